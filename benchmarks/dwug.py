@@ -14,11 +14,11 @@ import polars as pl
 from scipy.stats import spearmanr
 from scipy.stats.contingency import crosstab
 
-from wordtide.concepts.matching import fit_matcher
-from wordtide.drift.contextual.clusters import cluster
-from wordtide.drift.contextual.distances import compare_uses
-from wordtide.embed.encoder import DEFAULT_ENCODER, Encoder
-from wordtide.feedback import progress
+from wordtide.change.methods.encoder_test.distances import compare_uses
+from wordtide.concepts.encoder_rule import fit_matcher
+from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
+from wordtide.runtime.feedback import progress
+from wordtide.senses.clusters import cluster
 
 WIDTH = 200  # characters on each side of a use
 SHUFFLES = 50

@@ -17,7 +17,7 @@ import polars as pl
 import torch
 import transformers
 
-from wordtide.embed.encoder import DEFAULT_ENCODER, Encoder
+from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
 
 WIDTH = 200  # characters on each side of a use
 BATCH = 32

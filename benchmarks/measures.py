@@ -43,6 +43,6 @@ def wordtide(*arguments: object) -> Cost:
 
 
 def machine() -> str:
-    from wordtide.embed.rows import LANES
+    from wordtide.embed.word2vec.simd import LANES
 
     return f"{platform.machine()}, {os.cpu_count()} cores, vectors of {LANES} floats"

@@ -2,7 +2,7 @@
 
 `release-0.1.0.json` is what it printed with that release on the path:
 
-    python tests/release.py > tests/release-0.1.0.json
+    python tests/release.py > tests/releases/release-0.1.0.json
 """
 
 import inspect

@@ -17,7 +17,7 @@ import wordtide.web
 from wordtide.cli import main
 from wordtide.cli.app import app
 from wordtide.cli.parsing import KINDS
-from wordtide.concepts.hits import ConceptOptions
+from wordtide.concepts.lexicon import ConceptOptions
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -189,9 +189,10 @@ def test_the_demo_shows_what_the_tutorial_says(desk):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
 def test_examples_run(page, desk, command, tmp_path, monkeypatch):
-    for size in ("scoring.SAMPLE_USES", "senses._SENSE_USES", "senses._LEAST_IN_SLICE"):
-        monkeypatch.setattr(f"wordtide.drift.contextual.{size}", 20)
-    monkeypatch.setattr("wordtide.embed.contextual.WIDTH", 40)
+    monkeypatch.setattr("wordtide.change.methods.encoder_test.scoring.SAMPLE_USES", 20)
+    for size in ("_SENSE_USES", "_LEAST_IN_SLICE"):
+        monkeypatch.setattr(f"wordtide.senses.sense_shares.{size}", 20)
+    monkeypatch.setattr("wordtide.embed.encoder.use_vectors.WIDTH", 40)
     shutil.copytree(desk, tmp_path, dirs_exist_ok=True)
     names = {"study": wordtide.Study.open("books.study")}
     for language, code in blocks(page):

@@ -4,8 +4,8 @@ import pytest
 from corpora import MOVER, QUICK, planted
 
 from wordtide import Study, pipeline
-from wordtide.errors import CancelledError
-from wordtide.feedback import watching
+from wordtide.runtime.errors import CancelledError
+from wordtide.runtime.feedback import watching
 
 RECIPE = pipeline.Recipe([planted(authors=8)], slicing={"every": 100}, training=QUICK)
 

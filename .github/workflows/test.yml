@@ -38,9 +38,10 @@ jobs:
         include:
           - os: macos-15-intel # has no PyTorch, which tests elsewhere need
             tests: >-
-              tests/sources tests/corpus tests/embed/test_kernel.py tests/embed/test_training.py
-              tests/drift/test_context.py tests/concepts/test_cfidf.py tests/cli tests/test_store.py
-              tests/test_format.py tests/test_systems.py tests/test_shells_and_names.py
+              tests/sources tests/corpus tests/dates tests/embed/test_kernel.py tests/embed/test_training.py
+              tests/change/test_context_test.py tests/concepts/test_cfidf.py tests/cli
+              tests/store/test_store.py tests/store/test_systems.py tests/releases/test_format1.py
+              tests/runtime/test_shells_and_names.py
               tests/web/test_building.py
     defaults:
       run:

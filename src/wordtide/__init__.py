@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from wordtide.errors import NotFoundError, StudyError, WordtideError
+from wordtide.runtime.errors import NotFoundError, StudyError, WordtideError
 
 if TYPE_CHECKING:
     from wordtide.study import Study

@@ -1,19 +1,17 @@
 """Options that Python, the commands and the pages share, those of a comparison above all."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any, TypedDict, TypeVar, cast, get_type_hints
 
-from wordtide.errors import WordtideError
+from wordtide.argument_types import Where
+from wordtide.runtime.errors import WordtideError
 
 F = TypeVar("F", bound=Callable[..., Any])
-Label = str | int | None
-Where = str | Iterable[str] | Mapping[str, object] | None
 
 FIGURE_ENDINGS = (".svg", ".png", ".pdf", ".html", ".csv", ".xlsx")
-_FLAGS = {"start": "from", "end": "to", "toward": "with"}  # Python keeps "from" and "with"
 
 
 @dataclass(frozen=True)
@@ -66,17 +64,6 @@ class Measuring(Comparing, total=False):
         str | None, Option("NAME", "One of: {methods}. Default: context, or the preset's.")
     ]
     k: Annotated[int, Option("N", "The number of neighbours.", int, 20)]
-
-
-def flag(name: str) -> str:
-    """An argument as the commands spell it."""
-    return "--" + _FLAGS.get(name, name).replace("_", "-")
-
-
-def named(text: str) -> tuple[str, str]:
-    """The name and the seeds in NAME=SEED,SEED. Bare seeds take the name of the first."""
-    name, equals, seeds = text.partition("=")
-    return (name.strip(), seeds) if equals else (text.split(",")[0].strip(), text)
 
 
 def limit(top: int | None) -> int | None:

@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 import polars as pl
 
-from wordtide import provenance
-from wordtide.corpus.view import Corpus
-from wordtide.drift.methods import METHODS
+from wordtide.change.methods.catalog import METHODS
+from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Models
-from wordtide.errors import StudyError, WordtideError, require
-from wordtide.feedback import warn
+from wordtide.questions import provenance
+from wordtide.runtime.errors import StudyError, WordtideError, require
+from wordtide.runtime.feedback import warn
+from wordtide.runtime.threads import workers
 from wordtide.store import Store
 from wordtide.study import Study
-from wordtide.tasks import workers
 
 Stage = Literal["slices", "stable", "changes"]
 
@@ -91,7 +91,7 @@ def _train(corpus: Corpus) -> None:
 
     The pooled model is always trained, since no page has a control for it.
     """
-    from wordtide.embed import training
+    from wordtide.embed.word2vec import training
 
     with workers() as pool:
         training.train(corpus, replace(Models(corpus).settings, pooled=True), pool)

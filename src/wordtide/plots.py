@@ -8,36 +8,31 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from wordtide import captions, charts, output
-from wordtide.concepts import scores
-from wordtide.concepts.definition import Concepts
-from wordtide.concepts.hits import ConceptOptions, Lexicon
-from wordtide.corpus import likeness
-from wordtide.corpus.comparison import Comparison
-from wordtide.corpus.events import Events, placed
-from wordtide.corpus.periods import span_name
-from wordtide.corpus.selection import column, names
-from wordtide.corpus.terms import Words, term
-from wordtide.corpus.view import Corpus
-from wordtide.drift import (
-    association,
-    collocates,
-    jaccard,
-    neighbors,
-    ranking,
-    spread,
-    timeline,
-    wordmap,
-)
-from wordtide.drift.contextual import senses
-from wordtide.drift.scorer import Scorer, scorer_of
-from wordtide.embed.contextual import UseEncoder
-from wordtide.embed.induced import vectors_with
+from wordtide import charts
+from wordtide.argument_types import Concepts, Events, Label, Where, Words
+from wordtide.change import ranking, timeline
+from wordtide.change.methods import jaccard
+from wordtide.change.methods.scorer import Scorer, scorer_of
+from wordtide.compare import balance_summary
+from wordtide.compare.comparison import Comparison
+from wordtide.concepts import cfidf
+from wordtide.concepts.lexicon import ConceptOptions, Lexicon
+from wordtide.corpus.columns.selection import column, names
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import term
+from wordtide.corpus.slices.events import placed
+from wordtide.corpus.slices.periods import span_name
+from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
-from wordtide.errors import NotFoundError, WordtideError, choice
-from wordtide.options import FIGURE_ENDINGS, Comparing, Label, Measuring, Where, taking
-from wordtide.repeating import repeatable
-from wordtide.wording import counted, listing
+from wordtide.embed.term_vectors import vectors_with
+from wordtide.options import FIGURE_ENDINGS, Comparing, Measuring, taking
+from wordtide.output import table_files
+from wordtide.questions import captions
+from wordtide.runtime.blas_threads import repeatable
+from wordtide.runtime.errors import NotFoundError, WordtideError, choice
+from wordtide.runtime.wording import counted, listing
+from wordtide.senses import sense_shares
+from wordtide.usage import association, collocates, neighbors, spread, word_map
 
 
 @repeatable
@@ -133,7 +128,7 @@ class Plots:
     ) -> charts.Chart:  # fmt: skip
         """Where two slices lie on each axis of style, before and after balancing."""
         comparison = Comparison.between(self._corpus, start, end, options)
-        table = likeness.places(comparison)
+        table = balance_summary.places(comparison)
         return self._draw(
             charts.balance, table, comparison.balance.by, comparison.unit, width=width
         )
@@ -141,7 +136,7 @@ class Plots:
     def map(self, word: str, *slices: Label, k: int = 6, width: str | None = None) -> charts.Chart:
         """The word's path among its `k` nearest neighbours in each slice."""
         labels = self._labels(slices) if slices else self._models.slices()
-        table = wordmap.word_map(self._models, term(self._corpus, word).name, labels, k)
+        table = word_map.word_map(self._models, term(self._corpus, word).name, labels, k)
         return self._draw(charts.word_map, table, self._corpus.in_sequence, width=width)
 
     def senses(
@@ -155,7 +150,7 @@ class Plots:
         """The share of each sense in each slice."""
         self._corpus.require_slices(1)
         reader, seed = UseEncoder(self._corpus, encoder, device), self._models.settings.seed
-        table = senses.senses(reader, term(self._corpus, word), seed)
+        table = sense_shares.senses(reader, term(self._corpus, word), seed)
         return self._draw(charts.senses, table, self._corpus.in_sequence, width=width)
 
     @taking(Comparing)
@@ -214,17 +209,17 @@ class Plots:
                 f"A ternary plot takes three concepts, not {len(lexicon.concepts)}.\n"
                 "For any other number, draw a heat map: plot concepts."
             )
-        tally = scores.tally(lexicon, where, idf)
+        tally = cfidf.tally(lexicon, where, idf)
         if low := [
             name for name, weight in zip(tally.names, tally.idf, strict=True) if weight <= 0
         ]:
             raise WordtideError(
                 f"The idf of {listing(low)} is zero or less, so points cannot be placed.",
-                advice=scores.remedy(tally.basis),
+                advice=cfidf.remedy(tally.basis),
                 about="concepts",
             )
         color = color and column(tally.documents, color)
-        table, unit = scores.points(tally, names(by), color)
+        table, unit = cfidf.points(tally, names(by), color)
         order = self._corpus.slices["slice"].to_list() if color == "slice" else None
         path = unit == "slice" and self._corpus.in_sequence
         notes = captions.thin(table, unit) + captions.scoring(tally, lexicon, where)
@@ -237,8 +232,8 @@ class Plots:
     ) -> charts.Chart:  # fmt: skip
         """A heat map of documents or groups against any number of concepts."""
         lexicon = Lexicon(self._models, concepts, options)
-        tally = scores.tally(lexicon, where, idf)
-        table, unit = scores.points(tally, names(by), None)
+        tally = cfidf.tally(lexicon, where, idf)
+        table, unit = cfidf.points(tally, names(by), None)
         notes = captions.thin(table, unit) + captions.scoring(tally, lexicon, where)
         return self._draw(
             charts.concept_heatmap, table, unit, notes=notes, dated=unit == "slice", width=width
@@ -251,12 +246,12 @@ class Plots:
     ) -> charts.Chart:  # fmt: skip
         """Each concept by slice, with 95% intervals. With `by`, it has a line for each group."""
         lexicon = Lexicon(self._models, concepts, options)
-        tally = scores.tally(lexicon, where, idf)
+        tally = cfidf.tally(lexicon, where, idf)
         groups = [column(tally.documents, name) for name in names(by)]
         if len(groups := [name for name in groups if name != "slice"]) > 1:
             raise WordtideError(f"A trend follows one column, not {listing(groups)}.\nGive one.")
         by = groups[0] if groups else None
-        table = scores.trend(tally, by, unit)
+        table = cfidf.trend(tally, by, unit)
         notes = captions.scoring(tally, lexicon, where)
         draw = partial(charts.trend, by=by)
         return self._over_time(draw, table, table.facts["unit"], events, notes, width)
@@ -274,7 +269,7 @@ class Plots:
         path = Path(path).expanduser()
         ending = choice(f"The ending of {path.name}", path.suffix.lower(), FIGURE_ENDINGS)
         if ending in (".csv", ".xlsx"):
-            return output.save(self.table(chart), path)
+            return table_files.save(self.table(chart), path)
         return charts.save(chart, path)
 
     def _scorer(self, start: Label, end: Label, options: Measuring) -> Scorer:

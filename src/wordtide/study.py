@@ -10,39 +10,34 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import polars as pl
 
-from wordtide import output, provenance
-from wordtide.concepts import scores
-from wordtide.concepts.definition import Concepts, Threshold
-from wordtide.concepts.hits import ConceptOptions, Lexicon
-from wordtide.corpus import likeness, terms
-from wordtide.corpus.comparison import Comparison
-from wordtide.corpus.periods import Breaks, Periods
-from wordtide.corpus.selection import names, shown
-from wordtide.corpus.tokens import Tokenizer
-from wordtide.corpus.view import Corpus
+from wordtide.argument_types import Concepts, Label, Threshold, Where, Words
+from wordtide.change import ranking, timeline, turnover
+from wordtide.compare import balance_summary
+from wordtide.compare.comparison import Comparison
+from wordtide.concepts import cfidf as scores
+from wordtide.concepts.lexicon import ConceptOptions, Lexicon
+from wordtide.corpus.columns.selection import names, shown
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search import terms
+from wordtide.corpus.slices.periods import Breaks, Periods
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.corpus.vocabulary import Entries
-from wordtide.drift import (
-    association,
-    collocates,
-    examples,
-    neighbors,
-    ranking,
-    spread,
-    timeline,
-    turnover,
-)
-from wordtide.drift.contextual import senses
-from wordtide.embed import interchange
-from wordtide.embed.contextual import UseEncoder
+from wordtide.embed import vector_files
+from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
-from wordtide.embed.settings import Settings
-from wordtide.errors import writing_to
-from wordtide.options import Comparing, Label, Measuring, Where, limit, taking
-from wordtide.output import Result
-from wordtide.repeating import repeatable
+from wordtide.embed.word2vec.settings import Settings
+from wordtide.options import Comparing, Measuring, limit, taking
+from wordtide.output import table_files
+from wordtide.output.result import Result
+from wordtide.questions import provenance
+from wordtide.runtime.blas_threads import repeatable
+from wordtide.runtime.errors import writing_to
+from wordtide.runtime.threads import workers
+from wordtide.runtime.wording import counted
+from wordtide.senses import sense_shares
 from wordtide.store import Store
-from wordtide.tasks import workers
-from wordtide.wording import counted
+from wordtide.usage import association, collocates, neighbors, spread
+from wordtide.usage import passages as examples
 
 if TYPE_CHECKING:
     from wordtide.plots import Plots
@@ -112,7 +107,7 @@ class Study:
         scheduler: str | None = None,
     ) -> None:  # fmt: skip
         """Read documents from paths, Polars or pandas frames, or iterables of dicts."""
-        from wordtide.corpus import editing
+        from wordtide.corpus.editing import add_and_remove
         from wordtide.sources import ReadOptions
 
         options = ReadOptions(
@@ -123,7 +118,7 @@ class Study:
         )  # fmt: skip
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
             tokenizer = Tokenizer.chosen(lemmatize, tokenized, language)
-            editing.add(store, sources, options, tokenizer, drop_duplicates, pool)
+            add_and_remove.add(store, sources, options, tokenizer, drop_duplicates, pool)
 
     @staticmethod
     def preview(*sources: Any, **options: Any) -> pl.DataFrame:
@@ -131,7 +126,7 @@ class Study:
 
         It takes the options of `add`, needs no study and writes nothing.
         """
-        from wordtide.corpus.preview import preview
+        from wordtide.corpus.editing.preview import preview
 
         return Result(preview(sources, options))
 
@@ -145,7 +140,7 @@ class Study:
         Rows are matched `on` columns that the documents have too, by default their ids. `forget`
         takes back the annotations of some columns.
         """
-        from wordtide.corpus.annotating import annotate
+        from wordtide.corpus.editing.annotate import annotate
         from wordtide.sources import ReadOptions
 
         options = ReadOptions(encoding=encoding, date_order=date_order)
@@ -155,10 +150,10 @@ class Study:
 
     def remove(self, *ids: str, where: Where = None) -> None:
         """Take out the documents with these ids, or those that meet the conditions."""
-        from wordtide.corpus import editing
+        from wordtide.corpus.editing import add_and_remove
 
         with self._state.store.writing() as store, workers() as pool:
-            editing.remove(Corpus(store), list(ids), where, pool)
+            add_and_remove.remove(Corpus(store), list(ids), where, pool)
 
     def slice(
         self, *, every: int | str | None = None, breaks: Breaks | None = None,
@@ -188,8 +183,8 @@ class Study:
 
         `phrases` and `spelling` make entries of the vocabulary. Each is "auto", a file or its rows.
         """
-        from wordtide.drift.respelling import swaps
-        from wordtide.embed import training
+        from wordtide.change.spelling_changes import swaps
+        from wordtide.embed.word2vec import training
 
         settings = Settings(model, dim, window, min_count, epochs, seed, joint, pooled, threads)
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
@@ -231,11 +226,11 @@ class Study:
         """Write a slice's vectors, or the pooled ones, in word2vec format: binary for .bin."""
         vectors = self._models.get(self._label(slice))
         with writing_to(path) as file:
-            interchange.write_vectors(vectors, file)
+            vector_files.write_vectors(vectors, file)
 
     def save_table(self, table: pl.DataFrame, path: PathLike) -> None:
         """Write any table as .xlsx, .csv or .json, so that its text stays text in a spreadsheet."""
-        output.save(table, path)
+        table_files.save(table, path)
 
     # Drift
 
@@ -261,7 +256,7 @@ class Study:
         self, start: Label = None, end: Label = None, **options: Unpack[Comparing]
     ) -> pl.DataFrame:
         """How two slices differ in kind, axis by axis of style, and what balancing does to that."""
-        return likeness.table(Comparison.between(self._corpus, start, end, options))
+        return balance_summary.table(Comparison.between(self._corpus, start, end, options))
 
     def turnover(
         self, start: Label = None, end: Label = None, *, all: bool = False
@@ -284,9 +279,9 @@ class Study:
 
     def passages(
         self, word: str, *, slice: Label = None, where: Where = None, top: int | None = None,
-        order: str | None = None, against: Label | terms.Words = None, width: int = 100,
+        order: str | None = None, against: Label | Words = None, width: int = 100,
         collocate: str | None = None, window: int = 5, side: str = "both",
-        toward: terms.Words = None, concepts: Concepts | None = None,
+        toward: Words = None, concepts: Concepts | None = None,
         **options: Unpack[ConceptOptions],
     ) -> pl.DataFrame:  # fmt: skip
         """The uses of a term in their text or, given `concepts`, of the one so named.
@@ -312,7 +307,9 @@ class Study:
         """Clusters of the word's uses, with their shares and a typical passage in each slice."""
         models = self._models
         reader = UseEncoder(models.corpus, encoder, device)
-        return Result(senses.senses(reader, terms.term(models.corpus, word), models.settings.seed))
+        return Result(
+            sense_shares.senses(reader, terms.term(models.corpus, word), models.settings.seed)
+        )
 
     # Evidence
 
@@ -329,7 +326,7 @@ class Study:
 
     @taking(Comparing)
     def associate(
-        self, *words: str, toward: terms.Words, against: terms.Words = None, by: str | None = None,
+        self, *words: str, toward: Words, against: Words = None, by: str | None = None,
         **options: Unpack[Comparing],
     ) -> pl.DataFrame:  # fmt: skip
         """How near each term's uses lie to the words `toward`, as opposed to those `against`."""
@@ -357,10 +354,10 @@ class Study:
         self, concepts: Concepts, *, freeze: bool = False, **options: Unpack[ConceptOptions]
     ) -> str:
         """The concepts as the text of a TOML file: to edit or, with `freeze`, as exact words."""
-        from wordtide.concepts import saving
+        from wordtide.concepts import toml_files
 
         lexicon = Lexicon(self._models, concepts, options)
-        return saving.frozen(lexicon) if freeze else saving.as_toml(lexicon, concepts)
+        return toml_files.frozen(lexicon) if freeze else toml_files.as_toml(lexicon, concepts)
 
     def cfidf(
         self, concepts: Concepts, *, by: str | Sequence[str] | None = None, where: Where = None,
@@ -375,8 +372,8 @@ class Study:
 
     @taking(Measuring)
     def bundle(
-        self, path: PathLike, start: Label = None, end: Label = None, *, words: terms.Words = None,
-        toward: terms.Words = None, against: terms.Words = None, by: str | None = None,
+        self, path: PathLike, start: Label = None, end: Label = None, *, words: Words = None,
+        toward: Words = None, against: Words = None, by: str | None = None,
         concepts: Concepts | None = None, threshold: Threshold = None, size: int | None = None,
         vectors: PathLike | None = None, per_slice: bool = False, idf: str = "auto",
         width: str | None = None, texts: bool = False, **options: Unpack[Measuring],
@@ -385,10 +382,10 @@ class Study:
 
         It covers the ranking, and the `words` and `concepts`. Only with `texts` does it hold text.
         """
-        from wordtide.bundle import calls, writing
+        from wordtide.publish.bundle import contents, writing
 
         models, lists = self._models, (words, toward, against)
-        asked = calls.Asked.checked(models.corpus, (start, end), lists, by, idf, width, options)
+        asked = contents.Asked.checked(models.corpus, (start, end), lists, by, idf, width, options)
         reach = ConceptOptions(threshold=threshold, size=size, vectors=vectors, per_slice=per_slice)
         writing.write(self, models, path, asked, concepts, reach, texts)
 

@@ -14,7 +14,7 @@ import vl_convert
 from charts import chart_kit as kit
 
 from wordtide import charts
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 HOSTILE = ["</script><script>zq", "zq'\"]+a.b\\", "{zq} & <b>\x0c", "constructor", "__proto__"]
 

@@ -8,7 +8,7 @@ import pytest
 from charts import chart_kit as kit
 
 from wordtide import charts
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 
 def distance(one, two):

@@ -6,7 +6,7 @@ import pytest
 from charts import chart_kit as kit
 
 from wordtide import charts
-from wordtide.charts.placement import line_up, place
+from wordtide.charts.layout.label_placement import line_up, place
 
 
 @pytest.mark.parametrize("texts", [kit.WORDS[:4], kit.LONG], ids=["words", "long"])

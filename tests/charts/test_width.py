@@ -9,7 +9,7 @@ import pytest
 from charts import chart_kit as kit
 
 from wordtide import charts
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 FIGURES = kit.every_figure(kit.WORDS[:4])
 

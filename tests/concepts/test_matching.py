@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordtide.concepts.matching import fit_matcher
+from wordtide.concepts.encoder_rule import fit_matcher
 
 PARTS = ["bank", "loan", "shore", "economy", "money", "river"]
 

@@ -7,9 +7,9 @@ import pytest
 import torch
 import transformers
 
-from wordtide.concepts.matching import fit_matcher
-from wordtide.embed.encoder import Encoder
-from wordtide.errors import WordtideError
+from wordtide.concepts.encoder_rule import fit_matcher
+from wordtide.embed.encoder.transformer import Encoder
+from wordtide.runtime.errors import WordtideError
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 

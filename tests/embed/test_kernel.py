@@ -9,22 +9,22 @@ import numpy as np
 import pytest
 
 from wordtide import WordtideError
-from wordtide.embed import kernel, rows
-from wordtide.embed.settings import NEGATIVES, Settings
-from wordtide.embed.word2vec import Word2Vec, segments
+from wordtide.embed.word2vec import kernel, simd
+from wordtide.embed.word2vec.epochs import Word2Vec, segments
+from wordtide.embed.word2vec.settings import NEGATIVES, Settings
 
 RATE, VOCABULARY = 0.05, 60
 
 
 def weights(rng, dim, scale=1.0):
-    matrix = rows.matrix(VOCABULARY, dim)
+    matrix = simd.matrix(VOCABULARY, dim)
     matrix["values"] = rng.normal(0, scale / dim**0.25, (VOCABULARY, dim))
     return matrix
 
 
 def drawn(words, seed):
     targets = np.zeros(
-        (len(words) // rows.GROUP + 1 + rows.AHEAD, rows.GROUP + NEGATIVES), np.uint32
+        (len(words) // simd.GROUP + 1 + simd.AHEAD, simd.GROUP + NEGATIVES), np.uint32
     )
     kernel.draw(words, kernel.alias_table(np.ones(VOCABULARY)), np.uint64(seed), targets)
     return targets
@@ -32,11 +32,11 @@ def drawn(words, seed):
 
 def predict(hidden, true, targets, outputs, learn=True):
     """Each hidden row's error. Rows a quarter of the block apart are judged together."""
-    gap, errors = -(-len(hidden) // rows.GROUP), np.zeros_like(hidden)
+    gap, errors = -(-len(hidden) // simd.GROUP), np.zeros_like(hidden)
     for step in range(gap):
         before, group = outputs.copy(), list(range(step, len(hidden), gap))
         lessons = [(true[i], 1, [i]) for i in group]
-        lessons += [(word, 0, group) for word in targets[step, rows.GROUP :]]
+        lessons += [(word, 0, group) for word in targets[step, simd.GROUP :]]
         for word, label, some in lessons:
             dots = hidden[some] @ before[word]
             gains = RATE * (label - 1 / (1 + np.exp(-dots))) * (abs(dots) < 6)
@@ -68,7 +68,7 @@ def test_cbow_is_word2vec(dim, n, start, end, reach):
     for window, error in zip(windows, errors, strict=True):
         np.add.at(expected_in, window, error)
 
-    scratch = rows.matrix(64, dim)
+    scratch = simd.matrix(64, dim)
     scratch["values"] = np.nan
     kernel.cbow(words, start, end, reach, targets, np.float32(RATE), inputs, outputs, scratch)
     assert_same_steps(inputs, expected_in, first_in)
@@ -86,7 +86,7 @@ def test_skipgram_is_word2vec(scale, frozen):
     errors = predict(first_in[words], true, targets, expected_out, learn=not frozen)
     np.add.at(expected_in, words, errors)
 
-    kernel.skipgram(words, targets, np.float32(RATE), inputs, outputs, rows.matrix(24, 24))
+    kernel.skipgram(words, targets, np.float32(RATE), inputs, outputs, simd.matrix(24, 24))
     assert_same_steps(inputs, expected_in, first_in)
     if frozen:
         assert (outputs["values"] == first_out).all()
@@ -103,9 +103,9 @@ def test_the_kernel_is_right_with_eight_lanes_and_no_special_instructions(tmp_pa
 
 def test_negative_samples_follow_their_weights():
     shares = np.random.default_rng(0).dirichlet(np.ones(30))
-    targets = np.zeros((50_000, rows.GROUP + NEGATIVES), np.uint32)
+    targets = np.zeros((50_000, simd.GROUP + NEGATIVES), np.uint32)
     kernel.draw(np.zeros(200_000, np.uint32), kernel.alias_table(shares), np.uint64(5), targets)
-    found = np.bincount(targets[:, rows.GROUP :].ravel(), minlength=30) / 250_000
+    found = np.bincount(targets[:, simd.GROUP :].ravel(), minlength=30) / 250_000
     assert np.abs(found - shares).max() < 0.003
 
 
@@ -155,13 +155,13 @@ def test_other_programs_records_keep_numbas_names():
 def test_an_unknown_numba_is_refused(monkeypatch):
     monkeypatch.setattr(numba.types.Record, "mangling_args", ("Record", (1,)))
     with pytest.raises(WordtideError, match="pip install"):
-        rows._name_our_records()
+        simd._name_our_records()
 
 
 TRAINING = """
 import sys
 import numpy as np
-from wordtide.embed.settings import Settings
+from wordtide.embed.word2vec.settings import Settings
 from wordtide.embed.word2vec import Word2Vec, segments
 
 tokens = np.random.default_rng(0).integers(500, size=5000, dtype=np.uint32)

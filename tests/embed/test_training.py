@@ -7,7 +7,9 @@ from corpora import MOVER, QUICK, WORDS, planted, vectors_of
 from gensim.models import KeyedVectors, Word2Vec
 
 import wordtide
-from wordtide.embed import models, training, word2vec
+from wordtide.embed import models
+from wordtide.embed.word2vec import epochs as word2vec
+from wordtide.embed.word2vec import training
 
 ROWS = planted(authors=4)
 TOPIC = {word: topic for topic, words in WORDS.items() for word in words}
@@ -159,6 +161,6 @@ def test_the_papers_preset_is_recorded(study_of):
 def test_cbow_takes_fewer_and_longer_steps_over_a_large_text(
     study_of, monkeypatch, asked, epochs, rate
 ):
-    monkeypatch.setattr("wordtide.embed.settings._LARGE", 1000)
+    monkeypatch.setattr("wordtide.embed.word2vec.settings._LARGE", 1000)
     info = dict(ready(study_of, **{"epochs": None} | asked).info().rows())
     assert (info["epochs"], info["learning_rate"]) == (epochs, f"{rate} to 0.0001")

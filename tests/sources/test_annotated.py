@@ -6,7 +6,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from wordtide.sources import limits
+from wordtide.sources.archives import limits
 
 
 def conllu(*rows):

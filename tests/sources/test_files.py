@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 from xopen import zstd
 
-from wordtide.errors import NotFoundError, WordtideError
-from wordtide.sources import Account, ReadOptions, decode, limits, read
+from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.sources import Account, ReadOptions, decode, read
+from wordtide.sources.archives import limits
 
 TEXTS = {"a/x.txt": "first", "b/é.txt": "second", "z.txt": "third"}
 

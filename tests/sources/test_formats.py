@@ -8,7 +8,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
 import wordtide
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 TEI = """<?xml version="1.0" encoding="iso-8859-1"?>
 <!DOCTYPE TEI SYSTEM "absent.dtd">

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 HEADER = """The Project Gutenberg EBook of Persuasion, by Jane Austen
 

@@ -6,8 +6,8 @@ import io
 import pytest
 import xlsxwriter
 
-from wordtide.errors import WordtideError
-from wordtide.sources import limits
+from wordtide.runtime.errors import WordtideError
+from wordtide.sources.archives import limits
 
 
 @pytest.fixture

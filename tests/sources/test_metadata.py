@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 
 @pytest.mark.parametrize(

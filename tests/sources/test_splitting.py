@@ -3,7 +3,7 @@
 import pytest
 
 import wordtide
-from wordtide.errors import WordtideError
+from wordtide.runtime.errors import WordtideError
 
 
 def test_split_takes_columns_from_its_groups(load, write):

@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from wordtide.errors import WordtideError
-from wordtide.sources import limits, read_table
+from wordtide.runtime.errors import WordtideError
+from wordtide.sources import read_table
+from wordtide.sources.archives import limits
 
 HEADER = ["Text", "YEAR", "Author", "genre"]
 ROWS = [

@@ -6,9 +6,10 @@ from corpora import MOVER, QUICK, planted
 from lxml import html
 
 import wordtide
-from wordtide.concepts.scores import PASSAGE
-from wordtide.drift.context import folds, surroundings
-from wordtide.embed import rows, word2vec
+from wordtide.change.methods.context_test import fold_sums
+from wordtide.concepts.cfidf import PASSAGE
+from wordtide.embed.contexts import word_features
+from wordtide.embed.word2vec import epochs, simd
 from wordtide.web import report, write_report
 
 THREE = {"sea": ["ship"], "farm": ["barn"], "money": ["cash"]}
@@ -40,13 +41,13 @@ def test_findings_entries_and_methods(explored, written):
     methods = words(page, "methods")
     for fact in (
         "24 dimensions, a window of up to 5 words",
-        f"block of up to {word2vec._BLOCK} positions, and groups of {rows.GROUP} positions",
+        f"block of up to {epochs._BLOCK} positions, and groups of {simd.GROUP} positions",
         "grouped into slices (every 50 years). Some were in no slice",
         "5 epochs",
         "unit was the author",
-        f"the {surroundings.REACH} words on each side",
-        f"into {folds.FOLDS} folds",
-        f"{folds.LEAST_USES} uses, in at least {folds.LEAST_FOLDS} folds",
+        f"the {word_features.REACH} words on each side",
+        f"into {fold_sums.FOLDS} folds",
+        f"{fold_sums.LEAST_USES} uses, in at least {fold_sums.LEAST_FOLDS} folds",
         f"passages of {PASSAGE} words",
         "Khodak, M.",
         "Li, R.",

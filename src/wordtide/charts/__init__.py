@@ -1,16 +1,16 @@
 """Figures: a Polars table in, an Altair chart out."""
 
 from wordtide.charts.export import for_notebook, keeping_its_width, render, save
-from wordtide.charts.jaccard import distribution, k_sensitivity
-from wordtide.charts.likeness import balance
-from wordtide.charts.network import neighbors
-from wordtide.charts.over_time import senses, timeline, trend
-from wordtide.charts.page import Chart, fit
-from wordtide.charts.scatter import drift
-from wordtide.charts.scores import concept_heatmap
-from wordtide.charts.triangle import ternary
-from wordtide.charts.usage import association, collocate_changes, collocates, spread
-from wordtide.charts.wordmap import word_map
+from wordtide.charts.figures.balance import balance
+from wordtide.charts.figures.drift import drift
+from wordtide.charts.figures.heat_map import concept_heatmap
+from wordtide.charts.figures.jaccard import distribution, k_sensitivity
+from wordtide.charts.figures.neighbors import neighbors
+from wordtide.charts.figures.over_time import senses, timeline, trend
+from wordtide.charts.figures.ternary import ternary
+from wordtide.charts.figures.usage import association, collocate_changes, collocates, spread
+from wordtide.charts.figures.word_map import word_map
+from wordtide.charts.layout.print_width import Chart, fit
 
 __all__ = [
     "Chart",

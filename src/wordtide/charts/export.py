@@ -11,11 +11,11 @@ from typing import Any, Literal, cast
 import altair as alt
 import vl_convert
 
-from wordtide import feedback
-from wordtide.charts import theme
-from wordtide.charts.page import Width
-from wordtide.charts.spec import Chart
-from wordtide.errors import choice, writing_to
+from wordtide.charts.layout import theme
+from wordtide.charts.layout.print_width import Width
+from wordtide.charts.layout.spec import Chart
+from wordtide.runtime import feedback
+from wordtide.runtime.errors import choice, writing_to
 
 Format = Literal["svg", "png", "pdf"]
 

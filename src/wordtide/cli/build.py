@@ -14,8 +14,8 @@ from wordtide.cli.options import (
 )
 from wordtide.cli.parsing import takes
 from wordtide.cli.screen import SCREENFUL, Destination, say
-from wordtide.errors import as_typed
-from wordtide.wording import listing
+from wordtide.runtime.messages import as_typed
+from wordtide.runtime.wording import listing
 
 if TYPE_CHECKING:
     import polars as pl

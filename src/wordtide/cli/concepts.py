@@ -12,8 +12,8 @@ from wordtide.cli.options import (
 )
 from wordtide.cli.parsing import takes
 from wordtide.cli.screen import Destination
-from wordtide.feedback import note
-from wordtide.wording import plural
+from wordtide.runtime.feedback import note
+from wordtide.runtime.wording import plural
 
 
 @takes("STUDY*", LEXICON, "freeze", TABLE)

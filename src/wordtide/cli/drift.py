@@ -13,8 +13,8 @@ from wordtide.cli.options import (
 )
 from wordtide.cli.parsing import takes
 from wordtide.cli.screen import Destination, say
-from wordtide.options import named
-from wordtide.wording import number
+from wordtide.concepts.names import name_and_seeds
+from wordtide.runtime.wording import number
 
 if TYPE_CHECKING:
     import polars as pl
@@ -165,7 +165,7 @@ def passages(study: Path, out: Destination, word: str | None = None, **given: An
     """
     concepts = given.get("concepts", [])
     if word is None and len(concepts) == 1 and isinstance(concepts[0], str):
-        word = named(concepts[0])[0]
+        word = name_and_seeds(concepts[0])[0]
     if word is None:
         raise wordtide.WordtideError(f"Name a word or a concept: wordtide passages {study} TERM")
     if not concepts:  # only they are encoded

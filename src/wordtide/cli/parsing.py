@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from wordtide import WordtideError
+from wordtide.change.methods.catalog import METHODS
 from wordtide.cli.options import OPTIONS, SECTIONS, SHORT
 from wordtide.cli.screen import destination
-from wordtide.drift.methods import METHODS
-from wordtide.options import flag
+from wordtide.runtime.messages import flag
 
 Command = Callable[..., None]
 KINDS = """neighbors timeline drift balance collocates associate spread map distribution

@@ -12,8 +12,9 @@ from wordtide.cli.options import (
 )
 from wordtide.cli.parsing import KINDS, takes
 from wordtide.cli.screen import say
-from wordtide.errors import choice
-from wordtide.options import FIGURE_ENDINGS, flag
+from wordtide.options import FIGURE_ENDINGS
+from wordtide.runtime.errors import choice
+from wordtide.runtime.messages import flag
 
 
 @takes(

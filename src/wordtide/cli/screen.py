@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordtide.errors import WINDOWS, WordtideError, choice, writing_to
 from wordtide.options import limit
-from wordtide.wording import number
+from wordtide.runtime.errors import WordtideError, choice, writing_to
+from wordtide.runtime.messages import WINDOWS
+from wordtide.runtime.wording import number
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,7 +64,7 @@ class Destination:
         self, table: "pl.DataFrame", title: str = "", view: "pl.DataFrame | None" = None
     ) -> None:
         """`view` is a shorter form of the table, for reading."""
-        from wordtide.output import as_csv, as_file, as_json
+        from wordtide.output.table_files import as_csv, as_file, as_json
 
         if self.format == "table":
             self.write("".join(_lines(table if view is None else view, title, self.path is None)))

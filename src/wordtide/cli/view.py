@@ -11,7 +11,7 @@ from wordtide.cli.options import (
 )
 from wordtide.cli.parsing import takes
 from wordtide.cli.screen import Destination, say
-from wordtide.options import flag
+from wordtide.runtime.messages import flag
 
 
 @takes("STUDY*", LEXICON, "output:report start end method balance top:report words by:report color")

@@ -1,0 +1,1 @@
+"""CF-IDF: how much each text is about a concept."""

@@ -2,19 +2,17 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from wordtide.errors import NotFoundError, WordtideError, closest
-from wordtide.feedback import warn
-from wordtide.options import named
+from wordtide.argument_types import Concepts, Threshold
+from wordtide.concepts.names import name_and_seeds
+from wordtide.runtime.errors import NotFoundError, WordtideError, closest
+from wordtide.runtime.feedback import warn
+from wordtide.runtime.wording import listing
 from wordtide.sources import decode
-from wordtide.wording import listing
-
-Concepts = Mapping[str, Any] | Sequence[str | os.PathLike[str]] | str | os.PathLike[str]
-Threshold = float | Mapping[str, float] | None
 
 LISTS = ("seeds", "include", "exclude", "examples")
 _EXAMPLE = 'such as:\n  [money]\n  seeds = ["money", "cash"]'
@@ -127,7 +125,7 @@ def _with_defaults(
 def _option(text: str) -> Concept:
     if (name := text.partition("=")[0]).endswith(".toml"):
         raise WordtideError(f"-c takes seed words. For a file, give --concepts {name}.")
-    return _concept(*named(text))
+    return _concept(*name_and_seeds(text))
 
 
 def _concept(name: str, value: Any) -> Concept:

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 import polars as pl
 
-from wordtide.concepts import named
-from wordtide.concepts.contexts import Blend, Company, contexts, nearness
+from wordtide.concepts import named_terms
 from wordtide.concepts.definition import Concept
-from wordtide.corpus.view import Corpus
+from wordtide.concepts.mean_contexts import Blend, Company, contexts, nearness
+from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Plan
 from wordtide.embed.vectors import Vectors
 
@@ -44,7 +44,9 @@ class Space:
             np.zeros(len(self.vectors.words), int),
             self.corpus.ids(self.vectors.words) >= 0,
         )
-        found[used] = named.counts(self.corpus, self.vectors.words.filter(used), self.documents)
+        found[used] = named_terms.counts(
+            self.corpus, self.vectors.words.filter(used), self.documents
+        )
         return found
 
     @cached_property
@@ -56,7 +58,9 @@ class Space:
     def seeds(self, concept: Concept) -> list[Blend]:
         if self.vectors is None or concept.words is not None:
             return []
-        return [*filter(None, (named.blend(self.corpus, self.vectors, x) for x in concept.seeds))]
+        return [
+            *filter(None, (named_terms.blend(self.corpus, self.vectors, x) for x in concept.seeds))
+        ]
 
     def size(self, concept: Concept) -> int:
         """The number of words that a concept without a threshold is to have."""
@@ -77,20 +81,22 @@ def with_sureness(space: Space, concept: Concept, table: pl.DataFrame) -> pl.Dat
     if similar.any() and space.vectors is not None and space.contexts is not None:
         size = len(_nearest(space, concept, space.seeds(concept))[0].filter("taken"))
         rows = space.vectors.rows(table["word"].filter(similar))
-        own = space.vectors.rows(named.rows(space.corpus, concept.seeds))
+        own = space.vectors.rows(named_terms.rows(space.corpus, concept.seeds))
         sure[similar] = space.contexts.sureness(space.seeds(concept), own[own >= 0], rows, size)
     return table.with_columns(sure=pl.Series(sure, dtype=pl.Float64).fill_nan(None).round(2))
 
 
 def _words(space: Space, concept: Concept) -> pl.DataFrame:
     corpus, listed = space.corpus, concept.listed(space.label)
-    seeds = named.rows(corpus, concept.seeds)
+    seeds = named_terms.rows(corpus, concept.seeds)
     reasons = dict.fromkeys(seeds, "seed")
     if listed is not None:
-        reasons = {word: reasons.get(word, "listed") for word in named.rows(corpus, listed)}
-    reasons |= {w: "included" for w in named.rows(corpus, concept.include) if w not in reasons}
+        reasons = {word: reasons.get(word, "listed") for word in named_terms.rows(corpus, listed)}
+    reasons |= {
+        w: "included" for w in named_terms.rows(corpus, concept.include) if w not in reasons
+    }
     own = pl.DataFrame(list(reasons.items()), dict.fromkeys(["word", "reason"], str), orient="row")
-    own = own.with_columns(count=named.counts(corpus, own["word"], space.documents))
+    own = own.with_columns(count=named_terms.counts(corpus, own["word"], space.documents))
     near, threshold = _nearest(space, concept, space.seeds(concept))
     own = own.join(near.select("word", "similarity"), on="word", how="left", maintain_order="left")
     similar = near.filter("taken").join(own, on="word", how="anti", maintain_order="left")
@@ -100,7 +106,7 @@ def _words(space: Space, concept: Concept) -> pl.DataFrame:
         similarity=pl.when(reason="seed").then(1.0).otherwise("similarity"),
         threshold=threshold,
     )
-    struck = pl.col("word").is_in(named.rows(corpus, concept.exclude))
+    struck = pl.col("word").is_in(named_terms.rows(corpus, concept.exclude))
     return table.filter(pl.col("count") > 0, ~struck).select(_SCHEMA.names()).cast(_SCHEMA)
 
 
@@ -127,7 +133,7 @@ def _nearest(
         size = space.size(concept) * space.widen
         threshold = _threshold(sorted(cosines[space.counts > 0].tolist(), reverse=True), size)
         if space.contexts is not None:
-            is_seed = pl.col("word").is_in(named.rows(space.corpus, concept.seeds))
+            is_seed = pl.col("word").is_in(named_terms.rows(space.corpus, concept.seeds))
             order = pl.when(is_seed).then(2).otherwise(pl.lit(space.contexts.scores(seeds)))
             taken = pl.int_range(pl.len()) < size
     near = near.sort(order, "word", descending=[True, False]).filter(pl.col("count") > 0)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordtide.compiling import compiled
-from wordtide.embed.rows import accumulate, add, load, prefetch, subtract, zero
+from wordtide.embed.word2vec.simd import accumulate, add, load, prefetch, subtract, zero
+from wordtide.runtime.numba_kernels import compiled
 
 _AHEAD = 8  # tokens: most rows are not in the processor's cache, so they are asked for early
 

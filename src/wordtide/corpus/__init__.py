@@ -1,0 +1,1 @@
+"""A study's documents, words and tokens."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.tokens import Tokenizer, blocks
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks
 from wordtide.store import Entry, Store
 
 SHARD_BYTES = 12_000_000  # of text

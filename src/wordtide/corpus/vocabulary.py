@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.tokens import places
+from wordtide.corpus.tokenizing.tokenizer import places
 from wordtide.store import fingerprint
 
 FILLER = ""  # stands in the places of a phrase's later words

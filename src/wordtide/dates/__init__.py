@@ -1,0 +1,1 @@
+"""Dates as they are written, and spans of time."""

@@ -9,7 +9,7 @@ import polars as pl
 
 from wordtide.dates import written
 from wordtide.dates.years import without_times
-from wordtide.wording import bare
+from wordtide.runtime.wording import bare
 
 DATE_NAMES = (
     "year date publicationyear pubyear yearpublished publicationdate pubdate datepublished "

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.terms import parse
-from wordtide.corpus.view import Corpus, text_key
+from wordtide.corpus.corpus import Corpus, text_key
+from wordtide.corpus.search.terms import parse
 from wordtide.corpus.vocabulary import Entries
-from wordtide.embed.settings import PAPER_EPOCHS, Settings
 from wordtide.embed.vectors import Vectors
-from wordtide.errors import NotFoundError, WordtideError
+from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
+from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.wording import counted
 from wordtide.store import MANIFEST, fingerprint
-from wordtide.wording import counted
 
 POOLED_TOKENS = 200_000_000  # beyond this, the pooled model learns from a sample
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.tokens import places
-from wordtide.tasks import workers
+from wordtide.corpus.tokenizing.tokenizer import places
+from wordtide.runtime.threads import workers
 
 _BLOCK_CELLS = 4_000_000  # similarities that a thread holds at one time
 _GROUP = 16

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wordtide.dates.years import parse_year
-from wordtide.sources.account import Account, digest
 from wordtide.sources.decoding import decode
 from wordtide.sources.options import ReadOptions
+from wordtide.sources.problems import Account, digest
 
 if TYPE_CHECKING:
-    from wordtide.sources.reader import read
-    from wordtide.sources.tables import Layout, layout, read_table
+    from wordtide.sources.read_sources import read
+    from wordtide.sources.tables.frames import Layout, layout, read_table
 
 __all__ = [
     "Account",
@@ -29,4 +29,6 @@ def __getattr__(name: str) -> object:
     """The readers load on first use, so that a question does not wait for them."""
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{'reader' if name == 'read' else 'tables'}"), name)
+    return getattr(
+        import_module(f"{__name__}.{'read_sources' if name == 'read' else 'tables.frames'}"), name
+    )

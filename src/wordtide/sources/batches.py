@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from wordtide.sources import limits
-from wordtide.sources.account import Account
-from wordtide.sources.languages import codes
+from wordtide.sources.archives import limits
+from wordtide.sources.metadata.languages import codes
+from wordtide.sources.problems import Account
 
 _ALWAYS = ("id", "title", "author", "year", "date_source", "folder", "text")
 _WHERE_KNOWN = ("language", "translated", "ebook")

@@ -3,8 +3,8 @@
 import codecs
 import io
 
-from wordtide.errors import WordtideError
-from wordtide.sources.limits import UnreadableError
+from wordtide.runtime.errors import WordtideError
+from wordtide.sources.archives.limits import UnreadableError
 
 ADVICE = "Name its encoding with --encoding, such as cp1250, cp1251 or shift_jis."
 # Pages and mail use larger sets under these names, and browsers read them so.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 from wordtide.dates.months import ORDERS
-from wordtide.errors import choice
+from wordtide.runtime.errors import choice
 
 
 @dataclass(frozen=True)

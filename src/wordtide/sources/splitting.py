@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wordtide.errors import WordtideError
-from wordtide.sources import limits
+from wordtide.runtime.errors import WordtideError
+from wordtide.sources.archives import limits
 from wordtide.sources.document import Document
 from wordtide.sources.formats import EXPORTS
-from wordtide.sources.formats.articles import date_in
+from wordtide.sources.formats.news.articles import date_in
 
 _LOOKED_AT = 100_000  # characters
 _NUMBERED = re.compile(r"\W*\w{1,4}[.)]\s*\t")  # a paragraph, as in the records of a debate

@@ -1,8 +1,8 @@
 """The study on disk: a manifest, the files that it lists, and a cache. See docs/format.md."""
 
+from wordtide.runtime.disk import discard, replacing
 from wordtide.store import cache
 from wordtide.store.checksums import Entry, fingerprint
-from wordtide.store.disk import discard, replacing
 from wordtide.store.folder import MANIFEST, Store
 
 __all__ = ["MANIFEST", "Entry", "Store", "cache", "discard", "fingerprint", "replacing"]

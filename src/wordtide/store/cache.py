@@ -11,7 +11,8 @@ from typing import IO, TypeVar
 import numpy as np
 import polars as pl
 
-from wordtide.store import checksums, contents, disk
+from wordtide.runtime import disk
+from wordtide.store import checksums, file_formats
 from wordtide.store.checksums import BLOCK, Spans, fingerprint
 
 _LAYOUT = 12  # raise it when a cached result would come out differently
@@ -32,12 +33,12 @@ def fetch(path: Path, read: Callable[[Path], T], write: Callable[[IO[bytes]], No
     damaged entry because someone has it mapped.
     """
     for place in (path, _spares.get(path)):
-        with suppress(OSError, *contents.MALFORMED):
+        with suppress(OSError, *file_formats.MALFORMED):
             if place:
                 return read(place)
     with unless_refused(), writing(path) as file:
         write(file)
-    with suppress(OSError, *contents.MALFORMED):  # ours, or that of a reader who finished first
+    with suppress(OSError, *file_formats.MALFORMED):  # ours, or that of a reader who finished first
         return read(path)
     spare = _spares[path] = Path(_borrowed().name, fingerprint(str(path)) + path.suffix)
     with writing(spare) as file:
@@ -73,15 +74,15 @@ def is_intact(path: Path) -> bool:
 def table(path: Path) -> pl.DataFrame:
     size = _checked_size(path)
     with checksums.opened(path) as file:
-        return contents.table(file.read(size))
+        return file_formats.table(file.read(size))
 
 
 def array(path: Path, spans: Spans | None = None) -> np.ndarray:
     if spans is not None:
         is_right = functools.partial(checksums.has_sums, path, *_ending(path))
-        return contents.array_in_part(path, spans, is_right)
+        return file_formats.array_in_part(path, spans, is_right)
     _checked_size(path)
-    return contents.array(path)
+    return file_formats.array(path)
 
 
 def _checked_size(path: Path) -> int:

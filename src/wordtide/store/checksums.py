@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 
-from wordtide.store.disk import patiently
+from wordtide.runtime.disk import patiently
 
 try:
     from isal.isal_zlib import crc32  # it comes with xopen, where it is built for the processor

@@ -17,12 +17,14 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from wordtide.errors import NotFoundError, StudyError, as_typed, closest, writing_to
-from wordtide.feedback import warn
-from wordtide.migrations import MIGRATIONS
-from wordtide.store import cache, checksums, contents, disk
+from wordtide.runtime import disk
+from wordtide.runtime.errors import NotFoundError, StudyError, closest, writing_to
+from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import StudyName
+from wordtide.runtime.wording import listing
+from wordtide.store import cache, checksums, file_formats
 from wordtide.store.checksums import Entry, Spans, fingerprint
-from wordtide.wording import listing
+from wordtide.store.migrations import MIGRATIONS
 
 MANIFEST = "wordtide.json"
 _FOLDERS = ("corpus", "models")
@@ -46,9 +48,9 @@ def _sealed(manifest: dict[str, Any]) -> bytes:
 class Store:
     """One state of a study's folder."""
 
-    def __init__(self, path: Path, name: str | None = None) -> None:
+    def __init__(self, path: Path, name: StudyName | None = None) -> None:
         self.path = path.resolve()
-        self.name = name or as_typed(str(path))
+        self.name = name or StudyName(str(path))
         self._root = Path(disk.unlimited(str(self.path)))
         self._load()
 
@@ -156,7 +158,7 @@ class Store:
     def _reading(self, name: str) -> Iterator[Path]:
         try:
             yield self.file(name)
-        except (FileNotFoundError, *contents.MALFORMED) as error:
+        except (FileNotFoundError, *file_formats.MALFORMED) as error:
             raise self.damaged(name) from error
         except OSError as error:
             raise self._unreadable(name, error) from error
@@ -174,7 +176,7 @@ class Store:
             return disk.patiently(lambda: reader(path))
 
     def table(self, name: str) -> pl.DataFrame:
-        return self.read(name, contents.table)
+        return self.read(name, file_formats.table)
 
     def documents(self) -> pl.DataFrame | None:
         """The table of documents, as the latest format has it."""
@@ -182,7 +184,7 @@ class Store:
         return name and reduce(lambda table, m: m.documents(table), self._pending, self.table(name))
 
     def array(self, name: str) -> np.ndarray:
-        return self.read(name, contents.array)
+        return self.read(name, file_formats.array)
 
     def take(self, name: str, positions: np.ndarray) -> np.ndarray:
         """Some items of a flat array. Only their blocks are checked, by sums that are cached."""
@@ -199,7 +201,7 @@ class Store:
         known = self.cached_array("sums", [name, entry], sums)
         with self._reading(name) as path:
             is_right = partial(checksums.has_sums, path, entry["bytes"], known)
-            stored = contents.array_in_part(path, (positions, positions + 1), is_right)
+            stored = file_formats.array_in_part(path, (positions, positions + 1), is_right)
             return stored.take(positions, mode="clip")
 
     def write(self, name: str, data: np.ndarray | pl.DataFrame, **options: Any) -> dict[str, Entry]:
@@ -207,7 +209,7 @@ class Store:
         path = self.file(name)
         path.parent.mkdir(exist_ok=True)
         with disk.replacing(path) as file:
-            contents.save(file, data, **options)
+            file_formats.save(file, data, **options)
         return {name: checksums.entry_of(path)}
 
     def with_files(self, files: dict[str, Entry]) -> "Store":
@@ -302,7 +304,7 @@ class Store:
     ) -> pl.DataFrame:
         """The table that `build` makes, computed only once for each `key`."""
         path = self.cache_file(kind, key, ".parquet")
-        return cache.fetch(path, cache.table, lambda file: contents.save(file, build()))
+        return cache.fetch(path, cache.table, lambda file: file_formats.save(file, build()))
 
     def cached_array(
         self, kind: str, key: object, build: Callable[[], np.ndarray], spans: Spans | None = None
@@ -312,11 +314,11 @@ class Store:
         Whoever reads only some `spans` of a flat array says so, and only those are checked.
         """
         path, read = self.cache_file(kind, key, ".npy"), partial(cache.array, spans=spans)
-        return cache.fetch(path, read, lambda file: contents.save(file, build()))
+        return cache.fetch(path, read, lambda file: file_formats.save(file, build()))
 
     def cached_stack(
         self, kind: str, key: object, layers: int, build: Callable[[], Iterable[np.ndarray]]
     ) -> np.ndarray:
         """Like `cached_array`, for an array too large for memory, built one layer at a time."""
         path = self.cache_file(kind, key, ".npy")
-        return cache.fetch(path, cache.array, lambda f: contents.save_stack(f, layers, build()))
+        return cache.fetch(path, cache.array, lambda f: file_formats.save_stack(f, layers, build()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordtide import StudyError, WordtideError
-from wordtide.feedback import Note, watching
+from wordtide.runtime.feedback import Note, watching
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ import json
 from fastapi import Request, Response
 
 from wordtide import charts
-from wordtide.errors import choice
-from wordtide.output import as_file
+from wordtide.output.table_files import as_file
+from wordtide.runtime.errors import choice
 from wordtide.web import parameters
+from wordtide.web.answer_cache import Figure
 from wordtide.web.answers import Answer, attempt
-from wordtide.web.desk import Figure
-from wordtide.web.library import room_of
 from wordtide.web.questions import Question
+from wordtide.web.studies import room_of
 
 _TYPES = {
     "json": "application/json",

@@ -14,7 +14,6 @@ from starlette.exceptions import HTTPException
 from wordtide import Study, StudyError, WordtideError
 from wordtide.web import api
 from wordtide.web.guard import guard
-from wordtide.web.library import Library
 from wordtide.web.pages import (
     adding,
     changes,
@@ -27,6 +26,7 @@ from wordtide.web.pages import (
     word,
 )
 from wordtide.web.pages.visit import page, status_of
+from wordtide.web.studies import Library
 from wordtide.web.templating import STATIC
 from wordtide.web.uploads import TooLargeError
 

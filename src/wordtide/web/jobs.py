@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from wordtide.errors import CancelledError, StudyError, WordtideError, writing_to
-from wordtide.feedback import Watch, log, watching
+from wordtide.runtime.errors import CancelledError, StudyError, WordtideError, writing_to
+from wordtide.runtime.feedback import Watch, log, watching
 from wordtide.web.uploads import inside
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wordtide import WordtideError
-from wordtide.errors import choice
-from wordtide.options import Measuring, declared, named
+from wordtide.concepts.names import name_and_seeds
+from wordtide.options import Measuring, declared
+from wordtide.runtime.errors import choice
 
 Query = dict[str, list[str]]
 
@@ -82,7 +83,7 @@ def concepts(query: Query) -> dict[str, dict[str, Any]]:
     """Always a mapping, since the study would take a text for the name of a file."""
     found: dict[str, dict[str, Any]] = {}
     for text in query.get("concept", []):
-        name, seeds = named(text)
+        name, seeds = name_and_seeds(text)
         if name in found:
             raise WordtideError(f'The concept "{name}" is given twice.\nRename one: NAME=SEED.')
         found[name] = {"seeds": seeds}

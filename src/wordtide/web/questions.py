@@ -8,13 +8,14 @@ from functools import partial
 from typing import Any
 
 from wordtide import NotFoundError, WordtideError
-from wordtide.drift.methods import METHODS
-from wordtide.errors import WINDOWS, as_typed, closest
-from wordtide.options import Comparing, Measuring, declared, flag
+from wordtide.change.methods.catalog import METHODS
+from wordtide.options import Comparing, Measuring, declared
+from wordtide.runtime.errors import closest
+from wordtide.runtime.messages import WINDOWS, as_typed, flag
+from wordtide.runtime.wording import listing
 from wordtide.web import parameters
 from wordtide.web.parameters import Query
 from wordtide.web.templating import address
-from wordtide.wording import listing
 
 _COMPARING, _MEASURING = (" ".join(declared(group)) for group in (Comparing, Measuring))
 _LEXICON = "concept* threshold exclude include size per_slice"

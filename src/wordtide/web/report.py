@@ -12,14 +12,14 @@ from typing import Any
 import polars as pl
 
 from wordtide import NotFoundError, Study, WordtideError
-from wordtide.drift.methods import METHODS
-from wordtide.errors import writing_to
-from wordtide.options import flag
-from wordtide.output import Result
-from wordtide.tasks import Workers, workers
+from wordtide.change.methods.catalog import METHODS
+from wordtide.output.result import Result
+from wordtide.runtime.errors import writing_to
+from wordtide.runtime.messages import Message, flag
+from wordtide.runtime.threads import Workers, workers
+from wordtide.runtime.wording import counted
 from wordtide.web.answers import Answer, attempt
 from wordtide.web.templating import STATIC, render, sparklines
-from wordtide.wording import counted
 
 # With every list and every piece of the user's text cut short, the rest is well under 3 MB.
 FIGURE_BYTES = 5_000_000
@@ -96,7 +96,9 @@ class _Draft:
     def ask(self, call: Callable[..., Any], *arguments: Any, **options: Any) -> Answer:
         """The report is sent to others, so its messages do not say where the study is kept."""
         answer, folder = attempt(call, *arguments, **options), f"{self.study.path.parent}{os.sep}"
-        notes = tuple(replace(note, text=note.text.replace(folder, "")) for note in answer.notes)
+        notes = tuple(
+            replace(note, text=Message(str(note.text).replace(folder, ""))) for note in answer.notes
+        )
         error = answer.error and type(answer.error)(str(answer.error).replace(folder, ""))
         return Answer(answer.value, notes, error)
 

@@ -12,11 +12,11 @@ from urllib.parse import urlencode
 import polars as pl
 
 import wordtide
-from wordtide.drift.methods import METHODS, SIGNIFICANT
+from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
 from wordtide.options import Comparing, declared
+from wordtide.runtime.wording import counted, days_name, number, plural, year_name
 from wordtide.web import uploads
 from wordtide.web.parameters import written
-from wordtide.wording import counted, days_name, number, plural, year_name
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -68,7 +68,7 @@ def by_controls(text: str) -> str:
         known = READING.get(option[1].replace("-", "_"))
         return f"“{known}”" if known else option[0]
 
-    return re.sub(r"(?<![\w-])--([a-z]+(?:-[a-z]+)?)", label, text)
+    return re.sub(r"(?<![\w-])--([a-z]+(?:-[a-z]+)?)", label, str(text))
 
 
 def needs_years(slices: pl.DataFrame) -> bool:

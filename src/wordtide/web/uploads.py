@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordtide import StudyError, WordtideError
-from wordtide.errors import reason
+from wordtide.runtime.errors import reason
 
 MOST_BYTES, MOST_FILES = 4_000_000_000, 50_000  # waiting in one tray
 LIMITS = f"at most {MOST_FILES:,} files and {MOST_BYTES // 10**9} GB at a time"

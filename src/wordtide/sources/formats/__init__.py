@@ -4,31 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.formats import (
-    alto,
-    coha,
-    conllu,
-    epub,
-    factiva,
-    hansard,
-    mail,
-    markup,
-    nexis,
-    odt,
-    pagexml,
-    parlamint,
-    pdf,
-    plain,
-    rtf,
-    subtitles,
-    tei,
-    vertical,
-    webpage,
-    word,
-)
-from wordtide.sources.reading import Reading
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats import epub, mail, markup, plain, subtitles, tei, webpage
+from wordtide.sources.formats.annotated import coha, conllu, vertical
+from wordtide.sources.formats.news import factiva, nexis
+from wordtide.sources.formats.ocr import alto, pagexml
+from wordtide.sources.formats.office import docx, odt, pdf, rtf
+from wordtide.sources.formats.parliaments import hansard, parlamint
 
 Reader = Callable[[File, Reading], Iterable[Document]]
 
@@ -56,7 +40,7 @@ FORMATS = [
     Format(webpage.read, ".html .htm .xhtml .hocr"),
     Format(_xml, ".xml .tei .alto"),
     Format(epub.read, ".epub"),
-    Format(word.read, ".docx"),
+    Format(docx.read, ".docx"),
     Format(odt.read, ".odt"),
     Format(rtf.read, ".rtf", rtf.START),
     Format(pdf.read, ".pdf"),

@@ -6,13 +6,13 @@ from typing import Any
 from urllib.parse import unquote
 
 from wordtide.dates.years import parse_year
-from wordtide.sources import limits
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
+from wordtide.sources.file_access import Reading
 from wordtide.sources.formats import markup, webpage
-from wordtide.sources.limits import UnreadableError
-from wordtide.sources.reading import Reading
 
 _FIRST_EBOOKS = 1995
 _OPF = "{http://www.idpf.org/2007/opf}"

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from wordtide.sources import limits
+from wordtide.runtime.wording import counted
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import WIDER, decode
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
+from wordtide.sources.file_access import Reading
 from wordtide.sources.formats import markup, webpage
-from wordtide.sources.limits import UnreadableError
-from wordtide.sources.reading import Reading
-from wordtide.wording import counted
 
 _FROM = r"^From (?:.{0,200}\d:\d\d.{0,40}|-?\d{1,20})?\n"  # Usenet's archives give a number
 START = re.compile(rf"{_FROM}[\w-]{{1,80}}:")

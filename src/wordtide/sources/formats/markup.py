@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from html.entities import html5
 from typing import Any
 
-from wordtide.sources import limits, pages
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
+from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.limits import UnreadableError
-from wordtide.sources.reading import Reading
+from wordtide.sources.file_access import Reading
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # Marks that stand in a text until its end is known. XML allows none of them.
@@ -155,12 +156,12 @@ def _is_number(element: Any) -> bool:
 def _tidy(text: str) -> str:
     text = _SPACE.sub(_gap, text)
     if JOIN in text:
-        text = re.sub(rf"[{pages.HYPHENS}]?{JOIN}", "", text)
+        text = re.sub(rf"[{running_heads.HYPHENS}]?{JOIN}", "", text)
     if GAP in text:
         text = re.sub(rf"(?<![^\W\d]){GAP}+(?![^\W\d])", "", text).replace(GAP, LOST)
         text = _SPACE.sub(_gap, text)
     if PAGE in text:
-        text = re.sub(rf"(?<=[{pages.HYPHENS}]){PAGE}", "\n", text)
+        text = re.sub(rf"(?<=[{running_heads.HYPHENS}]){PAGE}", "\n", text)
         text = re.sub(rf"(?<=[^\W\d]){PAGE}(?=(\w))", lambda m: "" if m[1].islower() else " ", text)
         text = text.replace(PAGE, " ")
     return text.strip()
@@ -171,6 +172,6 @@ def _gap(match: re.Match[str]) -> str:
     run = match[0]
     if JOIN in run or not run.strip(PAGE):
         return JOIN if JOIN in run else PAGE
-    if PAGE in run and match.string[match.start() - 1] in pages.HYPHENS:
+    if PAGE in run and match.string[match.start() - 1] in running_heads.HYPHENS:
         return "\n"
     return "\n" * min(run.count("\n"), 2) or " "

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.limits import UnreadableError
-from wordtide.sources.reading import Reading
+from wordtide.sources.file_access import Reading
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,100}?)(?:---|\.\.\.)\n")

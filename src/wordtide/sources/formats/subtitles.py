@@ -5,11 +5,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from wordtide.sources import limits
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.limits import UnreadableError
-from wordtide.sources.reading import Reading
+from wordtide.sources.file_access import Reading
 
 START = re.compile(r"WEBVTT\b|\s*\d+\n\d\d:\d\d:\d\d,\d{3} --> ")
 # Comments, styles and the names of cues, which pysubs2 would add to the cue before.

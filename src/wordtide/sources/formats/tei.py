@@ -7,12 +7,13 @@ from itertools import islice
 from typing import Any
 
 from wordtide.dates.years import LATEST, parse_year
-from wordtide.sources import pages
+from wordtide.sources.archives.walking import File
+from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.formats import markup, parlamint
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats import markup
 from wordtide.sources.formats.markup import XML, Style
-from wordtide.sources.reading import Reading
+from wordtide.sources.formats.parliaments import parlamint
 
 _HIDDEN = {"teiheader", "del", "figdesc", "desc", "wit", "facsimile", "standoff", "linkgrp"}
 _NAME = Style({"idno", "note", "birth", "death", "affiliation"})
@@ -50,7 +51,7 @@ def read(root: Any, file: File, reading: Reading) -> Iterator[Document]:
             if not reading.options.footnotes:
                 unread, asides = unread or any(len(e) or e.text for e in asides), []
             parts = (markup.text_of(part, style) for part in (text, *asides))
-            yield replace(about, text=pages.unbroken("\n\n".join(filter(None, parts))))
+            yield replace(about, text=running_heads.unbroken("\n\n".join(filter(None, parts))))
     if unread:
         reading.record("part unread", file.id, _UNREAD)
 

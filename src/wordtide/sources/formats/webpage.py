@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from wordtide.sources import pages
+from wordtide.sources.archives.walking import File
+from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import WIDER, decode
 from wordtide.sources.document import Document
-from wordtide.sources.files import File
-from wordtide.sources.formats import factiva, markup
-from wordtide.sources.reading import Reading
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats import markup
+from wordtide.sources.formats.news import factiva
 
 # XHTML may close these in one tag, which HTML takes as opening them for the rest of the page.
 _SELF_CLOSED = r"<(?:title|script|style|textarea|iframe)\b[^<>]{0,500}/>"
@@ -37,7 +38,7 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
         line.tag = "l"
     text = markup.text_of(root)
     yield Document(
-        pages.unbroken(text) if scanned else text,
+        running_heads.unbroken(text) if scanned else text,
         title=root.findtext("head/title"),
         author=meta.get("author") or meta.get("dc.creator"),
         date=next(filter(None, map(meta.get, _DATES)), None),

@@ -10,15 +10,15 @@ from fastapi.responses import RedirectResponse
 from starlette.requests import ClientDisconnect
 
 from wordtide import Study, WordtideError, pipeline
-from wordtide.errors import choice
+from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, layout
-from wordtide.sources.columns import FILE_NAMES, find
+from wordtide.sources.tables.column_roles import FILE_NAMES, find
 from wordtide.web import parameters
 from wordtide.web.answers import attempt
 from wordtide.web.guard import may_write
-from wordtide.web.library import Room, room_of
 from wordtide.web.pages.visit import Sent, Visit
 from wordtide.web.parameters import Query
+from wordtide.web.studies import Room, room_of
 from wordtide.web.templating import READING, condition
 from wordtide.web.uploads import Item, Tray
 

@@ -4,9 +4,9 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
 from wordtide import NotFoundError
-from wordtide.corpus.selection import ordered
-from wordtide.drift.methods import METHODS
-from wordtide.drift.ranking import sifted
+from wordtide.change.methods.catalog import METHODS
+from wordtide.change.ranking import sifted
+from wordtide.corpus.columns.selection import ordered
 from wordtide.web.pages.visit import Visit
 from wordtide.web.templating import sparklines
 

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import NotFoundError
-from wordtide.options import named
+from wordtide.concepts.names import name_and_seeds
 from wordtide.web import parameters
 from wordtide.web.pages.visit import Visit
 from wordtide.web.templating import address, condition
@@ -23,7 +23,7 @@ def concepts(request: Request) -> Response:
         return visit.show("concepts.html", **common)
 
     # Taking a concept out of the form takes its settings with it.
-    names = [named(text)[0] for text in common["seeds"]]
+    names = [name_and_seeds(text)[0] for text in common["seeds"]]
     for key in ("threshold", "exclude", "include"):
         given = visit.get(key, [])
         visit.query[key] = [text for text in given if text.partition("=")[0].strip() in names]

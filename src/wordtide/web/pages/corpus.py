@@ -8,11 +8,11 @@ import polars as pl
 from fastapi import Request, Response
 
 from wordtide import NotFoundError
-from wordtide.corpus.selection import ordered
-from wordtide.errors import choice
-from wordtide.web.library import room_of
+from wordtide.corpus.columns.selection import ordered
+from wordtide.runtime.errors import choice
 from wordtide.web.pages.visit import Visit
 from wordtide.web.report import write_report
+from wordtide.web.studies import room_of
 from wordtide.web.templating import condition
 
 _PAGE = 8000  # characters

@@ -2,8 +2,8 @@
 
 from fastapi import Request, Response
 
-from wordtide.options import named
-from wordtide.web.desk import MOST_PASSAGES
+from wordtide.concepts.names import name_and_seeds
+from wordtide.web.answer_cache import MOST_PASSAGES
 from wordtide.web.pages.visit import Visit
 from wordtide.web.parameters import LEXICON
 
@@ -35,7 +35,7 @@ def passages(request: Request) -> Response:
     # In steps, so that turning a page seldom asks again.
     found = visit.ask("passages", **asked, top=min(MOST_PASSAGES, 100 * (page * _PAGE // 100 + 1)))
     shown = {"word": word, "found": found, "order": asked["order"]}
-    shown["names"] = [named(text)[0] for text in visit.get("concept", [])]
+    shown["names"] = [name_and_seeds(text)[0] for text in visit.get("concept", [])]
     shown["lexicon"] = {name: asked[name] for name in LEXICON}
     if found.error:
         return visit.show("passages.html", found.error, **shown)

@@ -7,9 +7,9 @@ from fastapi import Request, Response
 
 from wordtide import pipeline
 from wordtide.web.histogram import cuts_of, histogram
-from wordtide.web.library import Room
 from wordtide.web.pages.visit import Visit
 from wordtide.web.parameters import Query
+from wordtide.web.studies import Room
 
 _WAYS = ("breaks", "every", "by")
 _MOST_SLICES = 200

@@ -8,11 +8,11 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import pipeline
-from wordtide.errors import choice
-from wordtide.web.library import Room, room_of
+from wordtide.runtime.errors import choice
 from wordtide.web.pages import adding, periods
 from wordtide.web.pages.visit import Sent, page
 from wordtide.web.parameters import Query
+from wordtide.web.studies import Room, room_of
 
 
 def _demo(room: Room, _: Query) -> str:

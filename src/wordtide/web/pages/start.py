@@ -9,9 +9,9 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import Study, WordtideError
-from wordtide.web.library import Library
 from wordtide.web.pages import progress
 from wordtide.web.pages.visit import Sent, page
+from wordtide.web.studies import Library
 
 _DESCRIBED = 12  # studies; the older ones are only named
 _DEMO = "State of the Union"

@@ -13,13 +13,13 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
-from wordtide.errors import choice
 from wordtide.options import Comparing, declared
+from wordtide.runtime.errors import choice
 from wordtide.web import parameters
 from wordtide.web.answers import Answer, attempt
 from wordtide.web.guard import LOCKED, may_write
-from wordtide.web.library import room_of
 from wordtide.web.questions import Question
+from wordtide.web.studies import room_of
 from wordtide.web.templating import address, condition, render
 
 _NEVER_GROUPS = {"id", "tokens", "date_source", "source", "iso_date"}

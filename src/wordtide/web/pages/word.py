@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 from fastapi import Request, Response
 
-from wordtide.drift.methods import QUICK
-from wordtide.errors import choice
+from wordtide.change.methods.catalog import QUICK
+from wordtide.runtime.errors import choice
 from wordtide.web.pages.visit import Exhibit, Visit
 
 _BESIDE, _LISTED, _TESTABLE = 5, 12, 20

@@ -1,5 +1,0 @@
-"""A study without its texts: what a colleague needs to repeat it. See docs/bundle.md."""
-
-from wordtide.bundle.repeat import Repeat
-
-__all__ = ["Repeat"]

@@ -1,0 +1,152 @@
+"""Words whose contexts differ for reasons that mislead: names, one author, spelling, layout."""
+
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from wordtide.change.spelling_changes import traded
+from wordtide.compare.comparison import Comparison
+from wordtide.compare.units import gather, units_key, with_units
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.tokenizing.tokenizer import CAPITAL, LOWER
+from wordtide.embed.contexts.word_features import REACH
+from wordtide.embed.models import Models
+from wordtide.runtime.threads import workers
+from wordtide.store import fingerprint
+
+# Articles and possessives. A capitalised word that often follows one is a noun, not a name.
+_DETERMINERS = """the a an our your their his its my thy der die das den dem des ein eine einen
+einem einer eines im zum zur vom beim seine seinen meine ihre le les l' un une du au aux el los las
+una il lo gli het een en et ett""".split()  # noqa: SIM905
+_COMMONEST = 100  # words; they make about half of running prose
+_NUMERAL = "^(l?x{0,3}(ix|iv|v?i{1,3}|v)|l?x{1,3})$"
+_AT_ONCE = 4_000_000  # tokens
+
+
+def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFrame:
+    """word and flag for those of `words` that have one."""
+    corpus, sides = models.corpus, list(map(comparison.of, comparison.labels))
+    judge = models.get(None if models.has(None) else comparison.labels[-1])
+
+    def find() -> pl.DataFrame:
+        table = pl.DataFrame({"word": words, "flag": misleading(corpus, sides, words)})
+        variants = pl.concat(traded(comparison, judge)).implode()
+        respelt = pl.when(pl.col("word").is_in(variants), pl.col("flag").ne_missing("name"))
+        flag = respelt.then(pl.lit("spelling")).otherwise("flag")
+        return table.with_columns(flag=flag).drop_nulls()
+
+    key = [[_voices_key(corpus, side) for side in sides], judge.key, words.str.join(" ").item()]
+    return corpus.store.cached_table("flags", key, find)
+
+
+def misleading(corpus: Corpus, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
+    """For each word "name", "one author", "not prose" or null: the flags that need no model."""
+    ids = corpus.ids(words)
+    with workers() as pool:
+        capitals, dominated, apart = (
+            np.array(list(pool.map(partial(measure, corpus), sides)))[..., ids]
+            for measure in (_capitals, _dominated, _outside_prose)
+        )
+    tests = [_is_name(capitals), dominated.any(axis=0), apart.any(axis=0)]
+    flag = np.select(tests, ["name", "one author", "not prose"], "")
+    return pl.Series(flag, dtype=pl.String).replace("", None)
+
+
+def clutter(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+    """Which word ids would explain nothing: names, headings, numerals and words outside prose."""
+    counts, total = _capitals(corpus, documents), corpus.counts(documents)
+    lower, capital, determined = counts
+    # "The Amazon" is a name too, unless the language gives every noun a capital.
+    names = capital > lower if capital.sum() < 0.15 * lower.sum() else _is_name(counts[None])
+    headings = (lower < 0.1 * total) & (determined < 0.15 * total)
+    others = _outside_prose(corpus, documents) | _numerals(corpus, total)
+    return names | headings | others
+
+
+def _is_name(counts: np.ndarray) -> np.ndarray:
+    """Judge counts [slice, kind, word] from `_capitals`.
+
+    A word is a name if in either slice it is mostly capitalised, or much more often than in the
+    other (Rose, Bill), and its capitals seldom follow an article, as those of "the Church" do.
+    """
+    lower, capital, determined = counts.transpose(1, 0, 2)
+    share = capital / np.maximum(lower + capital, 1)
+    bare = determined < 0.15 * capital
+    mostly = (share > 0.5).any(axis=0) & (determined.sum(axis=0) < 0.15 * capital.sum(axis=0))
+    return mostly | (bare & (share - share[::-1] > 0.25)).any(axis=0)
+
+
+def _capitals(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+    """Each word's lowercase uses, its capitals within a sentence, and those after a determiner."""
+
+    def count() -> np.ndarray:
+        size = len(corpus.words)
+        determiner = corpus.words.is_in(_DETERMINERS).to_numpy()
+        counts = np.zeros((3, size), np.int64)
+        parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
+        for (_, tokens), (_, case) in parts:
+            at = np.flatnonzero(case == CAPITAL)
+            determined = at[determiner[tokens[at - 1]]]
+            for row, which in enumerate([case == LOWER, at, determined]):
+                counts[row] += np.bincount(tokens[which], minlength=size)
+        return counts
+
+    return corpus.store.cached_array("capitals", corpus.key(documents), count)
+
+
+def _dominated(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+    """Whether one author has most of a word's uses, and twice their share of the text."""
+
+    def judge() -> np.ndarray:
+        voices = with_units(documents, "author")
+        sizes = voices.group_by("_unit").agg(pl.col("tokens").sum()).sort("_unit")["tokens"]
+        total, dominated = corpus.counts(documents), np.zeros(len(corpus.words), bool)
+        needed = np.maximum(0.5, 2 * sizes.to_numpy() / sizes.sum())
+        batch = (sizes.cum_sum() // _AT_ONCE).gather(voices["_unit"])
+        for some in voices.with_columns(_batch=batch).partition_by("_batch"):
+            tokens, spans = gather(corpus, some)
+            spans = spans[spans[:, 0].argsort()]
+            keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens
+            keys, uses = np.unique(keys, return_counts=True)
+            word = keys & 0xFFFFFFFF
+            dominated[word[uses > needed[keys >> 32] * total[word]]] = True
+        return dominated
+
+    return corpus.store.cached_array("dominated", _voices_key(corpus, documents), judge)
+
+
+def _outside_prose(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+    """Whether many of a word's uses stand where the language's commonest words are all but absent.
+
+    Those are quotations in other languages, tables, references and title pages. Uses just before
+    a Roman numeral count too, as in "Chap. IV".
+    """
+
+    def judge() -> np.ndarray:
+        total = corpus.counts(documents)
+        common, numeral = _common(total), _numerals(corpus, total)
+        apart = np.zeros(len(total), np.int64)
+        for _, tokens in corpus.scan(documents):
+            flat = np.pad(common[tokens], REACH).view(np.uint8)
+            near = sum(flat[i : i + len(tokens)] for i in range(2 * REACH + 1))
+            numbered = np.append(numeral[tokens[1:]], False)
+            apart += np.bincount(tokens[(near <= 1) | numbered], minlength=len(total))
+        return apart > (0.3 + apart.sum() / total.sum()) * total
+
+    return corpus.store.cached_array("prose", corpus.key(documents), judge)
+
+
+def _common(total: np.ndarray) -> np.ndarray:
+    return total > np.sort(total)[-min(_COMMONEST + 1, len(total))]
+
+
+def _numerals(corpus: Corpus, total: np.ndarray) -> np.ndarray:
+    """Roman ones, but not "I", nor any that is among the commonest words, as Swedish "vi" is."""
+    return (corpus.words.str.contains(_NUMERAL) & (corpus.words != "i")).to_numpy() & ~_common(
+        total
+    )
+
+
+def _voices_key(corpus: Corpus, documents: pl.DataFrame) -> str:
+    return fingerprint(corpus.key(documents), units_key(with_units(documents, "author")))

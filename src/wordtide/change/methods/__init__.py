@@ -1,0 +1,1 @@
+"""The measures of change. None imports another."""

@@ -1,0 +1,120 @@
+"""What every method provides, and the base of those that compare each slice's own vectors."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wordtide.change.methods.catalog import METHODS
+from wordtide.compare import balance_summary
+from wordtide.compare.comparison import Comparison
+from wordtide.compare.options import Comparing
+from wordtide.corpus.search.terms import parse
+from wordtide.embed.encoder.use_vectors import UseEncoder
+from wordtide.embed.models import Models
+from wordtide.embed.term_vectors import vectors_with
+from wordtide.embed.vectors import Vectors
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.feedback import warn
+from wordtide.usage.neighbors import check_k, shared
+
+
+class Scorer:
+    """One method, at work on one comparison."""
+
+    def __init__(
+        self, name: str, models: Models, comparison: Comparison, encoder: UseEncoder | None = None
+    ) -> None:
+        self.name, self.method, self.models = name, METHODS[name], models
+        self.comparison, self.labels = comparison, comparison.labels
+        self.encoder = encoder or UseEncoder(models.corpus)
+        check_k(comparison.options["k"])
+
+    def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
+        """word, score and the method's columns, between two slices, for `words` if not for all.
+
+        With `stable`, words are ranked by a column `_stability` where there is one.
+        """
+        raise NotImplementedError
+
+    def lack(self, word: str, label: str) -> str | None:
+        """Why a word cannot be scored in a slice."""
+        raise NotImplementedError
+
+    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
+        """A step of a timeline: its score and, if it has an interval, the two ends."""
+        raise NotImplementedError
+
+    def facts(self) -> dict[str, Any]:
+        """How the scores were made, beyond the method's name."""
+        return {}
+
+    def explained(self, ranking: pl.DataFrame, hidden: list[np.ndarray]) -> pl.DataFrame:
+        """`hidden` marks, for each slice, the word ids that an explanation leaves out."""
+        balance_summary.caution(self.comparison, f"The {self.name} method cannot balance them")
+        return ranking
+
+    def followed(self, timeline: pl.DataFrame) -> pl.DataFrame:
+        return timeline.drop("low", "high")
+
+
+class ByVectors(Scorer):
+    """A method that needs only `compare`."""
+
+    def __init__(self, *arguments: object) -> None:
+        super().__init__(*arguments)  # type: ignore[arg-type]
+        if self.comparison.options.get("where") or self.comparison.group:
+            raise WordtideError(
+                f"The {self.name} method compares models, which have read whole slices, so it "
+                "cannot keep to some documents.\nUse the context method.",
+                advice="Or slice with --where and train again.",
+            )
+        for name in filter(self.comparison.options.get, Comparing.__annotations__):
+            warn(f"--{name} has no effect: the {self.name} method has no test.")
+
+    def compare(self, before: Vectors, after: Vectors, words: pl.Series | None) -> pl.DataFrame:
+        """word and score, for those of the `words`, or of all, that both models have."""
+        raise NotImplementedError
+
+    def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
+        before, after = map(self.models.get, self.labels)
+        if not len(shared(before, after)[0]):
+            raise WordtideError(
+                f"The models of {' and '.join(self.labels)} have no word in common.",
+                advice=f"Try {self.models.corpus.widen()} or a lower --min-count.",
+                about="size",
+            )
+        terms = [word for word in words or [] if not parse(self.models.corpus, word).is_entry]
+        induced = (self._one(term, *self.labels) for term in terms)
+        return pl.concat([self.compare(before, after, None), *induced])
+
+    def lack(self, word: str, label: str) -> str | None:
+        known = (
+            label in self.models.slices() and word in vectors_with(self.models, label, word).words
+        )
+        return None if known else self.models.rarity(word, label)
+
+    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
+        return (self._one(word, start, end)["score"].item(),)
+
+    def _one(self, word: str, *pair: str) -> pl.DataFrame:
+        before, after = (vectors_with(self.models, label, word) for label in pair)
+        return self.compare(before, after, pl.Series([word]))
+
+
+def default_method(models: Models) -> str:
+    paper = models.corpus.slicing.preset == "paper"
+    return "jaccard" if paper or not models.settings.pooled else "context"
+
+
+def scorer_of(
+    models: Models, comparison: Comparison, encoder: UseEncoder | None = None,
+    allowed: Sequence[str] | None = None,
+) -> Scorer:  # fmt: skip
+    asked = comparison.options.get("method")
+    name = choice("--method", asked or default_method(models), allowed or list(METHODS))
+    module, _, kind = METHODS[name].scorer.partition(":")
+    scorer = getattr(importlib.import_module(f"wordtide.change.methods.{module}"), kind)
+    return scorer(name, models, comparison, encoder)

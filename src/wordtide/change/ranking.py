@@ -1,0 +1,119 @@
+"""The drift table: any method's scores, ranked, flagged and explained."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from wordtide.change.flags import clutter, flags
+from wordtide.change.methods.catalog import SIGNIFICANT
+from wordtide.change.methods.scorer import Scorer, scorer_of
+from wordtide.compare.comparison import Comparison
+from wordtide.corpus.columns.selection import ordered
+from wordtide.corpus.search.terms import asked, counts, listed
+from wordtide.embed.encoder.use_vectors import UseEncoder
+from wordtide.embed.models import Models
+from wordtide.embed.term_vectors import vectors_with
+from wordtide.output.result import Result
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.wording import counted
+from wordtide.usage import neighbors
+
+_SHORTLIST = 20  # words that a slow method takes from the default one
+
+
+def table(
+    models: Models, comparison: Comparison, encoder: UseEncoder, words: str | Iterable[str] | None,
+    top: int | None, everything: bool, stable: bool, min_count: int, only_significant: bool,
+    sort: str | None,
+) -> Result:  # fmt: skip
+    """The ranking as the user gets it: explained, sorted, and with the facts of its method."""
+    scorer = scorer_of(models, comparison, encoder)
+    terms = None if words is None else asked(models.corpus, listed(words))
+    ranked = ranking(scorer, terms, top, everything, stable, min_count, only_significant)
+    ranked = ordered(explained(scorer, ranked, everything), sort)
+    return Result.of(ranked, method=scorer.name, **scorer.facts())
+
+
+def ranking(
+    scorer: Scorer, words: list[str] | None = None, top: int | None = None,
+    everything: bool = False, stable: bool = False, min_count: int = 0,
+    only_significant: bool = False,
+) -> pl.DataFrame:  # fmt: skip
+    """Words by how much they changed. A word that was asked for always has a row."""
+    models, comparison, method = scorer.models, scorer.comparison, scorer.method
+    if words is None and method.slow:
+        quick = scorer_of(
+            models, replace(comparison, options=comparison.options | {"method": None})
+        )
+        words = ranking(quick, None, top or _SHORTLIST, everything, stable)["word"].to_list()
+        warn("These words were picked from the same text, so their p and q are optimistic.")
+    table = scorer.scores(words, stable)
+    if method.flags:
+        entries = table["word"].filter(models.corpus.ids(table["word"]) >= 0)
+        table = table.join(flags(models, comparison, entries), on="word", how="left")
+    if words is not None:
+        table = _asked(scorer, table, words)
+    elif method.flags and not everything:
+        table = _unflagged(table)
+
+    before, after = (counts(models.corpus, table["word"], comparison.of(x)) for x in scorer.labels)
+    table = sifted(
+        table.with_columns(count_from=before, count_to=after), min_count, only_significant
+    )
+    key = "_stability" if stable and "_stability" in table.columns else "score"
+    commoner = pl.min_horizontal("count_from", "count_to")
+    table = table.sort(key, commoner, "word", descending=[not stable, True, False], nulls_last=True)
+    front = ["word", "score", *method.columns, "count_from", "count_to"]
+    table = table.select(*front, pl.exclude(*front, "^_.*$")).head(top or len(table))
+    if top and not stable and "q" in front and (weak := (table["q"] >= SIGNIFICANT).sum()):
+        warn(f"Chance can explain {weak:,} of these {len(table):,} words (q ≥ {SIGNIFICANT}).")
+    start, end = map(pl.lit, scorer.labels)
+    return table.with_columns(slice_from=start, slice_to=end)
+
+
+def sifted(table: pl.DataFrame, min_count: int, only_significant: bool) -> pl.DataFrame:
+    """The words with `min_count` uses in both slices and, if so asked, a change beyond chance."""
+    if only_significant and "q" not in table.columns:
+        raise WordtideError("This method has no test of significance.\nTry the context method.")
+    kept = table.filter(pl.min_horizontal("count_from", "count_to") >= min_count)
+    return kept.filter(pl.col("q") < SIGNIFICANT) if only_significant else kept
+
+
+def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataFrame:
+    """Add how each word changed. Names and the like explain nothing, unless they are asked for."""
+    models, corpus = scorer.models, scorer.models.corpus
+    hidden = [
+        np.zeros(len(corpus.words), bool) if everything else clutter(corpus, side)
+        for side in map(scorer.comparison.of, scorer.labels)
+    ]
+    for label, side, hide in zip(scorer.labels, ("from", "to"), hidden, strict=True):
+        if models.has(label):
+            vectors = models.get(label)
+            near = neighbors.listed(vectors, table["word"], ~hide[corpus.ids(vectors.words)])
+            for i in np.flatnonzero(corpus.ids(table["word"]) < 0).tolist():
+                own = vectors_with(models, label, table["word"][i])
+                shown = np.append(~hide, False)[corpus.ids(own.words)]
+                near.scatter(i, neighbors.listed(own, table["word"][i : i + 1], shown))
+            table = table.with_columns(near.alias(f"neighbors_{side}"))
+    return scorer.explained(table, hidden) if len(table) else table
+
+
+def _asked(scorer: Scorer, table: pl.DataFrame, words: list[str]) -> pl.DataFrame:
+    asked = pl.DataFrame({"word": words}, {"word": pl.String})
+    asked = asked.join(table, on="word", how="left", maintain_order="left")
+    notes = [
+        next(filter(None, (scorer.lack(word, x) for x in scorer.labels if score is None)), None)
+        for word, score in asked.select("word", "score").iter_rows()
+    ]
+    return asked.with_columns(note=pl.Series(notes, dtype=pl.String))
+
+
+def _unflagged(table: pl.DataFrame) -> pl.DataFrame:
+    if total := table["flag"].count():
+        found = table["flag"].drop_nulls().value_counts().sort("flag")
+        kinds = ", ".join(f"{flag}: {n:,}" for flag, n in found.iter_rows())
+        note(f"{counted(total, 'flagged word')} set aside ({kinds}).", "--all shows them.")
+    return table.filter(pl.col("flag").is_null())

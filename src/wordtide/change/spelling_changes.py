@@ -1,0 +1,84 @@
+"""Spellings that take one another's place between slices: favour and favor."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from wordtide.compare.comparison import Comparison
+from wordtide.corpus.corpus import Corpus
+from wordtide.embed.models import Models
+from wordtide.embed.vectors import Vectors
+from wordtide.embed.word2vec.settings import Settings
+from wordtide.runtime.threads import Workers
+
+_MOST_PAIRS = 8  # of slices
+_ALIKE = 3
+
+
+def swaps(corpus: Corpus, settings: Settings, pool: Workers) -> dict[str, str]:
+    """From each variant to its commoner form. A model of the unmerged texts has to judge."""
+    from wordtide.embed.word2vec.training import train_missing
+
+    models = Models(corpus, replace(settings, pooled=True))
+    first, *later = Comparison.throughout(corpus, {}).labels
+    train_missing(corpus.store, [models.plan(None)], pool)
+    found: dict[str, str] = {}
+    for label in later[:: -(1 + (len(later) - 1) // _MOST_PAIRS)]:
+        pairs = traded(Comparison.between(corpus, first, label, {}), models.get(None))
+        found = dict(sorted(zip(*pairs, strict=True))) | found
+    # "Wherever" and "whenever" may trade places too, but a new spelling changes many words alike.
+    edits = {variant: _edit(variant, word) for variant, word in found.items()}
+    times = Counter(filter(None, edits.values()))
+    return {
+        variant: found[variant] for variant, edit in edits.items() if edit and times[edit] >= _ALIKE
+    }
+
+
+def _edit(first: str, second: str) -> frozenset[str] | None:
+    """What each of two words has where they differ, with the letter that follows."""
+    short, long = sorted((word.removesuffix("s") for word in (first, second)), key=len)
+    if short in long or not long.isalpha():  # mines and miners, spied and espied, 10th and 13th
+        return None
+    start = next(i for i, letter in enumerate(first) if letter != second[i])
+    a, b, shared = first[start:], second[start:], ""
+    while a and b and a[-1] == b[-1]:
+        a, b, shared = a[:-1], b[:-1], a[-1]
+    return frozenset([a + shared, b + shared])
+
+
+def traded(comparison: Comparison, vectors: Vectors) -> tuple[pl.Series, pl.Series]:
+    """Words one edit apart, with like vectors, whose shares of their joint uses trade places.
+
+    The rarer of each pair comes first.
+    """
+    ids = comparison.corpus.ids(vectors.words)
+    before, after = (comparison.counts(label)[ids] for label in comparison.labels)
+    table = (
+        vectors.words.to_frame().with_row_index("row").filter(pl.col("word").str.len_chars() > 3)
+    )
+
+    # Two words are one edit apart if one is the other less a letter, or they agree but for one.
+    # The last letter stays, or every plural would pair with its singular. So does the first,
+    # or rhymes would pair, unless it is the vowel of "enquire" and "inquire".
+    word, gap = pl.col("word"), pl.col("gap")
+    gaps = pl.int_ranges((~word.str.contains("^[ei]")).cast(int), word.str.len_chars() - 1)
+    cut = table.with_columns(gap=gaps).explode("gap")
+    cut = cut.with_columns(word=word.str.head(gap) + word.str.slice(gap + 1))
+    swapped = table.with_columns(word=word.str.head(-2) + word.str.tail(1) + word.str.slice(-2, 1))
+    joins = [
+        cut.join(table, on="word"),
+        cut.join(cut, on=["word", "gap"]),
+        swapped.join(table, on="word"),
+    ]
+    a, b = pl.concat(pairs.select("row", "row_right") for pairs in joins).to_numpy().T
+    a, b = np.minimum(a, b), np.maximum(a, b)  # b is the rarer
+
+    joint = np.minimum(before[a] + before[b], after[a] + after[b])
+    odds = (before[a] + 1) * (after[b] + 1) / ((before[b] + 1) * (after[a] + 1))
+    swap = (joint >= 20) & (np.maximum(odds, 1 / odds) >= 4)
+    swap[swap] = np.vecdot(vectors.directions[a[swap]], vectors.directions[b[swap]]) > 0.3
+    a, b = a[swap], b[swap]
+    alike = (vectors.nearest(b, 10)[0] == a[:, None]).any(axis=1)
+    return vectors.words.gather(b[alike]), vectors.words.gather(a[alike])

@@ -1,0 +1,219 @@
+"""Figures through the slices: a word's change, its senses, and the weight of concepts."""
+
+import math
+from collections.abc import Sequence
+
+import altair as alt
+import polars as pl
+
+from wordtide.change.methods.catalog import METHODS
+from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.spec import Chart, Spec, layer, tooltip
+from wordtide.charts.layout.time_axis import (
+    across,
+    event_marks,
+    has_intervals,
+    lines,
+    measure,
+    position,
+    positioned,
+    slice_axis,
+)
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.wording import plural
+
+_HEIGHT = 270
+
+
+def timeline(
+    table: pl.DataFrame,
+    method: str,
+    events: pl.DataFrame | None = None,
+    *,
+    caption: Sequence[str] = (),
+) -> Chart:
+    """Each word's change slice by slice, over a smaller panel of its frequency."""
+    table = spec.drawable(table, "words")
+    table = table if "series" in table.columns else table.with_columns(series="word")
+    slices, names = spec.slices_of(table), spec.in_order(table["word"])
+    joined = "joined" not in table.columns or table["joined"].all()
+    units = spec.in_order(table["unit"]) if "unit" in table.columns else []
+    notes = [f"The independent unit is the {' or '.join(units)}."] if units else []
+    if (similarity := METHODS[method].similarity) and joined:
+        field, heading = similarity, f"{METHODS[method].label} similarity to the previous slice"
+        title = f"Stability of the neighbours of {spec.quoted(names, 'word')}"
+        notes += ["The lower a point, the more the neighbours changed since the slice before."]
+    else:
+        field, heading = "score_from_first", f"{METHODS[method].caption} from the first slice"
+        title = f"Change in the use of {spec.quoted(names, 'word')}"
+        firsts = table.drop_nulls(field).unique("series", keep="first", maintain_order=True)
+        late = firsts.filter(pl.col("slice") != slices[0]).select("series", "slice").rows()
+        notes += [f"“{word}” is measured from {first}." for word, first in late]
+    intervals = has_intervals(table)
+    rows = positioned(table, slices, "series", apart=intervals)
+    # One rare slice's interval must not flatten the rest.
+    values = rows[field].cast(float).drop_nulls().to_numpy()
+    room = max(0.5 * values.max(initial=0), 0.2)
+    limits = values.min(initial=0) - room, values.max(initial=0) + room
+    if intervals:
+        cut = ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
+        ends = f", cut off at {limits[0]:.2f} and {limits[1]:.2f}".replace("-", "−") if cut else ""
+        notes.append(f"Vertical bars are 95% intervals{ends}.")
+    if (rows[field].cast(float) < 0).any():
+        notes.append("A value below 0 is sampling noise.")
+    if rows.filter(pl.col("position") > 0)[field].has_nulls():
+        notes.append("A gap means that the word has no score there, not a score of 0.")
+
+    lined = spec.in_order(table["series"])
+    looks, y = (
+        spec.series("series", lined, "Word" if lined == names else None),
+        measure(field, heading),
+    )
+    tips = tooltip(
+        series="Line", slice="Slice", count=("Uses", ","), per_million=("Per million", ",.1f")
+    )
+    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
+    layers = [
+        slice_axis(slices, named=False),
+        *marks,
+        *lines(
+            rows, y, looks, tips + tooltip(**{field: (heading, ".3f")}), intervals, limits=limits
+        ),
+    ]
+    if "changed_in" in rows.columns:
+        layers += _change_points(rows, y, looks[0]["legend"].get("orient", "right"))
+    above = spec.panel(layers, print_width.width(), print_width.height(_HEIGHT))
+    bars = "per_million_low" in rows.columns
+    rows = rows.with_columns(low="per_million_low", high="per_million_high") if bars else rows
+    rates = lines(rows, _frequency(rows["per_million"]), looks, tips, bars, size=30)
+    below = spec.panel(
+        [slice_axis(slices), *rates], print_width.width(), print_width.height(150 if bars else 90)
+    )
+    chart = alt.VConcatChart(vconcat=[above, below], spacing=18)
+    return spec.finish(chart, title, [" ".join(notes), *left_out, *caption])
+
+
+def trend(
+    table: pl.DataFrame,
+    unit: str,
+    events: pl.DataFrame | None = None,
+    *,
+    by: str | None = None,
+    caption: Sequence[str] = (),
+) -> Chart:
+    """Each concept's CF-IDF by slice, with intervals over each `unit`.
+
+    With `by`, a concept has a panel, and each value of that column a line in it.
+    """
+    table = spec.drawable(table, "concepts")
+    slices, names = spec.in_order(table["slice"]), spec.in_order(table["concept"])
+    table = table.with_columns(series=pl.col(by or "concept").cast(pl.String))
+    table = table.with_columns(pl.col("^cfidf_(low|high)$").name.map(lambda name: name[6:]))
+    series = sorted(set(table["series"])) if by else names
+    if by and len(series) > len(theme.SERIES):
+        raise WordtideError(
+            f'The column "{by}" has {len(series):,} values, and {len(theme.SERIES)} lines can be '
+            "told apart.",
+            advice=f"Keep some with --where, or draw a heat map: plot concepts --by slice,{by}.",
+        )
+    intervals = has_intervals(table)
+    rows = positioned(table.sort("series") if by else table, slices, "series", apart=intervals)
+    tips = tooltip(series="Group") if by else []
+    tips += tooltip(concept="Concept", slice="Slice", cfidf=("CF-IDF", ".3~r"))
+    looks = spec.series("series", series, spec.heading(by) if by else "Concept")
+    stacked = bool(by) and len(names) > 1
+    height, cut = print_width.height(150 if stacked else _HEIGHT), False
+    panels, notes = list[Chart](), list[str]()
+    for name in names if stacked else names[:1]:
+        own = rows.filter(concept=name) if stacked else rows
+        y = measure("cfidf", [spec.heading(name), "CF-IDF"] if stacked else "CF-IDF")
+        marks, notes = event_marks(events, slices, height)
+        axis = slice_axis(slices, named=not stacked or name == names[-1])
+        # A group of two authors has an interval that would flatten the rest.
+        values = own["cfidf"].to_numpy()
+        ends = (2 * values.min(initial=0), 2 * values.max(initial=0) or math.inf)
+        limits = ends if by else (-math.inf, math.inf)
+        cut |= intervals and ((own["low"] < limits[0]) | (own["high"] > limits[1])).any()
+        drawn = lines(own, y, looks, tips, intervals, limits=limits)
+        layers = [axis, *marks[: 1 if panels else None], *drawn]
+        panels.append(spec.panel(layers, print_width.width(), height))
+    if intervals:
+        alone = f" A point without one has a single {unit}." * table["low"].has_nulls()
+        over = plural(unit) + ", cut off at twice the largest score" * cut
+        notes.insert(0, f"Vertical bars are 95% intervals over {over}.{alone}")
+    chart = alt.VConcatChart(vconcat=panels, spacing=18) if stacked else panels[0]
+    title = f"How much each slice is about {spec.quoted(names, 'concept')}"
+    return spec.finish(chart, f"{title}, by {by}" if by else title, [*notes, *caption])
+
+
+def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] = ()) -> Chart:
+    """The share of a word's uses that each sense has, slice by slice."""
+    table = spec.drawable(table, "senses")
+    slices = spec.in_order(table["slice"])
+    totals = table.group_by("slice", maintain_order=True).agg(total=pl.col("uses").sum())
+    # A sense that is missing from a slice has none of its uses; an unused word has no shares.
+    rows = (
+        table.select("word", "sense", "label")
+        .unique("sense", keep="first")
+        .sort("sense")
+        .join(totals, how="cross", maintain_order="left_right")
+        .join(
+            table.select("sense", "slice", "uses", "share"),
+            on=["sense", "slice"],
+            how="left",
+            maintain_order="left",
+        )
+        .with_columns(
+            joined=joined,
+            uses=pl.col("uses").fill_null(0),
+            share=pl.when(pl.col("total") > 0).then(pl.col("share").fill_null(0)),
+            series=pl.concat_str("sense", "label", separator=": ", ignore_nulls=True),
+        )
+    )
+    key = {"orient": "bottom", "direction": "vertical", "labelLimit": print_width.width()}
+    heading = "Sense, with its distinctive context words"
+    looks = spec.series("series", spec.in_order(rows["series"]), heading, theme.SERIES, **key)
+    y = measure("share", "Share of uses", format="%") | {"scale": {"domain": [0, 1]}}
+    tips = tooltip(series="Sense", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
+    layers = [
+        slice_axis(slices),
+        *lines(positioned(rows, slices, "sense", apart=False), y, looks, tips),
+    ]
+    sizes = [f"n = {total:,}" for total in totals["total"]]
+    notes = []
+    if max(map(text.width, sizes)) + 2 < print_width.width() / len(slices):
+        above = totals.select(x=across(position(slices), slices), y=-14, text=pl.Series(sizes))
+        layers.append(spec.words(above, color=theme.MUTED, fontSize=theme.TEXT_SIZE - 1))
+        notes.append("A sense is a cluster of similar uses; n is the number of uses sampled.")
+    title = f"Senses of “{table['word'][0]}”, slice by slice"
+    return spec.finish(
+        spec.panel(layers, print_width.width(), print_width.height(_HEIGHT)),
+        title,
+        [*notes, *caption],
+    )
+
+
+def _frequency(rates: pl.Series) -> Spec:
+    """On a linear scale a common word would flatten a rare one; a plain logarithm would lose 0."""
+    used = [rate for rate in rates.drop_nulls() if rate > 0]
+    if not used or max(used) < 30 * max(1, min(used)):
+        return measure("per_million", ["Uses per", "million words"], tickCount=3)
+    ticks = [0] + [10**n for n in range(1, math.ceil(math.log10(max(used))) + 1)]
+    y = measure("per_million", ["Uses per million", "(log above 1)"], values=ticks, format=",d")
+    return y | {"scale": {"type": "symlog", "domain": [0, ticks[-1]]}}
+
+
+def _change_points(rows: pl.DataFrame, y: Spec, side: str) -> list[alt.Chart]:
+    changed = rows.filter(pl.col("slice") == pl.col("changed_in")).drop_nulls(y["field"])
+    if changed.is_empty():
+        return []
+    ring = {"type": "point", "filled": False, "size": 170, "strokeWidth": 1.1}
+    stroke = {
+        "field": "ring",
+        "type": "nominal",
+        "scale": {"range": [theme.INK]},
+        "legend": {"title": None, "symbolSize": 160, "orient": side},
+    }
+    rings = changed.with_columns(ring=pl.lit("Change point"))
+    tips = tooltip(word="Word", changed_in="Changed in")
+    return [layer(rings, ring, x=spec.raw("x"), y=y, stroke=stroke, tooltip=tips)]

@@ -1,0 +1,218 @@
+"""Figures of how a term is used: its collocates, its associations, and who took it up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.spec import Chart, layer, span, tooltip
+from wordtide.charts.layout.time_axis import (
+    across,
+    event_marks,
+    lines,
+    measure,
+    positioned,
+    slice_axis,
+)
+from wordtide.runtime.wording import counted, plural
+
+_ROW, _HEIGHT, _MOST_ROWS, _MOST_GROUPS = 17, 270, 36, 6
+
+
+def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) -> Chart:
+    """A row for each slice's strongest collocates, with a dot wherever it is one."""
+    table = spec.drawable(table, "collocates").drop_nulls("logdice")
+    slices = spec.in_order(table["slice"])
+    ranked = table.with_columns(rank=pl.int_range(pl.len()).over("slice"))
+    chosen = spec.in_order(
+        ranked.filter(pl.col("rank") < top).sort("rank", maintain_order=True)["collocate"]
+    )
+    rows = positioned(
+        table.filter(pl.col("collocate").is_in(chosen[:_MOST_ROWS])), slices, "word", False
+    )
+    strength = 2 ** pl.col("logdice")
+    centres = rows.group_by("collocate").agg(
+        centre=(pl.col("position") * strength).sum() / strength.sum()
+    )
+    names = centres.sort("centre", "collocate").with_columns(
+        y=(pl.int_range(pl.len()) + 0.5) * _ROW
+    )
+    rows = rows.join(names, on="collocate", maintain_order="left")
+    low, high = np.floor(min(rows["logdice"])), np.ceil(max(rows["logdice"]))
+    largest = min(_ROW - 2, print_width.width(400) / len(slices)) ** 2
+    size = {
+        "field": "logdice",
+        "type": "quantitative",
+        "scale": {
+            "type": "pow",
+            "exponent": 3,
+            "domain": [low, max(high, low + 1)],
+            "range": [6, largest],
+        },
+        "legend": {
+            "title": "logDice",
+            "orient": "bottom",
+            "titleOrient": "left",
+            "tickCount": 4,
+            "symbolFillColor": theme.BLUE,
+        },
+    }
+    tips = tooltip(
+        collocate="Collocate", slice="Slice", count=("Count", ","), logdice=("logDice", ".1f")
+    )
+    guides = names.select("y", x=0, x2=print_width.width(), y2="y")
+    labels = names.with_columns(x=-8, text=pl.Series(map(_name, names["collocate"])))
+    layers = [
+        slice_axis(slices),
+        layer(guides, {"type": "rule", "color": theme.GRID}, **span()),
+        layer(rows, {"type": "point", "color": theme.BLUE}, **spec.at(), size=size, tooltip=tips),
+        spec.words(labels, tooltip(collocate="Collocate"), align="right"),
+    ]
+    cut = f" {_MOST_ROWS} of those {len(chosen)} are shown." if len(chosen) > _MOST_ROWS else ""
+    notes = [f"The {top} strongest of each slice, from the earliest to the latest.{cut}"]
+    title = f"Collocates of “{table['word'][0]}”, slice by slice"
+    return spec.finish(
+        spec.panel(layers, print_width.width(), _ROW * len(names)), title, [*notes, *caption]
+    )
+
+
+def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Chart:
+    """A bar for each collocate that rose or fell, with its two counts."""
+    table = spec.drawable(table, "collocates")
+    start, end = spec.in_order(table["slice"])
+    counts = pl.format("{} → {}", pl.col("count").first(), pl.col("count").last())
+    rows = (
+        table.group_by("collocate", "change")
+        .agg(counts=counts)
+        .sort(-pl.col("change"), "collocate")
+    )
+    rows = rows.with_columns(
+        y=(pl.int_range(pl.len()) + 0.5) * _ROW,
+        way=pl.when(pl.col("change") > 0).then(pl.lit("Rose")).otherwise(pl.lit("Fell")),
+    )
+    width, height = print_width.width(440), _ROW * len(rows)
+    x = {
+        "field": "change",
+        "type": "quantitative",
+        "axis": {"title": "Change in the Dice coefficient", "tickCount": 4},
+    }
+    color = spec.series("way", ["Rose", "Fell"], None, (theme.BLUE, theme.ORANGE))[0] | {
+        "legend": None
+    }
+    tips = tooltip(collocate="Collocate", counts="Counts", change=("Change", ".4f"))
+    bar = {"type": "rule", "strokeWidth": _ROW - 6}
+    labels = rows.with_columns(x=-8, text=pl.Series(map(_name, rows["collocate"])))
+    guides = rows.select("y", x=0, x2=width, y2="y")
+    layers = [
+        layer(guides, {"type": "rule", "color": theme.GRID}, **span()),
+        layer([{"change": 0}], {"type": "rule", "color": theme.MUTED}, x=x),
+        layer(rows, bar, x=x, x2={"datum": 0}, y=spec.raw("y"), color=color, tooltip=tips),
+        spec.words(labels, tips, align="right"),
+        spec.words(rows.with_columns(x=width + 8, text="counts"), align="left", color=theme.MUTED),
+    ]
+    title = f"Collocates of “{table['word'][0]}” that rose and fell most, {start} to {end}"
+    before, after = table["uses"][:2]
+    notes = [
+        f"On the right are the counts, beside {before:,} and {after:,} uses of the term. The bars "
+        "take it to be as frequent in both slices."
+    ]
+    return spec.finish(spec.panel(layers, width, height), title, [*notes, *caption])
+
+
+def _name(collocate: str) -> str:
+    return text.shorten(collocate, min(190, print_width.room() / 3))
+
+
+def association(
+    table: pl.DataFrame, poles: tuple[Sequence[str], Sequence[str]],
+    events: pl.DataFrame | None = None, *, caption: Sequence[str] = (),
+) -> Chart:  # fmt: skip
+    """Each term's score through the slices. A column `series` names the lines."""
+    table = spec.drawable(table, "words")
+    slices, words = spec.slices_of(table), spec.quoted(spec.in_order(table["word"]), "term")
+    spec.drawable(table.drop_nulls("score"), "slice in which it is used enough")
+    toward, against = (spec.quoted(pole, "word") if pole else "" for pole in poles)
+    looks = spec.series("series", spec.in_order(table["series"]), None)
+    tips = tooltip(series="Line", slice="Slice", count=("Uses", ","), score=("Score", ".3f"))
+    first, other = (
+        text.shorten(pole[0], 80) + "…" * (len(pole) > 1) if pole else "" for pole in poles
+    )
+    ways = spec.heading(f"← {other}\u2003\u2003{first} →")
+    y = measure("score", ["Association", ways] if against else "Association")
+    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
+    zero = layer([{"score": 0}], {"type": "rule", "color": theme.FAINT}, y=y)
+    drawn = lines(positioned(table, slices, "series", apart=True), y, looks, tips, intervals=True)
+    title = f"{words} between {toward} (above) and {against} (below)"
+    units = table.group_by("unit", maintain_order=True).agg(pl.col("series").unique().sort())
+    over = "; over ".join(
+        plural(unit) + f" for {spec.quoted(lined, 'line')}" * (len(units) > 1)
+        for unit, lined in units.rows()
+    )
+    notes = (
+        "0 is the slice’s language in general. Compare the points with one another: their level "
+        f"also depends on the words chosen. Vertical bars are 95% intervals over {over}."
+    )
+    chart = spec.panel(
+        [slice_axis(slices), zero, *marks, *drawn], print_width.width(), print_width.height(_HEIGHT)
+    )
+    return spec.finish(
+        chart,
+        title if against else f"Association of {words} with {toward}",
+        [notes, *left_out, *caption],
+    )
+
+
+def spread(
+    table: pl.DataFrame, about: tuple[str, bool, list[float]], events: pl.DataFrame | None = None,
+    *, caption: Sequence[str] = (),
+) -> Chart:  # fmt: skip
+    """The share of the later use in the groups that led, and in the largest of the rest."""
+    (by, new, overall), table = about, spec.drawable(table, "groups")
+    slices = spec.slices_of(table)
+    led = pl.col("role").eq_missing("led")
+    groups = table.group_by("series", maintain_order=True).agg(led.any(), pl.col("uses").sum())
+    shown = groups.sort("role", "uses", descending=True, maintain_order=True)["series"].head(
+        _MOST_GROUPS
+    )
+    rows = table.filter(pl.col("series").is_in(shown.implode()))
+    rows = rows.with_columns(
+        group="series", series=pl.when(led).then(pl.col("series") + " (led)").otherwise("series")
+    )
+    looks = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
+    tips = tooltip(series="Group", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
+    y = measure(
+        "share",
+        "Frequency, against the last slice’s" if new else "Share of the later use",
+        format="%",
+    )
+    limits = min(-0.5, *rows["share"]), max(1.5, *rows["share"])
+    ends = layer([{"share": 0}, {"share": 1}], {"type": "rule", "color": theme.FAINT}, y=y)
+    whole = pl.DataFrame({"share": overall}).with_columns(x=across(pl.int_range(pl.len()), slices))
+    band = layer(
+        whole, {"type": "line", "color": theme.GRID, "strokeWidth": 7}, x=spec.raw("x"), y=y
+    )
+    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
+    drawn = lines(
+        positioned(rows, slices, "series", apart=True), y, looks, tips, True, limits=limits
+    )
+    cut = ", cut off where long" * bool(
+        ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
+    )
+    notes = [
+        f"The grey band is all the texts, from 0% in {slices[0]} to 100% in {slices[-1]}.",
+        f"Vertical bars are 95% intervals{cut}.",
+    ]
+    notes += [] if groups["role"].any() else ["None led by more than chance can explain."]
+    if len(groups) > len(shown):
+        notes.append(
+            f"{len(shown)} of {counted(len(groups), 'group')} are shown: "
+            "any that led, then those with most uses."
+        )
+    chart = spec.panel(
+        [slice_axis(slices), band, ends, *marks, *drawn],
+        print_width.width(),
+        print_width.height(_HEIGHT),
+    )
+    title = f"Who took up {'' if new else 'the later use of '}“{table['word'][0]}”, by {by}"
+    return spec.finish(chart, title, [" ".join(notes), *left_out, *caption])

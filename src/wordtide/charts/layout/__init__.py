@@ -1,0 +1,1 @@
+"""What figures share: the theme, widths, axes and the places of labels."""

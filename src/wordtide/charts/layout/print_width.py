@@ -1,0 +1,146 @@
+"""Figures of a given width.
+
+A chart is always drawn in pixels, with text of `theme.TEXT_SIZE`. A printed width is as many pixels
+as make that text 7 or 8 points. Only Vega knows how much of them the axes and legends take, so
+`fit` draws the chart, measures it, and draws it again with the plot narrower or wider.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass
+from typing import Any, Self, TypeAlias
+
+import altair as alt
+import numpy as np
+import vl_convert
+
+from wordtide.charts.layout import theme
+from wordtide.runtime.errors import WordtideError
+
+Chart: TypeAlias = alt.LayerChart | alt.VConcatChart
+
+PADDING = 4  # the journal's page has the margins
+_POINTS = {"mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0, "pt": 1.0, "px": 0.75}
+_LEAST, _MOST = 60, 400  # millimetres
+_PLOT, _NARROW = 560, 520  # pixels
+_TRIES, _NEAR_ENOUGH, _CLOUD = 8, 4, 2000
+
+
+@dataclass(frozen=True)
+class Width:
+    amount: float
+    unit: str
+
+    @classmethod
+    def parse(cls, given: object) -> Self:
+        found = re.fullmatch(rf"(\d*[.,]?\d+) *({'|'.join(_POINTS)})", str(given).strip().lower())
+        if not found:
+            raise WordtideError(
+                f'The width is "{given}".\n'
+                "Give a number with mm, cm, in, pt or px after it, such as 85mm."
+            )
+        width = cls(float(found[1].replace(",", ".")), found[2])
+        if not _LEAST <= round(width.points / _POINTS["mm"], 6) <= _MOST:
+            raise WordtideError(
+                f"The width is {width}.\nGive {_LEAST}mm to {_MOST}mm, which is 227px to 1511px."
+            )
+        return width
+
+    @classmethod
+    def of(cls, spec: dict[str, Any]) -> Self | None:
+        """The width that a chart was laid out for. It is in the spec, so that copies have it."""
+        kept = spec.get("usermeta", {}).get("wordtide_width")
+        return cls(**kept) if kept else None
+
+    def __str__(self) -> str:
+        return f"{self.amount:g}{self.unit}"
+
+    @property
+    def points(self) -> float:
+        return self.amount * _POINTS[self.unit]
+
+    @property
+    def pixels(self) -> int:
+        """Text is 7 points in one column of a journal, and 8 across two."""
+        if self.unit == "px":
+            return math.floor(self.amount)
+        size = np.interp(self.points / _POINTS["mm"], (85, 170), (7.01, 8))
+        return math.floor(self.points * theme.TEXT_SIZE / size)
+
+
+@dataclass(frozen=True)
+class _Page:
+    room: int
+    plot: int
+
+
+_page: ContextVar[_Page | None] = ContextVar("page", default=None)
+
+
+def width(natural: float = _PLOT) -> float:
+    """The pixels across the plot, inside its axes. With no width given, `natural`."""
+    return page.plot if (page := _page.get()) else natural
+
+
+def height(natural: float) -> float:
+    """A plot's height, less in a column and more on a poster."""
+    return round(natural * min(max(0.75, width() / _PLOT), max(1, room(0) / 660)))
+
+
+def room(natural: float = math.inf) -> float:
+    """The pixels across the whole figure. With no width given, `natural`."""
+    return page.room if (page := _page.get()) else natural
+
+
+def given() -> bool:
+    """Whether the figure has a width to keep to."""
+    return _page.get() is not None
+
+
+def narrow() -> bool:
+    """Whether the figure is for a column or a phone, where nothing fits beside the plot."""
+    return room() < _NARROW
+
+
+def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
+    """What `draw` makes, with the widest plot that keeps the whole figure within `asked`."""
+    if asked is None:
+        return draw()
+    wanted = Width.parse(asked)
+    inside = wanted.pixels - 2 * PADDING
+    plot, tried = inside - 60, dict[int, tuple[int, Chart]]()
+    while plot not in tried and len(tried) < _TRIES:
+        token = _page.set(_Page(inside, plot))
+        try:
+            chart = draw()
+        finally:
+            _page.reset(token)
+        spare = wanted.pixels - _measured(chart)
+        stuck = any(spare == before for before, _ in tried.values())
+        tried[plot] = spare, chart
+        if 0 <= spare <= _NEAR_ENOUGH or (stuck and spare > 0):
+            break
+        # Overhanging labels give way more slowly than the plot, so each try aims further inside.
+        plot = min(inside, max(inside // 4, plot + spare - len(tried)))
+    spare, chart = min(tried.values(), key=lambda found: (found[0] < 0, abs(found[0])))
+    if spare < 0:
+        raise WordtideError(
+            f"This figure does not fit in {wanted} with text that can be read.\n"
+            "Give a greater width, or draw fewer words, slices or concepts."
+        )
+    chart.usermeta = {"wordtide_width": asdict(wanted)}
+    return chart
+
+
+def _measured(chart: Chart) -> int:
+    """The pixels across the figure. Its title is wrapped to fit, and would hide room to spare."""
+    spec = chart.to_dict(validate=False)
+    spec.pop("title", None)
+    # A cloud of points lies inside its plot, and a sample of it measures the same.
+    spec["datasets"] = {
+        name: rows[:: 1 + len(rows) // _CLOUD] for name, rows in spec["datasets"].items()
+    }
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    return math.ceil(float(svg.partition(' width="')[2].partition('"')[0]))

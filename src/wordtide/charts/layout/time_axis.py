@@ -1,0 +1,133 @@
+"""What figures through time share: the axis of slices, lines with gaps, and events."""
+
+import math
+from collections.abc import Sequence
+
+import altair as alt
+import polars as pl
+
+from wordtide.charts.layout import print_width, text, theme
+from wordtide.charts.layout.point_labels import label_above
+from wordtide.charts.layout.spec import Spec, drawable, layer, raw, span, tooltip
+from wordtide.runtime.wording import counted, year_name
+
+
+def across(position: pl.Expr, slices: Sequence[str]) -> pl.Expr:
+    """Pixels from the left, for a position that is 0 at the first slice's centre."""
+    return (position + 0.5) * print_width.width() / len(slices)
+
+
+def position(slices: Sequence[str]) -> pl.Expr:
+    """The place of a row's slice among `slices`."""
+    return pl.col("slice").replace_strict(slices, range(len(slices)), return_dtype=pl.Int64)
+
+
+def slice_axis(slices: Sequence[str], named: bool = True) -> alt.Chart:
+    """An invisible layer that brings the axis, whichever slices have values."""
+    step = print_width.width() / len(slices)
+    axis: Spec = {"title": "Slice", "labelAngle": 0, "labelLimit": 220}
+    every = 1
+    if max(map(text.width, slices)) > step - (4 if print_width.narrow() else 8):
+        axis["labelAngle"], every = -45, 1 + int(20 // step)
+    # Thinned in the domain, since Vega would turn an axis's own `values` into an expression.
+    shown = list(slices[::every])
+    ends = [step / 2, step / 2 + (len(shown) - 1) * every * step]
+    x = {
+        "field": "slice",
+        "type": "ordinal",
+        "scale": {"type": "point", "padding": 0, "domain": shown, "range": ends},
+        "axis": axis if named else axis | {"title": None, "labels": False},
+    }
+    return layer([{"slice": slices[0]}], {"type": "rule", "opacity": 0}, x=x)
+
+
+def positioned(table: pl.DataFrame, slices: Sequence[str], by: str, apart: bool) -> pl.DataFrame:
+    """Give each row its `x`. Series set `apart` stand side by side, so that intervals show."""
+    names = table[by].unique(maintain_order=True)
+    index = pl.col(by).replace_strict(names, range(len(names)), return_dtype=pl.Int64)
+    gap = min(6, print_width.width() / len(slices) / len(names) / 2) if apart else 0
+    return table.with_columns(position=position(slices), index=index).with_columns(
+        x=across(pl.col("position"), slices) + (pl.col("index") - (len(names) - 1) / 2) * gap
+    )
+
+
+def has_intervals(table: pl.DataFrame) -> bool:
+    """Whether any row has both `low` and `high`."""
+    return {"low", "high"} <= set(table.columns) and len(table.drop_nulls(["low", "high"])) > 0
+
+
+def lines(
+    rows: pl.DataFrame,
+    y: Spec,
+    looks: tuple[Spec, Spec, Spec],
+    tips: list[Spec],
+    intervals: bool = False,
+    size: float = 55,
+    limits: tuple[float, float] = (-math.inf, math.inf),
+) -> list[alt.Chart]:
+    """A line with points for each series of `spread` rows, broken wherever a slice has no value.
+
+    A column `joined` that is false leaves the points apart.
+    """
+    # The legend would outline its symbols with the lines' dashes.
+    color, shape, dash = (x | {"legend": x["legend"] | {"symbolStrokeWidth": 0}} for x in looks)
+    jumps = pl.col("position").diff().over("index").fill_null(0) != 1
+    jumps |= ~pl.col("joined") if "joined" in rows.columns else False
+    rows = rows.drop_nulls(y["field"]).sort("index", "position").with_columns(run=jumps.cum_sum())
+    shared = {"x": raw("x"), "y": y, "color": color}
+    layers = [
+        layer(
+            rows,
+            {"type": "line", "strokeWidth": 1.7},
+            **shared,
+            strokeDash=dash,
+            detail={"field": "run", "type": "nominal"},
+        )
+    ]
+    if intervals:
+        ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
+        bar = {"type": "rule", "strokeWidth": 1.3, "opacity": 0.65}
+        bars = rows.drop_nulls(["low", "high"]).with_columns(pl.col("low", "high").clip(*limits))
+        layers.append(layer(bars, bar, **shared | ends))
+        shown = [
+            "none" if None in pair else "{:.3g} to {:.3g}".format(*pair)
+            for pair in rows.select("low", "high").rows()
+        ]
+        rows = rows.with_columns(interval=pl.Series(shown, dtype=pl.String))
+        tips = tips + tooltip(interval="Interval")
+    points = layer(rows, {"type": "point", "size": size}, **shared, shape=shape, tooltip=tips)
+    return [*layers, points]
+
+
+def event_marks(
+    events: pl.DataFrame | None, slices: Sequence[str], height: float
+) -> tuple[list[alt.Chart], list[str]]:
+    """A dotted line for each event, named above the plot, and a note of any that is left out."""
+    if events is None or events.is_empty():
+        return [], []
+    when = events["year"].map_elements(year_name, pl.String)
+    when = events["date"].fill_null(when) if "date" in events.columns else when
+    name = pl.concat_str(when, "label", separator=" ", ignore_nulls=True)
+    rows = (
+        drawable(events, "events")
+        .with_columns(x=across(pl.col("position"), slices), y=0.0, text=name)
+        .filter(pl.col("x").is_between(0, print_width.width()))
+    )
+    tips = tooltip(label="Event", year="Year")
+    names, named = label_above(rows, print_width.width(), 20, tips)
+    rule = {"type": "rule", "color": theme.MUTED, "strokeDash": [1, 3], "strokeWidth": 0.9}
+    rules = layer(rows.with_columns(x2="x", y2=height), rule, **span(), tooltip=tips)
+    missing = {
+        "Outside these slices": len(events) - len(rows),
+        "Marked, with no room for a name": len(rows) - len(named),
+    }
+    return [rules, *names], [f"{why}: {counted(n, 'event')}." for why, n in missing.items() if n]
+
+
+def measure(field: str, title: str | list[str], **axis: object) -> Spec:
+    return {
+        "field": field,
+        "type": "quantitative",
+        "scale": {"nice": 6},
+        "axis": {"title": title, "tickCount": 6, **axis},
+    }

@@ -1,0 +1,1 @@
+"""Which documents are compared, in what units and with what weights."""

@@ -1,0 +1,166 @@
+"""What is compared: some slices, the documents of them that count, their units and weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Self, cast
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Label
+from wordtide.compare.balance import AUTO, NONE, Balance, balanced
+from wordtide.compare.options import Comparing, Measuring
+from wordtide.compare.style_axes import Style
+from wordtide.compare.units import ENOUGH_UNITS, with_units
+from wordtide.corpus.columns.selection import column, conditions, natural
+from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
+from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.feedback import concerning, note, warn
+from wordtide.runtime.wording import counted, listing
+
+WHOLE, MOST_GROUPS = "all", 24
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The arithmetic takes documents from here alone, so an option reaches every question."""
+
+    corpus: Corpus
+    labels: list[str]
+    options: Measuring  # as they were asked for
+    group: tuple[str, str] | None = None  # a column and its value, where groups are followed apart
+
+    @classmethod
+    def between(cls, corpus: Corpus, start: Label, end: Label, options: Comparing) -> Self:
+        """Two slices: by default the first and the last."""
+        pair = corpus.pair(start, end)
+        if options.get("where"):
+            held = cls.throughout(corpus, options).labels
+            named = [
+                None if name is None else x for name, x in zip((start, end), pair, strict=True)
+            ]
+            if empty := [x for x in named if x and x not in held]:
+                raise NotFoundError(
+                    f"Slice {empty[0]} has too little text that meets the conditions.\n"
+                    f"The slices that have enough are {listing(held)}."
+                )
+            others = [x for x in held if x not in named]
+            pair = named[0] or others[0], named[1] or others[-1]
+        return cls(corpus, list(pair), cast(Measuring, options))
+
+    @classmethod
+    def throughout(cls, corpus: Corpus, options: Comparing, least: int = 2) -> Self:
+        """Every slice that has enough text, of which there must be `least`."""
+        corpus.require_slices(least)
+        labels = _held(corpus.usable_slices, corpus.of(where=options.get("where")))
+        if len(labels) < least:
+            raise WordtideError(
+                f"The documents with {listing(conditions(options.get('where')))} give enough text "
+                f"in {counted(len(labels), 'slice')}, and this needs {least}.\nKeep more of them."
+            )
+        return cls(corpus, labels, cast(Measuring, options))
+
+    @classmethod
+    def of_any(cls, corpus: Corpus, options: Comparing) -> Self:
+        """For a question that compares no slices: all of them or, with none, the whole corpus."""
+        if corpus.usable_slices:
+            return cls.throughout(corpus, options, 1)
+        return cls(corpus, [WHOLE], cast(Measuring, options))
+
+    def by_group(self, by: str | None, ask: Callable[[Self], pl.DataFrame]) -> pl.DataFrame:
+        """The answer to this comparison or, for each value of a column, to that part of it."""
+        if by is None:
+            return ask(self)
+        name, tables = column(self.corpus.documents, by), []
+        cells = self.documents[name].cast(pl.String).replace("", None)
+        values = cells.drop_nulls().unique().to_frame().sort(natural(name), name)[name]
+        if not 0 < len(values) <= MOST_GROUPS:
+            raise WordtideError(
+                f'The column "{name}" has {counted(len(values), "value")} here, and 1 to '
+                f"{MOST_GROUPS} can be followed.\nGive another column, or keep only some documents."
+            )
+        if missing := cells.null_count():
+            note(f"{counted(missing, 'document')} with no {name} left out.")
+        for value in values:
+            if not (labels := _held(self.labels, self.documents.filter(cells == value))):
+                warn(f'"{value}" has too little text in every slice, and is left out.')
+                continue
+            with concerning(value):
+                table = ask(replace(self, labels=labels, group=(name, value)))
+            tables.append(table.insert_column(1, pl.lit(value).alias("group")))
+        if not tables:
+            raise WordtideError(f"No {name} has enough text in any slice.\nGive another column.")
+        return named(pl.concat(tables), name)
+
+    def spanned(self) -> Self:
+        """The same comparison, with the same unit, through the slices between its two as well."""
+        labels = self.throughout(self.corpus, self.options).labels
+        first, last = sorted(map(labels.index, self.labels))
+        options: Measuring = {**self.options, "unit": self.unit}
+        return replace(self, labels=labels[first : last + 1], options=options)
+
+    @cached_property
+    def unit(self) -> str:
+        """Authors if both slices, or half of several, have enough; else documents; else blocks."""
+        documents = self.corpus.documents
+        if (asked := self.options.get("unit")) is not None:
+            special = asked in ("document", "block") and asked not in documents.columns
+            return asked if special else column(documents, asked)
+        sizes = [(x["_author"].drop_nulls().n_unique(), len(x)) for x in map(self.of, self.labels)]
+        enough = (np.reshape(sizes, (-1, 2)) >= ENOUGH_UNITS).sum(axis=0)
+        needed = min(len(self.labels), max(2, len(self.labels) / 2))
+        return "author" if enough[0] >= needed else "document" if enough[1] >= needed else "block"
+
+    @property
+    def balanced_by(self) -> str:
+        by = self.options.get("balance") or AUTO
+        return by if by in (AUTO, NONE) else column(self.corpus.documents, by)
+
+    @cached_property
+    def balance(self) -> Balance:
+        sides = [with_units(self.of(label), self.unit) for label in self.labels]
+        counts = reduce(np.add, map(self.counts, self.labels))
+        return balanced(Style(self.corpus, sides, counts), self.balanced_by)
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.balance.by != NONE
+
+    def of(self, label: str) -> pl.DataFrame:
+        """The documents of a slice that count."""
+        return self.documents.filter(slice=label)
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """The same, of all its slices."""
+        kept = self.corpus.of(where=self.options.get("where"))
+        if self.group:
+            kept = kept.filter(pl.col(self.group[0]).cast(pl.String) == self.group[1])
+        if not self.corpus.usable_slices:
+            return kept.with_columns(slice=pl.lit(WHOLE))
+        return kept.filter(pl.col("slice").is_in(self.labels))
+
+    def units(self, label: str) -> pl.DataFrame:
+        """The same, each with its `_unit` and `_weight`, less those that weigh nothing."""
+        n = self.labels.index(label)
+        side = self.balance.style.sides[n].with_columns(_weight=self.balance.weights[n].round(4))
+        return side.filter(pl.col("_weight") > 0).with_columns(pl.col("_unit").rank("dense") - 1)
+
+    def counts(self, label: str) -> np.ndarray:
+        return self.corpus.counts(self.of(label))
+
+
+def as_written(options: Comparing) -> Comparing:
+    """For a question that describes the texts and tests no change, balancing is on request."""
+    return {**options, "balance": options.get("balance") or NONE}
+
+
+def named(table: pl.DataFrame, by: str) -> pl.DataFrame:
+    """The table with its column `group` under the user's name, unless it has one of that name."""
+    return table if by in table.columns else table.rename({"group": by})
+
+
+def _held(labels: list[str], documents: pl.DataFrame) -> list[str]:
+    sizes = dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
+    return [label for label in labels if sizes.get(label, 0) >= LEAST_TOKENS]

@@ -1,0 +1,221 @@
+"""CF-IDF: cf = hits / tokens, idf = ln(N / (1 + documents with a hit))."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Where
+from wordtide.compare.intervals import ratio_interval
+from wordtide.compare.units import ENOUGH_UNITS, with_units
+from wordtide.concepts.lexicon import Lexicon
+from wordtide.corpus.columns.selection import column, natural
+from wordtide.corpus.corpus import Corpus
+from wordtide.output.result import Result
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.wording import counted, listing
+
+PASSAGE = 200  # tokens
+_EVERYWHERE = 0.8  # the share of documents beyond which their idf tells little
+_RESULTS = ["concept", "hits", "cf", "idf", "cfidf", "idf_unit"]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Each document's hits, and each concept's idf."""
+
+    corpus: Corpus
+    documents: pl.DataFrame
+    names: list[str]
+    hits: np.ndarray  # [document, concept]
+    idf: np.ndarray
+    basis: str  # what idf counted: "document" or "passage"
+
+
+def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
+    choice("--idf", idf, ("auto", "document", "passage"))
+    corpus = lexicon.models.corpus
+    documents = corpus.of(where=where)
+    if lexicon.per_slice:
+        labels = [space.label for space in lexicon.spaces]
+        documents = _only(documents, pl.col("slice").is_in(labels), "in no slice with a model")
+    if where:
+        note(f"idf counts only the {counted(len(documents), 'document')} that the conditions keep.")
+    names = [concept.name for concept in lexicon.concepts]
+    terms = lexicon.words.select("^(concept|word|slice)$").rows()
+    struck = [concept.exclude for concept in lexicon.concepts]
+    key = (corpus, *names, *terms, *struck, documents["_row"].to_numpy().tobytes())
+    unique = object() if lexicon.options.get("contextual") else None  # more decides those hits
+    hits, passages = _count(_Counting((key, unique), lexicon, documents))
+    size, holding = len(documents), (hits >= 0.5).sum(axis=0)
+    common = [name for name, n in zip(names, holding, strict=True) if n > _EVERYWHERE * size]
+    if idf == "auto" and common:
+        note(
+            f"Over {_EVERYWHERE:.0%} of documents mention {listing(common)}, so idf counts "
+            f"passages of {PASSAGE} words."
+        )
+    basis = "passage" if idf == "passage" or (idf == "auto" and common) else "document"
+    if basis == "passage":
+        size, holding = int((-(-documents["tokens"] // PASSAGE)).sum()), passages
+    weights = np.log(size / (1 + holding))
+    if low := [name for name, weight in zip(names, weights, strict=True) if weight <= 0]:
+        warn(
+            f"Nearly every {basis} mentions {listing(low)}, so idf is zero or less.", remedy(basis)
+        )
+    exact = (hits == hits.round()).all()
+    return Tally(corpus, documents, names, hits.astype(np.int64) if exact else hits, weights, basis)
+
+
+@dataclass(frozen=True)
+class _Counting:
+    key: object
+    lexicon: Lexicon = field(compare=False)
+    documents: pl.DataFrame = field(compare=False)
+
+
+@lru_cache(maxsize=1)  # a table and its figures follow one another
+def _count(what: _Counting) -> tuple[np.ndarray, np.ndarray]:
+    """Hits [document, concept], and the number of passages that hold each concept."""
+    lexicon, documents, corpus = what.lexicon, what.documents, what.lexicon.models.corpus
+    names = [concept.name for concept in lexicon.concepts]
+    hits = np.zeros((len(corpus.documents), len(names)))
+    passages = np.zeros(len(names))
+    for name, uses in lexicon.hits(documents):
+        i = names.index(name)
+        rows, position, weight = (uses[x].to_numpy() for x in ("_row", "position", "weight"))
+        hits[:, i] += np.bincount(rows, weight, len(hits))
+        _, passage = np.unique(position // PASSAGE * len(hits) + rows, return_inverse=True)
+        passages[i] += (np.bincount(passage, weight) >= 0.5).sum()  # an estimate may weigh under 1
+    return hits[documents["_row"].to_numpy()], passages
+
+
+def remedy(basis: str) -> str:
+    """What to do about an idf of zero or less."""
+    passages = "--idf passage, " if basis == "document" else ""
+    return f"Try {passages}a smaller --size or a higher --threshold."
+
+
+def table(counts: Tally, by: list[str], wide: bool, unit: str | None) -> Result:
+    """The scores, and for groups their intervals, unless the table is `wide`."""
+    if by and not wide:
+        return with_intervals(counts, by, unit)
+    if unit is not None:
+        raise WordtideError(
+            "--unit is for the intervals of groups.", advice="Give --by, and not --wide."
+        )
+    return Result.of(scores(counts, by, wide))
+
+
+def scores(counts: Tally, by: list[str], wide: bool = False) -> pl.DataFrame:
+    """The cfidf table. A group's cf is its pooled hits over its pooled tokens."""
+    by = list(dict.fromkeys(column(counts.documents, name) for name in by)) or ["id"]
+    names = [*by, "tokens", *(counts.names if wide else _RESULTS)]
+    if clash := {name for name in names if names.count(name) > 1}:
+        raise WordtideError(
+            f'"{min(clash)}" would name two columns.\nRename the concept or the column.'
+        )
+    groups = _grouped(counts, by)
+    hits = groups.select("^_hits.*$").to_numpy()
+    cf = hits / groups["tokens"].to_numpy().clip(1)[:, None]
+    cfidf = cf * counts.idf + 0.0  # adding 0 turns -0.0 into 0.0
+    if wide:
+        return groups.select(*by, "tokens").hstack(pl.DataFrame(cfidf, counts.names, orient="row"))
+    rows = np.arange(len(groups)).repeat(len(counts.names))
+    each = np.tile(np.arange(len(counts.names)), len(groups))
+    return groups.select(by)[rows].with_columns(
+        concept=pl.Series(counts.names).gather(each),
+        hits=hits.ravel(),
+        tokens=groups["tokens"].gather(rows),
+        cf=cf.ravel(),
+        idf=counts.idf[each],
+        cfidf=cfidf.ravel(),
+        idf_unit=pl.lit(counts.basis),
+    )
+
+
+def with_intervals(counts: Tally, by: list[str], unit: str | None) -> Result:
+    """Groups' scores with 95% intervals: by default over authors or, if few, documents."""
+    table = scores(counts, by)
+    by = table.columns[: table.columns.index("concept")]
+    groups = table.select(by).gather_every(len(counts.names)).with_row_index("_group")
+    documents = _with_hits(counts).join(groups, on=by, maintain_order="left")
+    unit = _unit(documents, unit)
+    units = with_units(documents, unit).group_by("_group", "_unit")
+    sums = units.agg(pl.col("tokens", "^_hits.*$").sum()).sort("_group", "_unit")
+    arrays = sums.select("^_hits.*$").to_numpy(), sums["tokens"].to_numpy()
+    ends = np.minimum(ratio_interval(*arrays, sums["_group"].to_numpy(), counts=True), 1)
+    low, high = (pl.Series(x.ravel()).fill_nan(None) for x in np.sort(ends * counts.idf + 0.0, 0))
+    added: dict[str, pl.Series | pl.Expr] = {"low": low, "high": high, "unit": pl.lit(unit)}
+    table = table.with_columns(**{f"cfidf_{k}" if k in by else k: v for k, v in added.items()})
+    return Result.of(table, unit=unit)
+
+
+def _unit(documents: pl.DataFrame, asked: str | None) -> str:
+    if asked is None:
+        authors = documents.group_by("_group").agg(pl.col("_author").drop_nulls().n_unique())
+        return "author" if np.median(authors["_author"]) >= ENOUGH_UNITS / 2 else "document"
+    if asked == "block" and asked not in documents.columns:
+        raise WordtideError(
+            "A concept's hits are counted by document, so its unit cannot be a block.",
+            advice='Give a column, or "document".',
+        )
+    return asked if asked == "document" else column(documents, asked)
+
+
+def trend(counts: Tally, by: str | None, unit: str | None) -> Result:
+    """By slice, and within each by the groups of another column."""
+    counts.corpus.require_slices(2)
+    return with_intervals(counts, ["slice", *filter(None, [by])], unit)
+
+
+def points(counts: Tally, by: list[str], color: str | None) -> tuple[pl.DataFrame, str]:
+    """Scores with a label for each point and, for a group, the colour that most of its text has."""
+    keys = [column(counts.documents, name) for name in by] or ["id"]
+    table = scores(counts, keys)
+    extras = {"label": pl.concat_str(pl.col(keys).first(), separator=", ")}
+    if keys == ["id"]:
+        extras["name"] = pl.coalesce("title", "id").first()
+    if color:
+        extras["color"] = pl.col(color).cast(pl.String).sort_by("_text", color).last()
+    documents = counts.documents.with_columns(
+        _text=pl.col("tokens").sum().over({*keys, color or keys[0]})
+    )
+    looks = documents.group_by(pl.col(keys).name.prefix("_key ")).agg(**extras)
+    table = table.with_columns(pl.col(keys).name.prefix("_key "))
+    table = table.drop(set(keys) & set(extras)).join(
+        looks, on=[f"_key {k}" for k in keys], maintain_order="left"
+    )
+    unit = "document" if keys == ["id"] else keys[0] if len(keys) == 1 else "group"
+    return table.drop("^_key .*$"), unit
+
+
+def _with_hits(counts: Tally) -> pl.DataFrame:
+    names = [f"_hits{i}" for i in range(len(counts.names))]
+    return counts.documents.hstack(pl.DataFrame(counts.hits, names, orient="row"))
+
+
+def _grouped(counts: Tally, by: list[str]) -> pl.DataFrame:
+    """Tokens and hits for each group, in slice order or natural order."""
+    placed = pl.all_horizontal(pl.col(name).is_not_null() for name in by)
+    table = _only(_with_hits(counts), placed, f"with no {' or '.join(by)}")
+    slices = pl.col("slice").cast(pl.Enum(counts.corpus.slices["slice"]))
+    keys = {name: natural(name) for name in by if table[name].dtype == pl.String}
+    order = [(keys | {"slice": slices}).get(name, pl.col(name)) for name in by]
+    groups = table.group_by(by).agg(pl.col("tokens", "^_hits.*$").sum())
+    return groups.sort(*order, *(pl.col(name).alias(f"_{name}") for name in by))
+
+
+def _only(documents: pl.DataFrame, keep: pl.Expr, others: str) -> pl.DataFrame:
+    kept = documents.filter(keep)
+    if kept.is_empty():
+        raise WordtideError(
+            f"There are only documents {others}.",
+            advice="Group them by another column, or add them "
+            "again with --author-column, --date-column or --metadata.",
+            about="columns",
+        )
+    if len(kept) < len(documents):
+        warn(f"{counted(len(documents) - len(kept), 'document')} {others} left out.")
+    return kept

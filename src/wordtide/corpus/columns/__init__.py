@@ -1,0 +1,1 @@
+"""The documents' columns, and choosing documents by them."""

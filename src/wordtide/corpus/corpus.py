@@ -1,0 +1,287 @@
+"""A study's corpus as the analyses read it: documents, slices, words and tokens."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Label, Where
+from wordtide.corpus.columns import annotations, value_variants
+from wordtide.corpus.columns.selection import conditions, matching
+from wordtide.corpus.shards import file_of, read_texts
+from wordtide.corpus.slices.periods import Breaks, Periods, unsigned
+from wordtide.corpus.slices.slicing import DAYS, Slicing, is_sequence, make_slicing
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
+from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
+from wordtide.dates.years import ESTIMATE
+from wordtide.runtime.errors import NotFoundError, WordtideError, closest
+from wordtide.runtime.wording import counted, listing
+from wordtide.store import MANIFEST, Store, fingerprint
+
+SCHEMA = pl.Schema(
+    dict.fromkeys(["id", "title", "author"], pl.String)
+    | {"year": pl.Int32, "date_source": pl.String, "tokens": pl.Int64}
+    | dict.fromkeys(["folder", "source", "_origin", "_own_id", "_digest", "_shard"], pl.String)
+    | dict.fromkeys(["_start", "_block", "_blocks"], pl.Int64)
+    | {"_when": pl.Int32}
+)
+PLACE = ["tokens", "_shard", "_start", "_block", "_blocks"]  # where a document is stored
+LEAST_TOKENS = 100  # a slice with fewer is not analysed
+_NOBODY = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)?\W*$"
+
+
+def stored_documents(store: Store) -> pl.DataFrame:
+    return pl.DataFrame(schema=SCHEMA) if (table := store.documents()) is None else table
+
+
+def text_key(documents: pl.DataFrame) -> str:
+    """A name for these documents' texts, whatever their ids, order or shards."""
+    return fingerprint(documents["_digest"].sort().str.join().item())
+
+
+class Corpus:
+    """One state of a study's corpus. Tables of documents pass between its methods."""
+
+    def __init__(self, store: Store, entries: Entries | None = None) -> None:
+        self.store = store
+        try:
+            self.entries = entries or Entries(**store.manifest.get("entries", {}))
+            self.tokenizer = Tokenizer(**store.manifest["reading"])
+            self.slicing = Slicing(**store.manifest["slicing"])
+        except TypeError as error:
+            raise store.damaged(MANIFEST) from error
+
+    def resliced(
+        self, every: int | str | None = None, breaks: Breaks | None = None,
+        periods: Periods | None = None, by: str | None = None, preset: str | None = None,
+        where: Where = None,
+    ) -> "Corpus":  # fmt: skip
+        """The corpus as the user's options would slice it. Nothing is stored."""
+        self.require_documents()
+        other, grouping = Corpus(self.store, self.entries), (every, breaks, periods, by, preset)
+        other.slicing = make_slicing(self.slicing, self.documents, conditions(where), *grouping)
+        return other
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """Every document. `_row` is its place here, and `_author` is null if nobody is named."""
+        author = pl.col("author").str.strip_chars()
+        named = pl.when(~author.str.contains(_NOBODY)).then(author)
+        table = value_variants.unified(annotations.applied(stored_documents(self.store)))
+        table = table.with_columns(_author=named).with_row_index("_row")
+        front = ["id", "title", "author", "year", "date_source", "slice", "tokens", "folder"]
+        return self.slicing.apply(table).select(*front, pl.exclude(front))
+
+    @cached_property
+    def kept(self) -> pl.DataFrame:
+        """The documents that the slicing's filters let through, whether in a slice or not."""
+        self.require_documents()
+        return self.documents.filter("_kept")
+
+    def require_documents(self) -> None:
+        if self.documents.is_empty():
+            name = self.store.name
+            raise WordtideError(
+                f"{name} holds no documents.",
+                advice=f"Add some: wordtide add {name} TEXTS",
+                about="texts",
+            )
+
+    @cached_property
+    def slices(self) -> pl.DataFrame:
+        return self.slicing.table(self.documents)
+
+    @property
+    def estimated(self) -> bool:
+        """Whether any year is a guess from its author's life."""
+        return ESTIMATE in self.documents.filter("_kept")["date_source"]
+
+    @cached_property
+    def in_sequence(self) -> bool:
+        """Whether the slices follow one another in time, as parties and genres do not."""
+        return not self.slicing.by or is_sequence(self.slices)
+
+    @cached_property
+    def usable_slices(self) -> list[str]:
+        return self.slices.filter(pl.col("tokens") >= LEAST_TOKENS)["slice"].to_list()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        self.require_documents()
+        stored = self.store.table(self.store.manifest["corpus"]["vocabulary"])["word"]
+        return Vocabulary(stored, self.entries)
+
+    @property
+    def words(self) -> pl.Series:
+        """Every entry of the vocabulary. A token is an index into this."""
+        return self.vocabulary.words
+
+    def frequencies(self, documents: pl.DataFrame) -> pl.DataFrame:
+        table = pl.DataFrame({"word": self.words, "count": self.counts(documents)})
+        return table.filter(pl.col("count") > 0).sort("count", "word", descending=[True, False])
+
+    def problems(self) -> pl.DataFrame:
+        name = self.store.manifest["corpus"].get("account")
+        schema = dict.fromkeys(["kind", "item", "reason"], pl.String)
+        return self.store.table(name)[list(schema)] if name else pl.DataFrame(schema=schema)
+
+    def ids(self, words: list[str] | pl.Series) -> np.ndarray:
+        """Each word's id, or -1."""
+        return places(words, self.words)
+
+    def row_of(self, ids: np.ndarray) -> np.ndarray:
+        """For each word id its place among `ids`, or -1. Index -1, which is no word, gives -1."""
+        rows = np.full(len(self.words) + 1, -1, np.int32)
+        rows[ids] = np.arange(len(ids))
+        return rows
+
+    def normalize(self, query: str) -> list[str]:
+        """A query's words, made as the texts' were. One that is a lemma here already stays."""
+        words = self.tokenizer.words(query)
+        if self.tokenizer.lemmatize:
+            typed = replace(self.tokenizer, lemmatize=None).words(query)
+            words = np.where(self.ids(typed) >= 0, typed, words).tolist()
+        return [self.entries.spelling.get(word, word) for word in words]
+
+    def suggest(self, word: str) -> str:
+        counts = self.counts(self.kept)
+        common = np.argsort(-counts, kind="stable")[: min(30_000, np.count_nonzero(counts))]
+        return closest(word, self.words.gather(common))
+
+    def label(self, name: str | int) -> str:
+        """The slice that the user means, which holds enough text to analyse."""
+        name, labels = str(name), self.slices["slice"].to_list()
+        self.require_slices(0)
+        alike = (x for x in labels if unsigned(x) == unsigned(name))
+        label = name if name in labels else next(alike, name)
+        if label not in labels:
+            hint = closest(name, labels)
+            if name.isdecimal() and len(name) < 7 and not self.slicing.by:
+                year = int(name)
+                around = self.slices.filter(pl.col("start") <= year, pl.col("end") > year)
+                hint = f" That year is in {listing(around['slice'])}." if len(around) else hint
+            raise NotFoundError(
+                f'There is no slice "{name}".{hint}\nThe slices are {listing(labels)}.'
+            )
+        if label not in self.usable_slices:
+            raise self.too_small(label)
+        return label
+
+    def require_slices(self, least: int) -> None:
+        name = self.store.name
+        if self.slices.is_empty() or len(self.usable_slices) < least:
+            remedy = f"wordtide slice {name} --by COLUMN (the documents have no dates)"
+            if self.kept["year"].n_unique() > 1:
+                remedy = f"wordtide slice {name} --every YEARS, or --breaks YEAR"
+            elif self.kept["_when"].n_unique() > 1:
+                remedy = f"wordtide slice {name} --every month, or --breaks DATE"
+            found = counted(len(self.usable_slices), "slice")
+            raise WordtideError(
+                f"{name} has {found} with enough text to compare.",
+                advice=f"Try: {remedy}",
+                about="slices",
+            )
+
+    def too_small(self, label: str, more: str = "") -> WordtideError:
+        size = self.slices.filter(slice=label).row(0, named=True)
+        return WordtideError(
+            f"Slice {label} holds {counted(size['tokens'], 'word')} in "
+            f"{counted(size['documents'], 'document')}, too few to learn from.{more}",
+            advice=f"Try {self.widen()}.",
+            about="size",
+        )
+
+    def widen(self) -> str:
+        """The advice for slices that hold too little."""
+        if self.slicing.by:
+            return f"larger slices (wordtide slice {self.store.name} --by another column)"
+        if DAYS[0] in self.slices.columns:
+            wider = {"week": "month", "month": "quarter"}.get(str(self.slicing.every), 1)
+            return f"wider slices (wordtide slice {self.store.name} --every {wider})"
+        width = (self.slices["end"] - self.slices["start"]).median() or 20
+        return f"wider slices (wordtide slice {self.store.name} --every {2 * int(width)})"  # type: ignore[arg-type]
+
+    def pair(self, start: Label, end: Label) -> tuple[str, str]:
+        """Two slices to compare: by default the first and the last."""
+        named = [None if name is None else self.label(name) for name in (start, end)]
+        if len(self.usable_slices) < 2 <= len(self.slices):
+            self.label(next(x for x in self.slices["slice"] if x not in self.usable_slices))
+        self.require_slices(2)
+        others = [label for label in self.usable_slices if label not in named]
+        first, last = named[0] or others[0], named[1] or others[-1]
+        if first == last:
+            raise WordtideError(f"From and to are both {first}. Give two different slices.")
+        return first, last
+
+    def of(self, label: str | None = None, where: Where = None) -> pl.DataFrame:
+        """The documents of a slice, or of all, that meet the conditions."""
+        documents = self.kept.filter(matching(self.kept, where)) if where else self.kept
+        return documents if label is None else documents.filter(slice=label)
+
+    def shard(self, name: str, part: str = "tokens") -> np.ndarray:
+        """A stored array. Its "tokens" have their spellings merged, and "entries" phrases too."""
+        if part == "entries" and self.entries.key:
+            own = self.documents.filter(_shard=name).sort("_start")
+            ends = (own["_start"] + own["tokens"]).to_numpy()
+            key = [name, self.key(own)]
+            return self.store.cached_array(
+                part, key, lambda: self.vocabulary.joined(self.shard(name), ends)
+            )
+        stored = self.store.array(file_of(name, "case" if part == "case" else "tokens"))
+        return stored if part == "case" else self.vocabulary.merged(stored)
+
+    def tokens_at(self, shard: str, positions: np.ndarray, part: str = "tokens") -> np.ndarray:
+        """A few of a shard's tokens, without reading the rest."""
+        if part == "entries" and self.entries.phrases:
+            return self.shard(shard, part).take(positions, mode="clip")
+        return self.vocabulary.merged(self.store.take(file_of(shard, "tokens"), positions))
+
+    def scan(
+        self, documents: pl.DataFrame, part: str = "entries"
+    ) -> Iterator[tuple[pl.DataFrame, np.ndarray]]:
+        """Shard by shard: some of the documents, and their tokens end to end."""
+        for some in by_shard(documents):
+            whole = self.shard(some["_shard"][0], part)
+            spans = some.select("_start", "tokens").iter_rows()
+            yield some, np.concatenate([whole[start : start + n] for start, n in spans])
+
+    def counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
+        """How often each entry occurs. Unless `joined`, a phrase counts as its words."""
+        part = "tokens" if self.entries.phrases and not joined else "entries"
+
+        def count() -> np.ndarray:
+            total = np.zeros(len(self.words), np.int64)
+            for _, tokens in self.scan(documents, part):
+                total += np.bincount(tokens, minlength=len(total))
+            total[self.ids([FILLER])] *= not self.entries.phrases
+            return total
+
+        return self.store.cached_array("counts", [self.key(documents), part], count)
+
+    def count(self, word: str, documents: pl.DataFrame) -> int:
+        id_ = self.ids([word])[0]
+        return int(self.counts(documents)[id_]) if id_ >= 0 else 0
+
+    def key(self, documents: pl.DataFrame) -> list[str | None]:
+        """A cache key for an array over the vocabulary that depends on these documents."""
+        return [self.store.manifest["corpus"]["vocabulary"], self.entries.key, text_key(documents)]
+
+    def text(self, id_: str) -> str:
+        return read_texts(self.store, self.document(id_))[0]
+
+    def document(self, id_: str) -> pl.DataFrame:
+        document = self.documents.filter(id=id_)
+        if document.is_empty():  # a Mac stores the accents in a file's name apart
+            composed = pl.col("id").str.normalize("NFC")
+            document = self.documents.filter(composed == pl.lit(id_).str.normalize("NFC")).head(1)
+        if document.is_empty():
+            hint = closest(id_, self.documents["id"].head(20_000))
+            raise NotFoundError(f'There is no document "{id_}".{hint}')
+        return document
+
+
+def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
+    """The documents of each shard, in the order in which they lie there."""
+    return documents.sort("_shard", "_block", "_start").partition_by("_shard")

@@ -1,0 +1,1 @@
+"""Changing a corpus: its documents, their columns, and its vocabulary's entries."""

@@ -1,0 +1,1 @@
+"""Terms, their uses, and the text around them."""

@@ -1,0 +1,1 @@
+"""Periods and other groups of documents."""

@@ -1,0 +1,115 @@
+"""Text as pieces that recur, so that the pattern of a token reads each piece about once.
+
+A cut is made only where no token can go on. A piece may still hold several tokens, or none.
+"""
+
+import numpy as np
+import polars as pl
+
+from wordtide.runtime.numba_kernels import compiled
+
+Array = np.ndarray
+_SLOTS = 18  # bits of a hash
+_SHORT = 7  # bytes of a piece that is its own code
+_LONG, _MIX = np.uint64(1 << 63), np.uint64(0x9E3779B97F4A7C15)
+_SPACE, _TAB, _NEWLINE, _HYPHEN, _EQUALS = b" \t\n-="
+
+
+def cut(texts: pl.Series, at_spaces_only: bool) -> tuple[pl.Series, Array, Array]:
+    """The pieces, their numbers in the order of the texts, and where in those each text ends."""
+    kinds = [
+        not c.isspace() if at_spaces_only else c.isalnum() or c in "'_"
+        for c in map(chr, range(128))
+    ]
+    data = np.frombuffer(texts.str.join().cast(pl.Binary).item(), np.uint8)
+    ends = texts.str.len_bytes().to_numpy().cumsum(dtype=np.int64)
+    met, numbers = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.uint32)
+    starts, table = np.zeros(len(data) + 2, np.uint32), np.zeros((1 << _SLOTS, 2), np.uint64)
+    size = _cut(data, ends, np.array(kinds + [True] * 128), table, met, starts, numbers)
+    pieces = pl.Series([met[:size].tobytes()]).cast(pl.String).str.split("\0")[0]
+    return pieces, numbers[: ends[-1]], ends
+
+
+@compiled
+def _cut(
+    data: Array, ends: Array, joins: Array, table: Array, met: Array, starts: Array, numbers: Array
+) -> int:
+    """Write each new piece to `met` after a NUL, and turn `ends` from bytes into pieces.
+
+    `table` has the code and number of the last piece of each hash. One that it forgot is merely
+    written twice. (Unsigned indexes spare Numba's test for negative ones.)
+    """
+    i, n, count, size = 0, 0, 0, 0
+    for text, end in enumerate(ends):
+        while i < end:
+            first, code = i, np.uint64(0)
+            while i < end and joins[data[np.uint64(i)]]:
+                code = (code << np.uint64(8) | code >> np.uint64(56)) ^ data[np.uint64(i)]
+                i += 1
+            whole = i
+            if i == first:
+                code, i = np.uint64(data[i]), i + 1
+            elif i < end and (data[i] == _HYPHEN or data[i] == _EQUALS or data[i - 1] >= 128):
+                i = _past_broken_lines(data, joins, i, end)
+            length = i - first
+            if length > _SHORT or first < whole < i:
+                code |= _LONG
+            slot = code * _MIX >> np.uint64(64 - _SLOTS)
+            number, same = table[slot, 1], table[slot, 0] == code
+            if same and code & _LONG:
+                at = starts[number] + 1
+                same = starts[number + np.uint64(1)] - at == length
+                for k in range(length if same else 0):
+                    same &= met[np.uint64(at + k)] == data[np.uint64(first + k)]
+            if not same:
+                count += 1
+                met[size], size = 0, size + 1 + length
+                for k in range(length):
+                    met[size - length + k] = data[first + k]
+                number, starts[count + 1] = np.uint64(count), size
+                table[slot, 0], table[slot, 1] = code, number
+            numbers[n] = number
+            n += 1
+            i += i < end and data[np.uint64(i)] == _SPACE
+        ends[text] = n
+    return size
+
+
+@compiled
+def _past_broken_lines(data: Array, joins: Array, i: int, end: int) -> int:
+    """The end of a piece that reaches `i`, if a hyphen may carry it on to the next line.
+
+    The hyphen is at `i`, or it is beyond ASCII and just before.
+    """
+    while i < end and (data[i] == _HYPHEN or data[i] == _EQUALS or data[i - 1] >= 128):
+        j, lines = i + (data[i] == _HYPHEN or data[i] == _EQUALS), 0
+        while j < end and (data[j] == _SPACE or data[j] == _TAB or data[j] == _NEWLINE):
+            lines += data[j] == _NEWLINE
+            j += 1
+        if lines != 1 or j == end or not joins[data[j]]:
+            break
+        while j < end and joins[data[j]]:
+            j += 1
+        i = j
+    return i
+
+
+@compiled
+def spell_out(
+    numbers: Array, ends: Array, bounds: Array, words: Array, cases: Array, ids: Array, case: Array
+) -> None:
+    """Fill `ids` and `case` with the pieces' tokens, and turn `ends` from pieces into tokens.
+
+    Piece p holds `words[bounds[p] : bounds[p + 1]]`, where -1 is a mark that opens a sentence.
+    A token's case is in the second column of `cases` after such a mark, and else in the first.
+    """
+    n, first = 0, 0
+    for text, end in enumerate(ends):
+        opening = 1
+        for number in numbers[first:end]:
+            for k in range(bounds[number], bounds[number + 1]):
+                if words[k] >= 0:
+                    ids[n], case[n] = words[k], cases[k, opening]
+                    n += 1
+                opening = int(words[k] < 0)
+        ends[text], first = n, end

@@ -1,0 +1,1 @@
+"""Vectors of uses from the words around them."""

@@ -1,0 +1,1 @@
+"""Vectors of uses from a Transformer."""

@@ -1,0 +1,76 @@
+"""Contextual vectors for a study's uses, each computed once and kept in its cache."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.quoting import quote
+from wordtide.corpus.tokenizing.tokenizer import plain
+from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
+
+WIDTH = 200  # characters on each side of a use
+_CHUNK = 2048  # uses in a cache file, and so the most that an interruption loses
+_one_at_a_time = threading.Lock()  # a model already uses every core
+
+Advance = Callable[[float], None]
+
+
+@lru_cache(maxsize=1)
+def _loaded(name: str, device: str, version: tuple[int, ...]) -> Encoder:
+    return Encoder(name, device)
+
+
+@dataclass(frozen=True)
+class UseEncoder:
+    corpus: Corpus
+    name: str | None = None
+    device: str = "auto"
+
+    def encode(self, uses: pl.DataFrame, advance: Advance) -> np.ndarray:
+        return np.concatenate(list(self.chunks(uses, advance)))
+
+    def chunks(self, uses: pl.DataFrame, advance: Advance) -> Iterator[np.ndarray]:
+        for some in uses.iter_slices(_CHUNK):
+            yield self.encode_texts(quote(self.corpus, some, WIDTH), advance)
+
+    def encode_texts(self, texts: pl.DataFrame, advance: Advance = lambda _: None) -> np.ndarray:
+        """A vector for each row of left, match and right."""
+        done: list[float] = []
+        texts = texts.select(plain(pl.col("left", "match", "right")))
+
+        def report(uses: float) -> None:
+            done.append(uses)
+            advance(uses)
+
+        def build() -> np.ndarray:
+            return self._run(texts, report).astype(np.float16)
+
+        key = [self.name or DEFAULT_ENCODER, self._version()]
+        vectors = self.corpus.store.cached_array("uses", [key, texts.rows()], build)
+        advance(len(texts) - sum(done))
+        return vectors.astype(np.float32)
+
+    def uses_per_second(self, uses: pl.DataFrame) -> float:
+        """The speed here and now, from a short trial."""
+        texts = quote(self.corpus, uses.head(64), WIDTH)
+        self._run(texts.head(1), None)
+        start = time.perf_counter()
+        self._run(texts, None)
+        return len(texts) / (time.perf_counter() - start)
+
+    def _run(self, texts: pl.DataFrame, advance: Advance | None) -> np.ndarray:
+        with _one_at_a_time:
+            encoder = _loaded(self.name or DEFAULT_ENCODER, self.device, self._version())
+            return encoder.encode(texts, advance)
+
+    def _version(self) -> tuple[int, ...]:
+        """What changes when a model in a folder does."""
+        files = sorted(Path(self.name).glob("*")) if self.name else []
+        return tuple(file.stat().st_mtime_ns for file in files)

@@ -1,0 +1,1 @@
+"""Training word2vec."""

@@ -1,0 +1,176 @@
+"""word2vec with negative sampling: the loops that touch every token.
+
+Training goes block by block, in three passes that each keep the vector units busy: gather a hidden
+row for every position, `predict` from them all, and hand the errors back to the input rows.
+
+Two choices are drawn less often than word2vec draws them, from the same distributions. The window's
+size holds for a block, so a window slides. Negative samples serve GROUP positions a quarter of a
+block apart, so their rows are read and written once. (Sharing between neighbours costs quality.)
+"""
+
+import numpy as np
+from numba import njit
+
+from wordtide.embed.word2vec.settings import NEGATIVES
+from wordtide.embed.word2vec.simd import (
+    AHEAD,
+    GROUP,
+    accumulate,
+    add,
+    contrast,
+    load,
+    multiply,
+    prefetch,
+    store,
+    subtract,
+    zero,
+)
+from wordtide.runtime.numba_kernels import compiled
+
+Array = np.ndarray
+_HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
+
+
+@njit(inline="always")
+def _random(counter: np.uint64) -> np.uint64:
+    """SplitMix64. It hashes a counter, so no draw waits for the one before."""
+    z = counter * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@compiled
+def alias_table(weights: Array) -> Array:
+    """Walker's table for sampling in constant time: a threshold (low half) and an alias (high)."""
+    share = weights * (len(weights) / weights.sum())
+    table = np.arange(len(share)).astype(np.uint64) << _HALF
+    small, large = list(np.flatnonzero(share < 1)), list(np.flatnonzero(share >= 1))
+    while small and large:
+        short, long = small.pop(), large[-1]
+        table[short] = np.uint64(long) << _HALF | np.uint64(share[short] * 2**32)
+        share[long] -= 1 - share[short]
+        if share[long] < 1:
+            small.append(large.pop())
+    return table
+
+
+@njit(inline="always")
+def _below(bits: np.uint64, limit: int) -> np.uint64:
+    return (bits >> _HALF) * np.uint64(limit) >> _HALF
+
+
+@compiled
+def subsample(tokens: Array, keep: Array, seed: np.uint64, words: Array) -> int:
+    """Thin out frequent words into `words`, and count those that stay."""
+    n = np.uint64(0)
+    for i in range(len(tokens)):
+        words[n] = tokens[i]
+        n += np.uint64(keep[tokens[i]] >= _random(seed + np.uint64(i)) & _LOW)
+    return int(n)
+
+
+@compiled
+def draw(words: Array, noise: Array, seed: np.uint64, targets: Array) -> None:
+    """Fill a row of `targets` for each group of `words`: their own ids, then negative samples."""
+    gap = -(-len(words) // GROUP)
+    for i in range(gap):
+        for g in range(GROUP):
+            targets[i, g] = words[min(i + g * gap, len(words) - 1)]
+        for k in range(NEGATIVES):
+            bits = _random(seed + np.uint64(i * NEGATIVES + k))
+            slot = _below(bits, len(noise))
+            entry = noise[slot]
+            targets[i, GROUP + k] = slot if bits & _LOW < entry & _LOW else entry >> _HALF
+
+
+@compiled
+def predict(n: int, targets: Array, rate: float, outputs: Array, hidden: Array) -> None:
+    """Learn the targets from the first n rows of `hidden`, which become their own errors."""
+    gap = -(-n // GROUP)
+    for i in range(n, gap * GROUP):  # a row of zeros teaches nothing
+        store(hidden, i, zero(hidden))
+    for i in range(gap):
+        contrast(outputs, targets, hidden, i, gap, rate)
+
+
+@compiled
+def cbow(
+    words: Array, start: int, end: int, reach: int, targets: Array, rate: float,
+    inputs: Array, outputs: Array, hidden: Array,
+) -> None:  # fmt: skip
+    """Predict each word of a block from the mean of the `reach` words on each side of it.
+
+    The window's sum gains one row and loses one at each step, and so does the sum of the errors
+    that a word has earned. A wider window therefore costs no more.
+    """
+    n, total = len(words), zero(inputs)
+    for j in range(max(0, start - reach), min(n, start + reach)):
+        total = add(total, load(inputs, words[j]))
+    for i in range(start, end):
+        if i + reach < n:
+            total = add(total, load(inputs, words[i + reach]))
+        share = np.float32(1) / np.float32(min(n - 1, i + reach) - max(0, i - reach))
+        total = subtract(total, load(inputs, words[i]))
+        store(hidden, i - start, multiply(total, share))
+        total = add(total, load(inputs, words[i]))
+        if i >= reach:
+            total = subtract(total, load(inputs, words[i - reach]))
+    predict(end - start, targets, rate, outputs, hidden)
+    total = zero(inputs)
+    for j in range(start - reach, min(n, end + reach)):
+        prefetch(inputs, words[min(j + end - start + reach, n - 1)])  # for the next block
+        if j + reach < end:
+            total = add(total, load(hidden, j + reach - start))
+        if start <= j < end:
+            total = subtract(total, load(hidden, j - start))
+            accumulate(inputs, words[j], total, 1)
+            total = add(total, load(hidden, j - start))
+        elif j >= 0:
+            accumulate(inputs, words[j], total, 1)
+        if j - reach >= start:
+            total = subtract(total, load(hidden, j - reach - start))
+
+
+@compiled
+def skipgram(
+    words: Array, targets: Array, rate: float, inputs: Array, outputs: Array, hidden: Array
+) -> None:
+    """Predict each of the targets from the word in the same place of `words`."""
+    for i in range(len(words)):
+        store(hidden, i, load(inputs, words[i]))
+    predict(len(words), targets, rate, outputs, hidden)
+    for i in range(len(words)):
+        accumulate(inputs, words[i], load(hidden, i), 1)
+
+
+@compiled
+def learn(
+    tokens: Array, segments: Array, rates: Array, seeds: Array, keep: Array, noise: Array,
+    window: int, use_cbow: bool, inputs: Array, outputs: Array, hidden: Array,
+) -> None:  # fmt: skip
+    """Train on segments, given as rows of start and end, each with its own rate and seed.
+
+    A block is at most as long as `hidden`, whose length is a multiple of GROUP.
+    """
+    kept = np.empty((segments[:, 1] - segments[:, 0]).max(), np.uint32)
+    targets = np.zeros((len(hidden) // GROUP + AHEAD, GROUP + NEGATIVES), np.uint32)
+    for s in range(len(segments)):
+        seed, rate = seeds[s], rates[s]
+        n = subsample(tokens[segments[s, 0] : segments[s, 1]], keep, seed, kept)
+        words, blocks = kept[:n], -(-n // len(hidden)) if n > 1 else 0
+        for block in range(blocks):
+            start, end = n * block // blocks, n * (block + 1) // blocks
+            seed = _random(_random(seed))
+            reach = 1 + np.int64(_below(seed, window))
+            if use_cbow:
+                draw(words[start:end], noise, seed, targets)
+                cbow(words, start, end, reach, targets, rate, inputs, outputs, hidden)
+                continue
+            for offset in range(-reach, reach + 1):
+                low, high = max(start, -offset), min(end, n - offset)
+                if offset and low < high:
+                    seed = _random(seed)
+                    draw(words[low:high], noise, seed, targets)
+                    context = words[low + offset : high + offset]
+                    skipgram(context, targets, rate, inputs, outputs, hidden)

@@ -1,0 +1,61 @@
+"""Training settings, and their defaults: those of Li, Tian and Wang (2021)."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.messages import flag
+
+NEGATIVES, SAMPLE, FIRST_RATE, LAST_RATE = 5, 1e-3, 0.025, 0.0001
+PAPER_EPOCHS = 5
+_LARGE = 5_000_000  # tokens
+_RANGES = {
+    "dim": (2, 1024),
+    "window": (1, 500),
+    "min_count": (1, 10**9),
+    "epochs": (1, 10_000),
+    "seed": (0, 2**63 - 1),
+    "threads": (1, 1024),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = "cbow"
+    dim: int = 100
+    window: int = 20
+    min_count: int = 10
+    epochs: int | None = None  # None: by the size of the text
+    seed: int = 1
+    joint: bool = False
+    pooled: bool = True
+    threads: int = 1  # sharing one model
+
+    def __post_init__(self) -> None:
+        choice("--model", self.model, ("cbow", "skipgram"))
+        if self.joint and not self.pooled:
+            raise WordtideError("--joint starts from the pooled model. Leave out --no-pooled.")
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                raise WordtideError(
+                    f"{flag(name)} is {value}. Give a number from {low} to {high:,}."
+                )
+
+    def schedule(self, tokens: int, rules: int) -> dict[str, Any]:
+        """A model's epochs and, if it is not the paper's, its first rate of learning.
+
+        Small texts need more passes: 8 for a million words, and from 5 to 30. From a large one,
+        CBOW learns as much in 3 with longer steps. This is in a model's key, so a study keeps the
+        `rules` that it began with.
+        """
+        if not self.epochs and self.model == "cbow" and tokens >= _LARGE and rules > 1:
+            return {"epochs": 3, "rate": 0.05}
+        passes = min(30, max(PAPER_EPOCHS, round(8_000 / max(tokens, 1) ** 0.5)))
+        return {"epochs": self.epochs or passes}
+
+    def flags(self) -> str:
+        """The options of `wordtide train` that give these settings."""
+        changed = [(f.name, v) for f in fields(self) if (v := getattr(self, f.name)) != f.default]
+        switches = {"joint": " --joint", "pooled": " --no-pooled"}
+        return "".join(switches.get(name, f" {flag(name)} {value}") for name, value in changed)

@@ -1,0 +1,214 @@
+"""Training a study's missing models, side by side."""
+
+import importlib.metadata
+import platform
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import as_completed
+from contextlib import contextmanager
+from dataclasses import asdict, fields, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.editing.phrases_and_spellings import (
+    Phrases,
+    Spelling,
+    find_phrases,
+    find_spellings,
+)
+from wordtide.corpus.vocabulary import Entries
+from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
+from wordtide.embed.word2vec.settings import FIRST_RATE, Settings
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.feedback import note, progress, warn
+from wordtide.runtime.threads import Workers
+from wordtide.runtime.wording import counted, listing
+from wordtide.store import Entry, Store, cache, discard
+
+CHECKPOINT_TOKENS = 20_000_000  # a CBOW model of fewer is trained again within seconds
+_SMALL = 100_000  # tokens
+
+
+def with_entries(corpus: Corpus, spelling: Spelling, phrases: Phrases) -> Corpus:
+    """The corpus with its variants merged, and then with its phrases joined."""
+    merged = Corpus(corpus.store, Entries(find_spellings(corpus, spelling)))
+    if pairs := [f"{variant} → {word}" for variant, word in merged.entries.spelling.items()]:
+        note(f"{counted(len(pairs), 'spelling')} merged: {listing(pairs, most=40)}.")
+    found = find_phrases(merged, phrases, Models(merged).plan(None).documents)
+    return Corpus(corpus.store, replace(merged.entries, phrases=found))
+
+
+def train(corpus: Corpus, settings: Settings, pool: Workers) -> None:
+    models = Models(corpus, settings)
+    plans = _plans(models)
+    _describe(models, plans, len(_missing(corpus.store, plans)))
+    train_missing(corpus.store, plans, pool)
+    corpus.store.commit(training=asdict(models.settings), entries=asdict(corpus.entries))
+
+
+def train_missing(store: Store, plans: list[Plan], pool: Workers) -> None:
+    """Each model is committed as it finishes, so a rerun goes on."""
+    missing = _missing(store, plans)
+    queue = sorted(missing.values(), key=lambda plan: -plan.work)  # longest first: no core idles
+    first = [plan for plan in queue if plan.recipe["start"] is None]
+    stopping = threading.Event()
+
+    with progress(f"Training {counted(len(queue), 'model')}", sum(p.work for p in queue)) as bar:
+
+        def advance(tokens: float) -> None:
+            if stopping.is_set():
+                raise KeyboardInterrupt
+            bar(tokens)
+
+        try:
+            for wave in (first, [plan for plan in queue if plan not in first]):
+                extra = [advance] if pool.local else []
+                running = {
+                    pool.executor.submit(train_model, store.path, p, *extra): p for p in wave
+                }
+                for future in as_completed(running):
+                    _record(store, running[future], *future.result())
+                    bar(0 if pool.local else running[future].work)
+        finally:
+            stopping.set()
+
+
+def train_model(
+    path: Path, plan: Plan, advance: Callable[[float], None] = lambda _: None
+) -> tuple[dict[str, Any], dict[str, Entry]]:
+    """Train one model and write its files. It runs the same on a thread and on a cluster."""
+    from wordtide.embed.word2vec.epochs import Word2Vec
+
+    store = Store(path)
+    corpus, key, epochs = Corpus(store, plan.entries), plan.key, plan.recipe["epochs"]
+    settings = Settings(
+        **{f.name: plan.recipe[f.name] for f in fields(Settings) if f.name in plan.recipe}
+    )
+    counts = pl.DataFrame({"word": corpus.words, "count": corpus.counts(plan.documents)})
+    words = counts.with_row_index("id").filter(pl.col("count") >= settings.min_count)
+    words = words.sort("count", "word", descending=[True, False])
+    model = Word2Vec(words["count"].to_numpy(), settings, plan.recipe.get("rate", FIRST_RATE))
+    if start := plan.recipe["start"]:
+        pooled = store.table(file_of(start, "words")).with_row_index("row")
+        rows = words.with_row_index().join(pooled, on="word")
+        model.inputs[rows["index"]] = store.array(file_of(start, "inputs"))[rows["row"]]
+        model.outputs[rows["index"]] = store.array(file_of(start, "outputs"))[rows["row"]]
+
+    checkpoint, done = store.cache_file("checkpoint", key, ".npz"), 0
+    if cache.is_intact(checkpoint):
+        with np.load(checkpoint) as saved:
+            model.inputs[:], model.outputs[:] = saved["inputs"], saved["outputs"]
+            done = int(saved["done"])
+    if start:
+        model.freeze_outputs()
+    size = plan.work // epochs
+    slow = size * (1 if settings.model == "cbow" else settings.window) >= CHECKPOINT_TOKENS
+    advance(done * size)
+    with _packed(corpus, plan.documents, words["id"].to_numpy()) as (tokens, spans):
+        for epoch in range(done, epochs):
+            model.run_epoch(tokens, spans, epoch, epochs, lambda n: advance(n * size / len(tokens)))
+            if slow and epoch + 1 < epochs:
+                with cache.unless_refused(), cache.writing(checkpoint) as file:
+                    np.savez(file, inputs=model.inputs, outputs=model.outputs, done=epoch + 1)
+
+    if not np.isfinite(model.inputs).all():
+        raise WordtideError(
+            f"Training {plan.name} diverged.\nTry a smaller --window or fewer --epochs."
+        )
+    files = store.write(file_of(key, "words"), words.drop("id"))
+    files |= store.write(file_of(key, "inputs"), np.ascontiguousarray(model.inputs))
+    if plan.label is None:
+        files |= store.write(file_of(key, "outputs"), np.ascontiguousarray(model.outputs))
+    return {"documents": len(plan.documents), "tokens": size, "words": len(words)}, files
+
+
+@contextmanager
+def _packed(
+    corpus: Corpus, documents: pl.DataFrame, ids: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The documents' tokens as rows of the model, in a mapped temporary file, and its segments.
+
+    Segments are listed by their documents' digests, so the order of reading changes nothing.
+    """
+    from wordtide.embed.word2vec.epochs import segments
+
+    row_of, parts = corpus.row_of(ids), []
+    with tempfile.TemporaryFile(dir=corpus.store.cache) as file:
+        for some, tokens in corpus.scan(documents):
+            rows = row_of[tokens]
+            file.write(rows[rows >= 0].data)
+            ends = np.append(0, some["tokens"].cum_sum())
+            lengths = np.diff(ends - np.searchsorted(np.flatnonzero(rows < 0), ends))
+            parts.append(some.select("_digest", length=lengths))
+        file.flush()
+        length = pl.col("length")
+        table = pl.concat(parts).with_columns(start=length.cum_sum() - length).sort("_digest")
+        spans = segments(table["start"].to_numpy(), table["length"].to_numpy())
+        yield np.asarray(np.memmap(file, np.uint32, "r")), spans
+
+
+def _plans(models: Models) -> list[Plan]:
+    corpus = models.corpus
+    if not models.settings.pooled:
+        corpus.require_slices(0)
+    labels = [None] * models.settings.pooled + corpus.slices["slice"].to_list()
+    usable = [None, *corpus.usable_slices]
+    able = [x for x in labels if x in usable and (models.has(x) or models.can_learn(x))]
+    if not able:
+        raise models.too_little(labels[0])
+    if unable := [x for x in labels if x not in able]:
+        others = f" {counted(len(unable) - 1, 'other slice')} too." if unable[1:] else ""
+        error = models.too_little(unable[0], f" It gets no model.{others}")
+        warn(error.cause, error.advice)
+    return list(map(models.plan, able))
+
+
+def _missing(store: Store, plans: list[Plan]) -> dict[str, Plan]:
+    return {plan.key: plan for plan in plans if not _is_stored(store, plan)}
+
+
+def _is_stored(store: Store, plan: Plan) -> bool:
+    parts = ["words", "inputs", *(["outputs"] if plan.label is None else [])]
+    return all(store.is_intact(file_of(plan.key, part)) for part in parts)
+
+
+def _record(store: Store, plan: Plan, sizes: dict[str, Any], files: dict[str, Entry]) -> None:
+    versions = {name: importlib.metadata.version(name) for name in ("wordtide", "numpy", "numba")}
+    record = plan.recipe | sizes
+    record["trained"] = datetime.now(UTC).isoformat(timespec="seconds")
+    record["versions"] = versions | {"python": platform.python_version()}
+    record["platform"] = f"{platform.system()} {platform.machine()}"
+    manifest = store.manifest
+    store.commit(models=manifest["models"] | {plan.key: record}, files=manifest["files"] | files)
+    discard(store.cache_file("checkpoint", plan.key, ".npz"))
+
+
+def _describe(models: Models, plans: list[Plan], missing: int) -> None:
+    settings, corpus = models.settings, models.corpus
+    low, high = (pick(plan.recipe["epochs"] for plan in plans) for pick in (min, max))
+    epochs = counted(high, "epoch") if low == high else f"{low} to {high} epochs"
+    why = "" if settings.epochs else ", chosen from the size of the text"
+    kept = f"; {len(plans) - missing} already trained" if missing < len(plans) else ""
+    note(f"Training {counted(missing, 'model')} ({settings.model}, {epochs}{why}){kept}.")
+    last = Models(corpus).settings
+    if last.flags() and not settings.flags():
+        note(f"These are the defaults. For the last training's models again, give{last.flags()}.")
+    if Corpus(corpus.store).entries.key and not corpus.entries.key:
+        note(
+            "Phrases and spellings are no longer merged.", "For that, give --phrases or --spelling."
+        )
+    if settings.pooled and corpus.kept["tokens"].sum() > POOLED_TOKENS:
+        note(f"The pooled model learns from {POOLED_TOKENS:,} words, drawn evenly from the slices.")
+    if settings.threads > 1:
+        warn("With --threads, threads share a model, so results do not repeat exactly.")
+    if small := sum(plan.work < _SMALL * plan.recipe["epochs"] for plan in plans):
+        warn(
+            f"{counted(small, 'model')} will learn from under {_SMALL:,} words: expect noisy "
+            "neighbours."
+        )

@@ -1,0 +1,48 @@
+"""The names of the columns that modules pass to one another, and that no user sees.
+
+Each starts with an underscore, which no column of a user's may. Those that are stored are part of
+the study format, so their texts never change.
+"""
+
+# Stored with each document
+ORIGIN = "_origin"  # a digest of the path of its source
+OWN_ID = "_own_id"  # its id in that source, before any prefix
+DIGEST = "_digest"  # of its text
+DAY = "_when"  # YYYYMMDD, with day 0 if only the month is known; null if only the year is
+SHARD = "_shard"  # the name of the shard that holds it
+FIRST_TOKEN = "_start"  # its place among that shard's tokens
+FIRST_BLOCK = "_block"  # its place among that shard's blocks of text
+BLOCK_COUNT = "_blocks"
+
+# Added to the documents when a study is opened
+ROW = "_row"  # a document's place among all of them. A use has that of its document
+NAMED_AUTHOR = "_author"  # null for "Anonymous" and the like
+KEPT = "_kept"  # whether the slicing's conditions let it through
+
+# Added by a comparison, to documents and to their uses
+UNIT = "_unit"  # the number of its independent unit in its slice
+WEIGHT = "_weight"  # from balancing
+UNIT_START = "_cut"  # where blocks are the unit: the block's first token in its document
+
+# Of uses
+USE = "_use"  # a use's place among those that were asked about
+CHARACTERS_BEFORE = "_before"  # numbers and punctuation before its words that belong to it
+CHARACTERS_AFTER = "_after"
+
+# Of documents while they are read and added
+WRITTEN_DATE = "_date"
+WHY_UNDATED = "_undated"
+FILE = "_file"  # the id of the file that it came from
+GIVEN_ID = "_key"  # the id that its header or its row gives it
+PLACE_IN_TABLE = "_place"  # such as "row 7"
+WORDLESS = "_wordless"  # a post of nothing but links, or one that was deleted
+KNOWN_AS = "_known"  # its id in the study, if it was read before
+IS_NEW_TEXT = "_fresh"
+UNSPLIT_SHARE = "_unsplit"  # how much of it is in a script without spaces
+
+# Of rankings
+LARGEST_CHANGE = "_stability"  # that a word's uses allow; the stable words are ranked by it
+
+# Of the texts whose groups take up a later use
+TEXT = "_text"  # numbers what one unit wrote for one group in one slice
+TIME = "_time"  # the number of its slice

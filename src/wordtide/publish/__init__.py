@@ -1,0 +1,1 @@
+"""What goes to readers: the report and the bundle."""

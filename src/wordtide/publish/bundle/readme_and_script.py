@@ -1,0 +1,95 @@
+"""The two files of a bundle that people read: its script, and its README."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wordtide.publish.bundle.contents import Call
+from wordtide.runtime.wording import counted
+
+_SCRIPT = '''\
+"""Repeats this study, and says whether its tables come out the same. See README.md."""
+
+import sys
+from pathlib import Path
+
+from wordtide import Study
+from wordtide.bundle import Repeat
+
+
+def repeat(again):
+    study = Study.open(again.study)
+{}
+
+
+if __name__ == "__main__":
+    sys.exit(Repeat.run(Path(__file__).parent, repeat))
+'''
+_README = """\
+# A wordtide study
+
+This folder holds what is needed to repeat a study of {size}.
+{holding}
+
+## To repeat it
+
+Install wordtide {version}. Then, in this folder:
+
+    python repeat.py{sources}
+
+The script finds each document by its checksum, gives it the columns that it had, trains the
+models, and writes the tables and figures to `repeated/`. It ends by saying which tables are the
+same. `python repeat.py --help` lists its options.
+
+Counts and the scores of concepts repeat on any machine. What rests on trained vectors repeats
+with the same versions on the same kind of processor ({platform}){threads}.
+Elsewhere it may differ about as much as with another seed.
+
+## What is here
+
+| File | Holds |
+|---|---|
+| `settings.json` | How the texts were read, sliced and trained on, and the versions |
+| `documents.csv` | Each document. `checksum` starts the SHA-256 of its text as read, in UTF-8 |
+| `documents.parquet` | The same, for the script |
+{files}
+| `repeat.py` | The call behind each table and figure |
+"""
+_FILES = {
+    "concepts.toml": "The exact words of each concept",
+    "concepts.csv": "How those words were chosen: their cosines, and how sure each is",
+    "texts.jsonl": "The texts",
+    "tables/": "The results",
+    "figures/": "The figures",
+}
+
+
+def script(calls: list[Call], training: Mapping[str, Any] | None) -> str:
+    lines = []
+    if training is not None:
+        settings = ", ".join(f"{name}={value!r}" for name, value in training.items())
+        lines.append(f"study.train({settings}, **again.entries)")
+    for call in calls:
+        lines.append(
+            f"study.plot.save({call}, again.output({call.file!r}))"
+            if call.is_figure
+            else f"again.check({call.file!r}, {call})"
+        )
+    return _SCRIPT.format("\n".join(f"    {line}" for line in lines))
+
+
+def readme(settings: Mapping[str, Any], files: list[str], omitted: list[str]) -> str:
+    study, texts = settings["study"], "texts.jsonl" in files
+    held = [name for name in _FILES if any(file.startswith(name) for file in files)]
+    text = _README.format(
+        size=f"{counted(study['documents'], 'document')} and {counted(study['tokens'], 'word')}",
+        holding="It holds the texts too."
+        if texts
+        else "It holds none of the texts, and no passage. You need your own copy of them.",
+        version=settings["versions"]["wordtide"],
+        sources="" if texts else " FOLDER_OR_FILES_OF_TEXTS",
+        platform=study.get("platform") or settings["platform"],
+        threads=", but not here: threads shared a model" * ((study.get("threads") or 1) > 1),
+        files="\n".join(f"| `{name}` | {_FILES[name]} |" for name in held),
+    )
+    left = "".join(f"- {' '.join(line.split())}\n" for line in omitted)
+    return f"{text}\n## Left out\n\n{left}" if omitted else text

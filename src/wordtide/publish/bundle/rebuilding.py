@@ -1,0 +1,85 @@
+"""A bundle's study again: its documents are found by checksum, and take the columns that they had.
+
+So nothing that only described the documents, such as a catalog or an annotation, is needed again.
+"""
+
+import io
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from wordtide import sources
+from wordtide.corpus.editing import add_and_remove
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.threads import workers
+from wordtide.runtime.wording import counted, listing
+from wordtide.store import Store
+from wordtide.store.migrations import MIGRATIONS
+
+_BATCH_BYTES = 4_000_000
+
+
+def rebuild(
+    folder: Path, settings: dict[str, Any], path: Path, texts: Sequence[str],
+    reading: Mapping[str, Any], partial: bool,
+) -> int:  # fmt: skip
+    """Make the study at `path`, and count the documents it lacks. Models already there are kept."""
+    documents = pl.read_parquet((folder / "documents.parquet").read_bytes())
+    if settings["format"] > len(MIGRATIONS) + 1:
+        raise WordtideError("This bundle is from a newer wordtide.\nUpgrade wordtide to repeat it.")
+    for migration in MIGRATIONS[settings["format"] - 1 :]:
+        settings, documents = migration.manifest(settings), migration.documents(documents)
+    tokenizer, problems = Tokenizer(**settings["reading"]), list[str]()
+    ways = [reading] * bool(reading) + [*settings["sources"], {}]
+    ways = [{**way, "tokenized": tokenizer.tokenized} for way in ways]
+    if not texts and not (folder / "texts.jsonl").is_file():
+        raise WordtideError("This bundle holds no texts.\nSay where yours are: repeat.py TEXTS")
+    batches = _read(texts, ways, problems) if texts else _bundled(folder / "texts.jsonl")
+    missing = [documents]
+
+    def found() -> Iterator[pl.DataFrame]:
+        for batch in batches:
+            batch = batch.select("text", _digest=add_and_remove.digests(batch["text"]))
+            yield missing[0].join(batch.unique("_digest"), on="_digest", maintain_order="left")
+            missing[0] = missing[0].join(batch, on="_digest", how="anti", maintain_order="left")
+            if missing[0].is_empty():
+                return
+        cause = (
+            f"No text has the checksum of {len(missing[0]):,} of the "
+            f"{counted(len(documents), 'document')}: {listing(missing[0]['id'], most=5)}."
+        )
+        if not partial or len(missing[0]) == len(documents):
+            raise NotFoundError(
+                "\n".join([cause, *dict.fromkeys(problems)])
+                + "\nGive the same edition of every text, and any option of wordtide add that it "
+                "was read with, such as --text-column. To go on without some, give --partial."
+            )
+
+    Store.prepare(path, exist_ok=True)
+    with Store(path).writing() as store, workers() as pool:
+        add_and_remove.replace_all(store, found(), tokenizer, pool)
+        store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
+    return len(missing[0])
+
+
+def _bundled(file: Path) -> Iterator[pl.DataFrame]:
+    with file.open("rb") as lines:
+        while some := lines.readlines(_BATCH_BYTES):
+            yield pl.read_ndjson(io.BytesIO(b"".join(some)), schema={"text": pl.String})
+
+
+def _read(
+    texts: Sequence[str], ways: list[dict[str, Any]], problems: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Each way of reading in turn, since nothing records which source was read in which."""
+    groups = [texts, *([text] for text in texts if len(texts) > 1)]
+    distinct = [way for i, way in enumerate(ways) if way not in ways[:i]]
+    for group, way in itertools.product(groups, distinct):
+        try:
+            yield from sources.read(group, sources.ReadOptions(**way), sources.Account())
+        except WordtideError as error:
+            problems.append(str(error).partition("\n")[0])

@@ -1,0 +1,1 @@
+"""Each question, declared once."""

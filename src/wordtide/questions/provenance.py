@@ -1,0 +1,120 @@
+"""What a study holds and how it was made: enough for a methods paragraph."""
+
+from typing import Any
+
+import polars as pl
+
+from wordtide.change.methods.scorer import default_method
+from wordtide.corpus.columns.selection import parsed
+from wordtide.corpus.corpus import Corpus
+from wordtide.embed.models import Models
+from wordtide.embed.word2vec import settings as fixed
+from wordtide.output.result import Result
+from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import flag
+from wordtide.runtime.wording import counted
+
+
+def info(models: Models) -> Result:
+    """A row for each fact, as `setting` and `value`. A fact that does not apply is null."""
+    corpus, settings, manifest = models.corpus, models.settings, models.store.manifest
+    documents, slicing = corpus.documents, corpus.slicing
+    labels = [None, *corpus.usable_slices] if len(documents) else []
+    records = [manifest["models"][models.plan(x).key] for x in labels if models.has(x)]
+    dates = documents["date_source"].fill_null("undated").value_counts().sort("date_source")
+    read_with = sorted({name for way in manifest.get("sources", []) for name in way})
+    facts: dict[str, Any] = {
+        "path": models.store.path,
+        "format": manifest["format"],
+        "documents": len(documents),
+        "authors": documents["_author"].drop_nulls().n_unique(),
+        "tokens": documents["tokens"].sum(),
+        "first_year": documents["year"].min(),
+        "last_year": documents["year"].max(),
+        "dates": "; ".join(f"{how}: {n}" for how, n in dates.iter_rows()),
+        "lemmatize": corpus.tokenizer.lemmatize,
+        "tokenized": corpus.tokenizer.tokenized,
+        "read_with": ", ".join(map(flag, read_with)),
+        "phrases": len(corpus.entries.phrases) or None,
+        "spellings": len(corpus.entries.spelling) or None,
+        "slicing": _slicing(corpus),
+        "preset": slicing.preset,
+        "where": "; ".join(slicing.where),
+        "kept_documents": len(corpus.kept) if slicing.where else None,
+        "kept_tokens": corpus.kept["tokens"].sum() if slicing.where else None,
+        "slices": ", ".join(corpus.slices["slice"]),
+        "left_out": "; ".join(left_out(corpus)),
+        "method": default_method(models),
+        "models": len(records),
+        "pooled": bool(labels) and models.has(None),
+    }
+    if records:
+        epochs = sorted({record["epochs"] for record in records})
+        latest = max(records, key=lambda record: record["trained"])
+        facts |= {name: getattr(settings, name) for name in ("model", "dim", "window", "min_count")}
+        facts["epochs"] = epochs[0] if len(epochs) == 1 else f"{epochs[0]} to {epochs[-1]}"
+        facts |= {"negatives": fixed.NEGATIVES, "sample": fixed.SAMPLE}
+        rates = sorted({str(record.get("rate", fixed.FIRST_RATE)) for record in records})
+        facts["learning_rate"] = f"{' or '.join(rates)} to {fixed.LAST_RATE}"
+        facts |= {name: getattr(settings, name) for name in ("joint", "threads", "seed")}
+        facts |= {"trained": latest["trained"], "platform": latest["platform"]}
+        facts["versions"] = ", ".join(f"{name} {v}" for name, v in latest["versions"].items())
+    values = [str(v).lower() if isinstance(v, bool) else v for v in facts.values()]
+    table = {"setting": list(facts), "value": [None if v in (None, "") else str(v) for v in values]}
+    facts |= {"periods": slicing.periods, "conditions": list(map(parsed, slicing.where))}
+    facts |= {"estimated": corpus.estimated, "in_sequence": corpus.in_sequence}
+    facts |= {"reading": read_with, "where_given": list(slicing.where)}
+    return Result.of(pl.DataFrame(table), **facts)
+
+
+def left_out(corpus: Corpus) -> list[str]:
+    """How many documents are in no slice, and why."""
+    slicing, loose = corpus.slicing, corpus.documents.filter(pl.col("slice").is_null())
+    kept = loose.filter("_kept")
+    undated = kept["year"].null_count()
+    filtered = "not in English" if slicing.preset and not slicing.where else "filtered out"
+    reasons = {filtered: len(loose) - len(kept)}
+    if slicing.by:
+        reasons[f"with no {slicing.by}"] = len(kept)
+    elif slicing.groups:
+        rough = kept.filter(slicing.too_rough)
+        reasons |= {
+            "undated": undated,
+            "dated only by year": rough["_when"].null_count(),
+            "dated only by month": rough["_when"].count(),
+            "outside the periods": len(kept) - undated - len(rough),
+        }
+    return [f"{counted(n, 'document')} {why}" for why, n in reasons.items() if n]
+
+
+def describe_slices(corpus: Corpus) -> None:
+    if not corpus.slicing.groups:
+        note(
+            "There are no periods, since too few documents have dates. Concepts need none.",
+            "For drift, slice --by a column.",
+        )
+    elif corpus.slicing.automatic:
+        note(
+            f"Chose {corpus.slicing.every}s, since the documents are of one year."
+            if corpus.slicing.every
+            else "Chose round periods that each hold enough text.",
+            "To set your own: --every, --breaks or --periods.",
+        )
+    if reasons := left_out(corpus):
+        note(f"In no slice: {', '.join(reasons)}.")
+    if small := [label for label in corpus.slices["slice"] if label not in corpus.usable_slices]:
+        others = f" {counted(len(small) - 1, 'other slice')} too." if small[1:] else ""
+        error = corpus.too_small(small[0], others)
+        warn(error.cause, error.advice)
+
+
+def _slicing(corpus: Corpus) -> str | None:
+    slicing = corpus.slicing
+    if isinstance(slicing.every, str):
+        return f"every {slicing.every}"
+    if slicing.by or slicing.every:
+        return f"by {slicing.by}" if slicing.by else f"every {counted(slicing.every or 0, 'year')}"
+    ends = (
+        (name, *("" if year is None else year for year in span)) for name, *span in slicing.periods
+    )
+    return ", ".join("{}={}..{}".format(*period) for period in ends)

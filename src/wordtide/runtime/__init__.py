@@ -1,0 +1,1 @@
+"""What every layer leans on: errors, notes, progress, threads, Dask, Numba and the disk."""

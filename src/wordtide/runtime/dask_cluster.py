@@ -1,0 +1,191 @@
+"""Tasks on a Dask cluster. Left to itself, Dask waits for ever for workers that never come."""
+
+import contextvars
+import hashlib
+import os
+import pickle  # only for the way to a worker, as Dask uses it. Nothing stored is pickled.
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, InvalidStateError
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from wordtide.runtime import disk
+from wordtide.runtime.errors import WordtideError, require
+from wordtide.runtime.feedback import current, note
+
+CONNECTING, SILENCE, PATIENCE, PULSE = 10, 60, 600, 1.0  # seconds
+_AGAIN = "The study is as it was after its last finished step, so run the same command again."
+_INSTALL = "Install this very wordtide, with the same Python, on every worker, and restart them."
+
+# The version's number does not tell apart two checkouts, which may tokenise or train differently.
+_sources = (path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("[!.]*.py"))
+EDITION = hashlib.sha256("".join(sorted(_sources)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """Unpickling it runs a task. So a worker without wordtide fails the task, and lives on."""
+
+    marker: str
+    task: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _run, (EDITION, self.marker, self.task)
+
+
+def _run(edition: str, marker: str, task: bytes) -> Any:
+    """On a worker. Each task checks, since a worker may join at any time."""
+    from distributed import get_worker
+
+    worker = f"The Dask worker at {get_worker().address}"
+    if edition != EDITION:
+        raise WordtideError(f"{worker} has another version of wordtide.\n{_INSTALL}")
+    if not os.access(marker, os.W_OK):
+        raise WordtideError(
+            f"{worker} cannot see the study at {Path(marker).parents[1]}, or cannot write to it.\n"
+            "Keep the study on a drive that every worker has at the same path. A copy will not do."
+        )
+    return pickle.loads(task)()
+
+
+class Cluster(Executor):
+    """Every future ends: in a result, or in an error that says what became of the cluster."""
+
+    def __init__(self, client: Any, address: str, marker: Path) -> None:
+        self._client, self._address, self._marker = client, address, marker
+        self._waiting: set[Future[Any]] = set()
+        self._idle_since: float | None = None
+        self._failure: WordtideError | None = None
+        self.closing = threading.Event()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        parcel = _Parcel(str(self._marker), pickle.dumps(partial(fn, *args, **kwargs)))
+        ours: Future[Any] = Future()
+        self._waiting.add(ours)
+        if self._failure or self._client.status != "running":
+            raise self._failure or self._lost()
+        key = f"{getattr(fn, 'func', fn).__name__}-{uuid.uuid4().hex}"
+        theirs = self._client.get_executor().submit(pickle.loads, pickle.dumps(parcel), key=key)
+        theirs.add_done_callback(partial(self._finish, ours))
+        return ours
+
+    def threads(self) -> int:
+        """How many tasks the workers can run at once, if need be after a limited wait for one."""
+        while not (count := self._threads()) and not self.closing.wait(PULSE):
+            current().check()
+            if self._idle_since is None:
+                self._idle_since = time.monotonic()
+                note(f"Waiting for a worker. Start one with: dask worker {self._address}")
+            if time.monotonic() - self._idle_since > PATIENCE:
+                raise WordtideError(
+                    f"The Dask scheduler at {self._address} has had no worker, or none with memory "
+                    f"to spare, for {PATIENCE // 60} minutes.\n"
+                    f"Start one with `dask worker {self._address}`. {_AGAIN}"
+                )
+        self._idle_since = None
+        return count
+
+    def watch(self) -> None:
+        try:
+            while not self.closing.wait(PULSE):
+                self.threads()
+        except WordtideError as error:
+            self._failure = error
+            for future in list(self._waiting):
+                with suppress(InvalidStateError):
+                    future.set_exception(error)
+
+    def _threads(self) -> int:
+        try:
+            state = self._client.sync(self._client.scheduler.identity, callback_timeout=SILENCE)
+        except Exception as error:  # it depends on the moment at which the scheduler went
+            raise self._lost() from error
+        workers = state["workers"].values()
+        return sum(worker["nthreads"] for worker in workers if worker["status"] != "paused")
+
+    def _finish(self, ours: Future[Any], theirs: Future[Any]) -> None:
+        self._waiting.discard(ours)
+        with suppress(InvalidStateError):  # the watch came first
+            if theirs.cancelled():
+                ours.set_exception(self._lost())
+            elif error := theirs.exception():
+                ours.set_exception(_explained(error))
+            else:
+                ours.set_result(theirs.result())
+
+    def _lost(self) -> WordtideError:
+        return WordtideError(
+            f"The Dask scheduler at {self._address} has stopped answering, or was restarted.\n"
+            f"See that it is running. {_AGAIN}"
+        )
+
+
+def _explained(error: BaseException) -> BaseException:
+    from distributed import KilledWorker
+
+    if isinstance(error, KilledWorker):
+        return WordtideError(
+            "One task has ended each Dask worker that tried it, most likely for lack of memory.\n"
+            f"Give the workers a higher --memory-limit or fewer --nthreads. {_AGAIN}"
+        )
+    if isinstance(error, ImportError):
+        return WordtideError(
+            f"A Dask worker has no wordtide, or another version ({error}).\n{_INSTALL}"
+        )
+    return error
+
+
+@contextmanager
+def connected(address: str, study: Path) -> Iterator[tuple[Cluster, int]]:
+    """A cluster whose workers write to `study`, and how many tasks it runs at once."""
+    client = _client(address)
+    import dask
+
+    # A new file, which no copy of the study has. The writer sweeps it away with unfinished work.
+    marker = study / "corpus" / (disk.SCRATCH + uuid.uuid4().hex)
+    cluster = Cluster(client, address, marker)
+    with ExitStack() as stack:
+        stack.callback(_close, cluster, client)
+        # A shard's text is meant to travel with its task.
+        stack.enter_context(
+            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
+        )
+        marker.parent.mkdir(exist_ok=True)
+        marker.touch()
+        count = cluster.threads()
+        watch = partial(contextvars.copy_context().run, cluster.watch)
+        threading.Thread(target=watch, daemon=True).start()
+        yield cluster, count
+
+
+def _client(address: str) -> Any:
+    """On a thread, since Dask's timeout does not cover a port that is open but silent."""
+    distributed = require("distributed", "cluster", "--scheduler")
+    client: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            client.set_result(distributed.Client(address, timeout=CONNECTING, set_as_default=False))
+        except Exception as error:
+            client.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    try:
+        return client.result(2 * CONNECTING)
+    except (OSError, ValueError) as error:
+        raise WordtideError(
+            f"No Dask scheduler answers at {address}.\n"
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from error
+
+
+def _close(cluster: Cluster, client: Any) -> None:
+    cluster.closing.set()
+    with suppress(OSError):  # a timeout, if the scheduler is gone
+        client.close(CONNECTING)

@@ -1,0 +1,134 @@
+"""What wordtide says beside its results, and how work in progress is followed and stopped."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from wordtide.runtime.errors import CancelledError
+from wordtide.runtime.messages import Message, Text, joined
+
+# The notes that a page puts in a place of their own.
+NoteKind = Literal["order of passages"]
+
+log = logging.getLogger("wordtide")
+_drawing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Note:
+    """What is said beside a result. Its `text` and `advice` are shown as an error's are."""
+
+    text: Message
+    warning: bool = False
+    advice: Message = field(default_factory=Message)
+    kind: NoteKind | None = None
+
+    @property
+    def message(self) -> Message:
+        return joined(" ", [part for part in (self.text, self.advice) if part])
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+@dataclass
+class Step:
+    label: str
+    total: float | None = None
+    done: float = 0
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Work as a front end sees it, from any thread. Setting `cancel` stops it at a safe point."""
+
+    notes: list[Note] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def check(self) -> None:
+        if self.cancel.is_set():
+            raise CancelledError("Cancelled. The study is as it was after its last finished step.")
+
+
+_watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+def current() -> Watch:
+    return _watch.get() or Watch()
+
+
+@contextmanager
+def watching(watch: Watch | None = None) -> Iterator[Watch]:
+    """Give this thread's notes to a watch, not the log. By default, to a part of the current."""
+    token = _watch.set(watch := watch or replace(current(), notes=[]))
+    try:
+        yield watch
+    finally:
+        _watch.reset(token)
+
+
+@contextmanager
+def concerning(subject: str) -> Iterator[None]:
+    """Notes made within name their subject, since other subjects will have like ones."""
+    with watching() as part:
+        yield
+    for said in part.notes:
+        _say(replace(said, text=Message(f"{subject}: ", said.text)))
+
+
+def note(text: Text, advice: Text = "", kind: NoteKind | None = None) -> None:
+    """Say how a result was made."""
+    _say(Note(Message(text), False, Message(advice), kind))
+
+
+def warn(text: Text, advice: Text = "") -> None:
+    """Say that something was left out, or may mislead."""
+    _say(Note(Message(text), True, Message(advice)))
+
+
+def _say(said: Note) -> None:
+    if watch := _watch.get():
+        if not (said.warning and said in watch.notes):
+            watch.notes.append(said)
+    else:
+        log.log(logging.WARNING if said.warning else logging.INFO, "%s", said)
+
+
+@contextmanager
+def progress(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Begin a step, with a bar in a terminal. Yields the function that advances it."""
+    watch, step = current(), Step(label, total)
+    watch.check()
+    watch.steps.append(step)
+    with _bar(step) as draw:
+
+        def advance(amount: float) -> None:
+            watch.check()
+            step.done += amount
+            draw()
+
+        yield advance
+
+
+@contextmanager
+def _bar(step: Step) -> Iterator[Callable[[], None]]:
+    from rich import console, markup
+    from rich import progress as bars
+
+    screen = console.Console(stderr=True)
+    if not screen.is_terminal or not _drawing.acquire(blocking=False):
+        yield lambda: None
+        return
+    clock = bars.TimeRemainingColumn() if step.total else bars.TimeElapsedColumn()
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TaskProgressColumn())
+    try:
+        with bars.Progress(*columns, clock, console=screen, transient=True) as display:
+            task = display.add_task(markup.escape(step.label), total=step.total)
+            yield lambda: display.update(task, completed=step.done)
+    finally:
+        _drawing.release()

@@ -1,0 +1,1 @@
+"""Taking out what is not the writers' words."""

@@ -1,0 +1,89 @@
+"""Printed pages as running text: no heads, no page numbers and no broken words."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from wordtide.sources.archives import limits
+
+HYPHENS = "-‐‑¬⸗\xad"
+# In German "Ein-\nund Ausfuhr", the hyphen stands for the rest of a word.
+_BROKEN = re.compile(rf"[{HYPHENS}](?<=[^\W\d].)[ \t]*\n\s{{0,40}}(?!(?:und|oder)\b)(?=(\w))")
+_NUMBER = re.compile(r"\d+|^\W{0,3}[ivxl]{1,7}\b|\b[ivxl]{1,7}\W{0,3}$")
+_PAGE = re.compile(r"(.*?)(?:[-_ ]?(?:page|seq|p)[-_ ]?)?(?<!\d)\d+\D*")
+_NEARBY = 6  # Pages either way. A chapter's head need not recur beyond its chapter.
+_DEEPEST = 3
+
+
+def unbroken(text: str) -> str:
+    """The text with each word whole that a hyphen divides at the end of a line."""
+    return _BROKEN.sub(lambda match: "" if match[1].islower() else match[0], text)
+
+
+def joined(pages: Sequence[str]) -> str:
+    """Pages as one text, with a word whole that runs from one to the next."""
+    pieces = [""]
+    for page in filter(None, map(str.strip, pages)):
+        last = pieces.pop()
+        pieces += [last[:-2], unbroken(f"{last[-2:]}\n\n{page[:5]}") + page[5:]]
+    return "".join(pieces).strip()
+
+
+def without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
+    """The pages without the lines that recur at their top or foot, and those lines."""
+    lines = [page.strip().split("\n") for page in pages]
+    # A speaker's name in a play may open many pages, but is commoner within them.
+    within = Counter(_form(line) for page in lines for line in page[_DEEPEST:-_DEEPEST])
+    needed = 3 if len(pages) > 5 else 2
+    heads: Counter[str] = Counter()
+    several = [len(page) > 1 for page in lines]  # A page's only line is its text.
+    for edge in (0, -1) * _DEEPEST:
+        forms = [
+            _form(page[edge]) if page and has_more else None
+            for page, has_more in zip(lines, several, strict=True)
+        ]
+        counts = Counter(forms)
+        steps = [_step(page[edge], n) if page else None for n, page in enumerate(lines)]
+        for number, (page, form) in enumerate(zip(lines, forms, strict=True)):
+            near = slice(max(0, number - _NEARBY), number + _NEARBY + 1)
+            alike = [step for f, step in zip(forms[near], steps[near], strict=True) if f == form]
+            is_counting = steps[number] is not None and alike.count(steps[number]) > 1
+            if form is None or len(form) > 150 or (len(alike) < needed and not is_counting):
+                continue
+            if not form or counts[form] > within[form]:
+                heads[page.pop(edge).strip()] += 1
+                while page and not page[edge].strip():
+                    page.pop(edge)
+    if not any(lines):  # The pages are all alike.
+        return list(pages), Counter()
+    return ["\n".join(page) for page in lines], heads
+
+
+def _step(line: str, page: int) -> int | None:
+    """How far a number that begins or ends the line is from the page's place in the file."""
+    number = re.search(r"^\d{1,4}\b|\b\d{1,4}$", line.strip()[:200])
+    return int(number[0]) - page if number else None
+
+
+def _form(line: str) -> str:
+    """What stays the same from page to page."""
+    return re.sub(r"\W+", "", _NUMBER.sub("", line.strip())).lower()
+
+
+def gathered(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """One document for each run of files of one year whose paths differ in their last number."""
+
+    def work(row: dict[str, Any]) -> tuple[str, object]:
+        page = _PAGE.fullmatch(row["id"]) if row["id"] == row["_file"] else None
+        return (page[1].rstrip("-_ ./") or "pages") if page else row["id"], row.get("year")
+
+    for (name, _), run in itertools.groupby(rows, key=work):
+        sheets = sorted(run, key=lambda row: (len(row["id"]), row["id"]))
+        limits.check_size(sum(len(row["text"]) for row in sheets))
+        if len(sheets) > 1:
+            text = joined(without_heads([row["text"] for row in sheets])[0])
+            folder, _, title = name.rpartition("/")
+            sheets[0] |= {"id": name, "title": title, "folder": folder, "text": text}
+        yield sheets[0]

@@ -1,0 +1,1 @@
+"""Corpora that come with their tokens and lemmas."""

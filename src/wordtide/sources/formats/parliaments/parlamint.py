@@ -1,0 +1,93 @@
+"""Transcripts in TEI, as ParlaMint and Parla-CLARIN write them, and ParlaMint's plain text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
+from wordtide.sources.document import Document
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats import markup
+from wordtide.sources.formats.markup import XML, Style
+
+START = re.compile(r"^(ParlaMint-\S{1,200})\t", re.MULTILINE)
+_HOLDS_PEOPLE = re.compile(r"(?:listPerson|(?:^|/)ParlaMint-[A-Za-z-]+(?:\.ana)?)\.xml$")
+_PARTY = re.compile(r"#(?:\w*party|\w*group|pg)[._-](.+)", re.IGNORECASE)
+_UNSPOKEN = {"note", "kinesic", "vocal", "incident"}
+
+
+def is_transcript(text: Any) -> bool:
+    """Whether most of a TEI text lies in utterances that name their speaker."""
+    spoken = sum(len(piece.strip()) for u in _utterances(text) for piece in u.itertext())
+    if not spoken or text.find(".//{*}u[@who]") is None:
+        return False
+    return 2 * spoken > sum(len(p.strip()) for t in text.iterfind("{*}text") for p in t.itertext())
+
+
+def people(root: Any) -> dict[str, Any]:
+    """The <person> elements of a file, by id."""
+    return {person.get(f"{XML}id"): person for person in root.iter("{*}person")}
+
+
+def speeches(
+    text: Any, sitting: Document, style: Style, known: dict[str, Any], reading: Reading
+) -> Iterator[Document]:
+    """A document for each utterance, without the clerk's notes."""
+    spoken = Style({*style.hidden, *_UNSPOKEN}, style.instead)
+    for u in _utterances(text):
+        for segment in u.findall("{*}seg"):
+            segment.tag = "p"  # Here a segment is a paragraph.
+        who = u.get("who", "").removeprefix("#")
+        person = known.get(who) if who in known or not who else _listed(reading).get(who)
+        role = re.search(r"#(chair|regular|guest)\b", u.get("ana", ""))
+        facts = {"role": role and role[1]} | _about(person, sitting.date or "")
+        name = None if person is None else person.find("{*}persName")
+        yield replace(
+            sitting,
+            text=markup.text_of(u, spoken),
+            author=markup.line_of(name, Style()) or who,
+            language=u.get(f"{XML}lang") or sitting.language,
+            id=u.get(f"{XML}id"),
+            facts=facts,
+        )
+
+
+def lines(file: File, reading: Reading) -> Iterator[Document]:
+    """Read the plain form: an id and a speech on each line, with notes in double brackets."""
+    for mark, speech in reading.sections(file, START):
+        date = mark and re.search(r"\d{4}-\d\d-\d\d", mark[1])
+        if mark:
+            text = re.sub(r"\[\[[^\[\]]*\]\]", "", speech).strip()
+            yield Document(text, date=date[0] if date else None, id=mark[1], is_whole=True)
+
+
+def _utterances(text: Any) -> Iterator[Any]:
+    return (u for u in text.iter("{*}u") if next(u.iterancestors("{*}u"), None) is None)
+
+
+def _listed(reading: Reading) -> dict[str, Any]:
+    """The people that the source lists in a file of their own."""
+    if "people" not in reading.kept:
+        reading.kept["people"] = {}
+        for file in reading.source():
+            with suppress(UnreadableError):  # It is reported when its own turn comes.
+                if _HOLDS_PEOPLE.search(file.id):
+                    reading.kept["people"] |= people(markup.xml_tree(file.whole()))
+    return reading.kept["people"]
+
+
+def _about(person: Any, date: str) -> dict[str, str | None]:
+    """A speaker's sex, and their party on that date."""
+    if person is None:
+        return {}
+    parties = (
+        party[1]
+        for tie in person.iterfind("{*}affiliation")
+        if (party := _PARTY.fullmatch(tie.get("ref", "")))
+        and tie.get("from", "")[:10] <= date[:10] <= tie.get("to", "9999") + "~"
+    )
+    sex = person.find("{*}sex")
+    return {"party": next(parties, None), "sex": None if sex is None else sex.get("value")}

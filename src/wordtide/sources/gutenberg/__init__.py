@@ -1,0 +1,1 @@
+"""Project Gutenberg's e-texts and catalogs."""

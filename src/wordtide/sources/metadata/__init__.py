@@ -1,0 +1,1 @@
+"""What describes a document from outside it: a table, its path, a language's name."""

@@ -1,0 +1,246 @@
+"""Sources in, batches of documents out."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import cast
+
+import polars as pl
+
+from wordtide.runtime.feedback import note
+from wordtide.runtime.wording import counted
+from wordtide.sources import formats, splitting
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError, naming
+from wordtide.sources.archives.walking import File, existing, printable, skipping, suffix, walk
+from wordtide.sources.batches import SCHEMA, complete, finish, from_rows, overlaid
+from wordtide.sources.cleaning import repeated_lines, running_heads, social_posts
+from wordtide.sources.decoding import check_encoding
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats.unsupported import advice
+from wordtide.sources.gutenberg import etexts
+from wordtide.sources.gutenberg.catalog import read_catalog
+from wordtide.sources.metadata.metadata_table import Metadata
+from wordtide.sources.metadata.path_patterns import Pattern
+from wordtide.sources.metadata.path_years import PathYears, year_as_name
+from wordtide.sources.options import ReadOptions
+from wordtide.sources.problems import Account, digest
+from wordtide.sources.tables import column_roles, json_and_parquet
+from wordtide.sources.tables import frames as tables
+from wordtide.sources.text_files import Row, TextReader, from_path
+
+
+def read(
+    sources: Sequence[object], options: ReadOptions, account: Account
+) -> Iterator[pl.DataFrame]:
+    """Stream the documents of paths, data frames and iterables of dicts, in batches.
+
+    A batch comes from one source and has the columns source, origin, id, title, author, year,
+    date_source, folder and text, then further columns of strings, which may differ from batch to
+    batch; `_date` is the date as written. Whatever is left out or changed is recorded in `account`.
+    """
+    listed = [sources] if isinstance(sources, str) else sources
+    checked = [_path(source) or source for source in listed]
+    inputs = [path for path in map(_path, (options.metadata, options.catalog)) if path]
+    if options.encoding:
+        check_encoding(options.encoding)
+    if options.split:
+        splitting.compiled(options.split)
+    batches = _Reader(options, inputs, account).read(checked)
+    return (repeated_lines.dropped if options.drop_repeated else repeated_lines.reported)(
+        batches, account
+    )
+
+
+def _path(source: object) -> Path | None:
+    return existing(source) if isinstance(source, str | os.PathLike) else None
+
+
+def _first(batches: Iterator[pl.DataFrame], most: int | None) -> Iterator[pl.DataFrame]:
+    """The batches, as far as their first `most` rows."""
+    for batch in batches:
+        yield batch if most is None else batch.head(most)
+        if most is not None and (most := most - batch.height) <= 0:
+            return
+
+
+class _Reader:
+    def __init__(self, options: ReadOptions, inputs: list[Path], account: Account) -> None:
+        self.options, self.inputs, self.account = options, inputs, account
+        self.renamed: set[str] = set()
+        self.metadata = (
+            None if options.metadata is None else Metadata(options, account, self.renamed)
+        )
+        described = self.metadata.columns if self.metadata else []
+        # The columns that the user named, and that only a table of texts can still supply.
+        self.required = {
+            role: name
+            for role, name in column_roles.chosen(options).items()
+            if role == "text" or not column_roles.find(described, [name])
+        }
+        self.pattern = Pattern(options.pattern) if options.pattern else None
+        self.met_table = False
+        self.layouts: set[tuple[str, str]] = set()
+        catalog = read_catalog(options.catalog, account) if options.catalog else None
+        self.texts = TextReader(options, catalog, account)
+
+    def read(self, sources: list[object]) -> Iterator[pl.DataFrame]:
+        for source in sources:
+            if isinstance(source, Path):
+                origin: str | None = printable(str(source.resolve()))
+                name = printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (keeps a link's name)
+                batches = self._files(source)
+            else:
+                origin, name, batches = None, "table", self._python(source)
+            self.account.origins.append(digest(origin))
+            ids: Counter[str] = Counter()
+            with naming(source if origin else name):
+                for batch in _first(batches, self.options.sample):
+                    if self.pattern:
+                        batch = overlaid(batch, self.pattern.facts(batch["id"], self.account))
+                    batch = self.metadata.apply(batch) if self.metadata else batch
+                    for part in finish(batch, ids, self.options.language, self.account):
+                        yield part.select(
+                            pl.lit(name).alias("source"),
+                            pl.lit(origin, pl.String).alias("origin"),
+                            pl.all(),
+                        )
+        if not self.options.sample:
+            self._report_unused()
+
+    def _report_unused(self) -> None:
+        for role, column in () if self.met_table else self.required.items():
+            if f"{role}-column" in self.texts.used:
+                continue
+            if self.metadata and role != "text":
+                with naming(self.metadata.name):
+                    raise column_roles.missing(role, self.metadata.columns, column)
+            self.account.record("unused option", f"--{role}-column", f'no table has "{column}"')
+        for option, lack in ("split", "no text file has a match"), ("lemmas", "no file has any"):
+            if getattr(self.options, option) and option not in self.texts.used:
+                self.account.record("unused option", f"--{option}", lack)
+        if self.metadata:
+            self.metadata.report_unused()
+
+    def _python(self, source: object) -> Iterator[pl.DataFrame]:
+        yield from self._rows(json_and_parquet.from_python(source), "table")
+
+    def _files(self, source: Path) -> Iterator[pl.DataFrame]:
+        years = PathYears(lambda: (file.id for file in walk(source, Account(), self.inputs)))
+        # The source's own name is often that of an export, so it counts only if it is a bare year.
+        place = source.resolve()
+        own = year_as_name(place.name) if place.is_dir() else year_as_name(place.parent.name)
+        fallback: Row = (
+            {"year": own, "date_source": "path"} if own and not self.options.catalog else {}
+        )
+        found = self._contents(source, years, fallback)
+        for is_row, run in itertools.groupby(found, key=lambda item: isinstance(item, dict)):
+            if not is_row:
+                yield from cast(Iterator[pl.DataFrame], run)
+                continue
+            rows = cast(Iterator[Row], run)
+            rows = running_heads.gathered(rows) if self.options.join_pages else rows
+            rows = itertools.islice(rows, self.options.sample)
+            yield from map(from_rows, limits.batches(rows, lambda row: len(str(row["text"])) + 500))
+
+    def _contents(
+        self, source: Path, years: PathYears, fallback: Row
+    ) -> Iterator[Row | pl.DataFrame]:
+        """A row for each document of a text file, and batches for each table."""
+        reading = Reading(
+            self.options, self.account.record, lambda: walk(source, Account(), self.inputs)
+        )
+        for file in walk(source, self.account, self.inputs):
+            with skipping(file.id, self.account, unless=file.is_source):
+                table, reader = self._readers(file, reading)
+                if table:
+                    yield from self._table(
+                        file, tables.frames(file, reading, table), years, fallback
+                    )
+                elif reader:
+                    for row in self.texts.read(file, reader, reading, years):
+                        yield row if row.get("date_source") else row | fallback
+                else:
+                    ending = suffix(file.id)
+                    raise UnreadableError(
+                        f"wordtide does not read {ending} files. {advice(ending)}"
+                    )
+
+    def _readers(
+        self, file: File, reading: Reading
+    ) -> tuple[tables.Table | None, formats.Reader | None]:
+        """A file's reader, of one kind or the other: by its start if its ending says little."""
+        ending = suffix(file.id)
+        table, reader = tables.TABLES.get(ending), formats.BY_ENDING.get(ending or ".txt")
+        if ending not in formats.VAGUE:
+            return table, reader
+        is_text = ending in ("", ".txt", ".text")
+        if is_text and self.options.split:
+            return None, reader
+        head = file.head()
+        if table := tables.by_start(head, reading):
+            return table, None
+        if found := formats.by_start(head):
+            return None, found
+        is_table = is_text and self.options.text_column and file.is_source
+        return (tables.TABLES[".csv"], None) if is_table else (None, reader)
+
+    def _table(
+        self, file: File, frames: Iterator[pl.DataFrame], years: PathYears, fallback: Row
+    ) -> Iterator[pl.DataFrame]:
+        if file.is_source:
+            own = year_as_name(file.id)
+            yield from self._rows(
+                frames, file.id, dated={"year": own, "date_source": "path"} if own else fallback
+            )
+        else:
+            yield from self._rows(frames, file.id, file.id, fallback | from_path(file.id, years))
+
+    def _rows(
+        self, frames: Iterable[pl.DataFrame], file: str, path: str = "", dated: Row | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of a table as documents. In a folder, the table's path goes before each id."""
+        self.met_table = True
+        count = 0
+        cleanings: Counter[str] = Counter()
+        for table in frames:
+            table, places = column_roles.placed(table)
+            if not table.width:
+                continue
+            if "text" not in self.required:
+                table = social_posts.with_own_text(table)
+            for role, name in self.required.items():
+                if not column_roles.find(table.columns, [name]):
+                    raise column_roles.missing(role, table.columns, name)
+            found = column_roles.roles(table.columns, self.options)
+            if "text" not in found:
+                lack = column_roles.missing("text", table.columns)
+                advice = f"{lack.advice} If it describes files, give it as --metadata."
+                raise UnreadableError(lack.cause, advice=advice, about=lack.about)
+            if (
+                len(self.layouts) < 3
+                and (layout := column_roles.described(found)) not in self.layouts
+            ):
+                self.layouts.add(layout)
+                note(*layout)
+            batch = complete(column_roles.standardise(table, found, self.renamed, self.account))
+            for text in batch["text"].filter(batch["text"].str.len_bytes() > limits.WORD):
+                limits.check_words(text)
+            batch = batch.with_columns(etexts.unwrap_cells(batch["text"]), places, _key="id")
+            batch = social_posts.cleaned(batch, table.columns, cleanings)
+            number = pl.int_range(count + 1, count + 1 + batch.height).cast(pl.String)
+            count += batch.height
+            batch = batch.with_columns(
+                id=pl.lit(path and f"{path}:") + pl.col("id").fill_null(number)
+            )
+            parent = pl.lit(path.rpartition("/")[0]) if path else pl.col("id").str.extract("^(.*)/")
+            batch = batch.with_columns(pl.col("folder").fill_null(parent).fill_null(""))
+            if dated and "date" not in found:
+                batch = batch.with_columns(pl.lit(v, SCHEMA[k]).alias(k) for k, v in dated.items())
+            yield batch
+        for what, n in (+cleanings).items():
+            self.account.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
+        if not count:
+            self.account.record("empty", file, "it has no rows")

@@ -1,0 +1,1 @@
+"""Tables: CSV, workbooks, JSON, Parquet and data frames."""

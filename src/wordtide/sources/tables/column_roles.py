@@ -1,0 +1,165 @@
+"""Which column of a user's table holds what."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from wordtide.dates import months, years
+from wordtide.runtime.errors import closest
+from wordtide.runtime.wording import bare, listing
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.options import ReadOptions
+from wordtide.sources.problems import Account
+
+FILE_NAMES = ("path", "filepath", "file", "filename", "textfile", "fileid")
+PLACE = " place"
+"""The column in which a reader says where each row is. No cleaned name begins with a space."""
+USUAL = {
+    "text": "text fulltext content contents body transcript transcription lyrics speech story "
+    "speechtext speechcontent utterance tweet tweettext selftext "
+    "article document sentence passage context abstract abstractnote texte texto testo",
+    "date": months.DATE_NAMES,
+    "author": "author authors author.username authorname creator writer speaker artist "
+    "president byline writtenby speakername membername autor auteur autore "
+    "redner orateur user.screen_name author.handle screenname username authorid",
+    "id": "id docid documentid textid articleid identifier " + " ".join(FILE_NAMES),
+    "title": "title headline titel titre título titolo",
+    "language": "language lang",
+    "folder": "folder",
+    "translated": "translated",
+}
+# Names that are usual only in the company of others: those others, then the role and the name.
+_IN_COMPANY = (
+    ({"itemtype", "key"}, "id", "key"),  # Zotero
+    ({"uri", "recordtext"}, "id", "uri"),  # Bluesky
+    ({"did", "commitrecordtext"}, "author", "did"),
+    ({"recorddid", "recordrecordtext"}, "author", "record.did"),
+    ({"party", "name"}, "author", "name"),  # parliaments
+    ({"party", "member"}, "author", "member"),
+    ({"who", "name"}, "author", "name"),
+    ({"who"}, "author", "who"),
+)
+# Objects in a record that describe something else: a quoted post, its writer, a picture.
+_OF_ANOTHER = re.compile(
+    r"(?:^|\.)(?:embed|(?:quoted|retweeted)\w*|reply|parent|user|author|place|entities)\."
+)
+OURS = {"id", "title", "author", "year", "date_source", "folder", "text", "language", "translated"}
+OURS |= {"ebook", "slice", "tokens", "source", "origin"}
+_KNOWN = {name for names in USUAL.values() for name in names.split()} | {"label", "event"}
+
+
+def chosen(options: ReadOptions) -> dict[str, str]:
+    """The columns that the user named, by role."""
+    roles = ("text", "date", "author", "id")
+    return {role: name for role in roles if (name := getattr(options, f"{role}_column"))}
+
+
+def likely_names(options: ReadOptions) -> set[str]:
+    """The keys by which a header row is recognised."""
+    return _KNOWN | {bare(name) for name in chosen(options).values()}
+
+
+def find(columns: Sequence[str], wanted: Iterable[str], near: str | None = None) -> str | None:
+    """The column that has the first of the wanted names, however it is spelt.
+
+    "meta.year", from nested JSON, is a year if nothing else is. The shallowest such column is
+    taken. `near` asks for one that describes the text in that column: best, one beside it.
+    """
+    names, parent = list(wanted), (near or "").rpartition(".")[0]
+    nested = [c for c in columns if "." in c and (near is None or not _OF_ANOTHER.search(c))]
+    nested.sort(key=lambda column: -column.count("."))
+    beside = [c for c in nested if c.rpartition(".")[0] == parent]
+    whole = {bare(column): column for column in reversed(columns)}
+    whole |= {bare(name): name for name in names if name in columns}
+    by_end = ({bare(c.rpartition(".")[2]): c for c in some} for some in (beside, nested))
+    found = (known.get(bare(name)) for known in (whole, *by_end) for name in names)
+    return next(filter(None, found), None)
+
+
+def roles(columns: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    """The column for each role: the one that the user named, else one with a usual name."""
+    found = {r: c for r, name in chosen(options).items() if (c := find(columns, [name]))}
+    keys = set(map(bare, columns))
+    for role, usual in USUAL.items():
+        names = usual.split() + [n for others, r, n in _IN_COMPANY if r == role and others <= keys]
+        if {"speakername", "subcorpus"} <= keys:  # In ParlaMint, the body is a parliament's house.
+            names = [name for name in names if name != "body"]
+        free = [column for column in columns if column not in found.values()]
+        if role not in found and (column := find(free, names, found.get("text", ""))):
+            found[role] = column
+    return found
+
+
+def exact_roles(columns: Sequence[str]) -> dict[str, str]:
+    """The roles of columns that correct ours, for which a usual name is not enough."""
+    wanted = {role: [role] for role in ("author", "title", "folder", "language", "translated")}
+    wanted["date"] = ["year", "date"]
+    return {role: c for role, names in wanted.items() if (c := find(columns, names))}
+
+
+def placed(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """A table's own columns, and where in its file each row is, if that is known."""
+    if PLACE not in table.columns:
+        return table, pl.Series("_place", [None] * table.height, pl.String)
+    return table.drop(PLACE), table[PLACE].alias("_place")
+
+
+def unreserved(name: str) -> str:
+    """A name for a user's column that is none of ours. Polars reads "*" as a pattern."""
+    return f"user_{name.lstrip('_')}" if name in OURS or re.match(r"_|\*$|\^.*\$$", name) else name
+
+
+def described(found: dict[str, str]) -> tuple[str, str]:
+    """Which columns were taken, for the user to check, and advice on those that lack."""
+    roles = ("text", "date", "author", "id")
+    parts = [f'{role} from "{found[role][:40]}"' for role in roles if role in found]
+    lacking = [role for role in ("date", "author") if role not in found]
+    parts += [f"no {role}" for role in lacking]
+    advice = " ".join(f"--{role}-column names one." for role in lacking)
+    return f"Columns: {', '.join(parts)}.", advice
+
+
+def missing(role: str, columns: Sequence[str], name: str | None = None) -> UnreadableError:
+    """The error for a table that lacks the column for a role."""
+    lack = f'no column "{name}".{closest(name, columns)}' if name else f"no {role} column."
+    have = listing((column[:40] for column in columns), most=30) or "missing"
+    return UnreadableError(
+        f"It has {lack} Its columns are {have}.",
+        advice=f"Name one with --{role}-column.",
+        about="reading",
+    )
+
+
+def standardise(
+    table: pl.DataFrame, found: dict[str, str], renamed: set[str], account: Account
+) -> pl.DataFrame:
+    """A table of strings under our names. `_date` is the date as written; `year` is its year."""
+    cells = {
+        name: pl.nth(i)
+        if name == found.get("text")
+        else pl.nth(i).str.strip_chars().replace("", None)
+        for i, name in enumerate(table.columns)
+    }
+    out = {"_date" if role == "date" else role: cells[column] for role, column in found.items()}
+    # A column that merely gives its values to ours, such as "artist", stays for --by.
+    spent = {c for role, c in found.items() if bare(c) == ("year" if role == "date" else role)}
+    for column in table.columns:
+        if column in spent or column == found.get("text"):
+            continue
+        name = unreserved(column)
+        if name != column:
+            while name in cells or name in out:
+                name += "_"
+            if column not in renamed:
+                renamed.add(column)
+                account.record("renamed column", column, f'the name is reserved; now "{name}"')
+        out[name] = cells[column]
+    table = table.select(cell.alias(name) for name, cell in out.items())
+    if "date" not in found:
+        return table
+    year, doubt = years.of_column(table["_date"])
+    doubt = doubt + "; write that date, or AD before a year"
+    table = table.with_columns(_date=pl.when(doubt.is_null()).then("_date"), _undated=doubt)
+    source = pl.when(pl.col("year").is_not_null()).then(pl.lit("metadata"))
+    return table.with_columns(year).with_columns(date_source=source)

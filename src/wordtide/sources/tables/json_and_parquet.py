@@ -1,0 +1,179 @@
+"""Tables made by programs: JSON, Parquet, data frames and dicts, as tables of strings."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from wordtide.runtime.wording import bare
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError
+from wordtide.sources.archives.walking import File
+from wordtide.sources.cleaning import running_heads, social_posts
+from wordtide.sources.decoding import decode, storable
+from wordtide.sources.file_access import Reading
+from wordtide.sources.tables.column_roles import find
+from wordtide.sources.tables.csv_and_headers import unique_names
+
+_ROWS = 1024
+_AS_LINES = "Save it as JSON Lines."
+_TEXTS = ("text", "fulltext", "selftext")
+TWITTER_ARCHIVE = re.compile(r"\Awindow\.YTD\.\w+\.part\d+ = ")
+_VALUE = re.compile(r"\S")
+
+
+def json_lines(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+    """Read one JSON object from each line."""
+    if file.head().lstrip().startswith("["):  # A list, under the wrong name.
+        return json_whole(file, reading)
+
+    def objects() -> Iterator[Mapping[str, object]]:
+        for number, line in enumerate(reading.lines(file)[1], 1):
+            try:
+                value = json.loads(line.rstrip().removesuffix(","), strict=False)
+            except (ValueError, RecursionError):
+                value = None
+            if isinstance(value, dict):
+                yield value
+            elif not line.isspace():
+                reading.record("bad row", f"{file.id}, line {number}", "It is not a JSON object.")
+
+    return from_dicts(objects(), _too_wide(file, reading))
+
+
+def json_whole(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+    """Read a list of objects, an object that holds such a list, or objects one after another."""
+    text = TWITTER_ARCHIVE.sub("", reading.text(file), 1)
+    limits.check(text.count("{") + text.count("["), limits.TAGS, "objects", _AS_LINES)
+    limits.check(text.count(","), limits.CELLS, "values", _AS_LINES)
+    values: list[Any] = []
+    parser, position = json.JSONDecoder(strict=False), 0
+    while start := _VALUE.search(text, position):
+        value, position = parser.raw_decode(text, start.start())
+        values.extend(value if isinstance(value, list) else [value])
+    values = list(social_posts.unpacked(values))
+    if len(values) == 1 and isinstance(values[0], dict) and not find(list(values[0]), _TEXTS):
+        lists = (v for v in values[0].values() if isinstance(v, list) and v)
+        values = max((v for v in lists if isinstance(v[0], dict)), key=len, default=values)
+    return from_dicts(values, _too_wide(file, reading))
+
+
+def _too_wide(file: File, reading: Reading) -> Callable[[str], None]:
+    reason = f'"{{}}" has over {limits.FIELDS} keys, so it gives no columns'
+    return lambda name: reading.record("part unread", file.id, reason.format(name))
+
+
+def parquet(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+    """Read a Parquet file, a few rows at a time."""
+    return from_python(pl.scan_parquet(file.path or file.whole(), glob=False))
+
+
+def from_python(source: Any) -> Iterator[pl.DataFrame]:
+    """Read a Polars frame, a pandas frame or an iterable of dicts."""
+    if isinstance(source, pl.DataFrame):
+        return iter([_strings(source)])
+    if isinstance(source, pl.LazyFrame):
+        return map(_strings, source.collect_batches(chunk_size=_ROWS))
+    if hasattr(source, "itertuples"):
+        return from_dicts(_pandas_rows(source))
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise UnreadableError(
+            f"It is of type {type(source).__name__}. "
+            "Give a path, a Polars or pandas frame, or an iterable of dicts."
+        )
+    return from_dicts(source)
+
+
+def _pandas_rows(frame: Any) -> Iterator[dict[str, object]]:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = unique_names(map(str, frame.columns))
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
+        yield dict(zip(names, row, strict=True))
+
+
+def from_dicts(
+    records: Iterable[Any], too_wide: Callable[[str], None] = lambda name: None
+) -> Iterator[pl.DataFrame]:
+    """Dicts as tables. A key, once seen, is a column of every later table."""
+    names: dict[str, None] = {}
+    nested: dict[str, set[object]] = {}
+    wide: set[str] = set()
+    rows = (_flat(record, n, nested) for n, record in enumerate(social_posts.unpacked(records), 1))
+    for batch in limits.batches(
+        rows, lambda row: sum(map(len, row.values())) + 40 * len(row) + 160
+    ):
+        names.update((name, None) for row in batch for name in row)
+        for prefix in [p for p, keys in nested.items() if len(keys) > limits.FIELDS]:
+            names = {name: None for name in names if not name.startswith(prefix)}
+            if prefix not in wide:
+                wide.add(prefix)
+                too_wide(prefix[:-1])
+        limits.check(len(names), limits.COLUMNS, "fields", "Keep only those that you need.")
+        limits.check_table(len(batch), len(names))
+        yield pl.DataFrame(
+            [
+                pl.Series(title, [row.get(name) for row in batch], pl.String)
+                for name, title in zip(names, unique_names(names), strict=True)
+            ]
+        )
+
+
+def _flat(
+    record: object, number: int, nested: dict[str, set[object]], prefix: str = ""
+) -> dict[str, str]:
+    """{"meta": {"year": 1851}} as {"meta.year": "1851"}. `nested` has the keys met below each."""
+    if not isinstance(record, Mapping):
+        raise UnreadableError(
+            f"Item {number:,} is of type {type(record).__name__}. "
+            'Each must be a dict, such as {"text": "Call me Ishmael.", "year": 1851}.'
+        )
+    row = {}
+    for name, value in record.items():
+        name = storable(f"{prefix}{name}")
+        if isinstance(value, dict):
+            # An object with ever new keys is a table of its own, as JSTOR's counts of words are.
+            keys = nested.setdefault(f"{name}.", set())
+            keys.update(value if len(keys) <= limits.FIELDS else ())
+            if len(keys) <= limits.FIELDS and not name.endswith("gramCount"):
+                row.update(_flat(value, number, nested, f"{name}."))
+        elif isinstance(value, list) and bare(name) == "fulltext":
+            row[name] = running_heads.joined([cell_text(page, " ") for page in value])
+        else:
+            row[name] = cell_text(value, " " if name.lower() == "text" else "; ")
+    return row
+
+
+def cell_text(value: object, joint: str) -> str:
+    """Any value as text, with `joint` between the items of a list."""
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, bytes):
+        return decode(value)
+    if isinstance(value, list | tuple) or getattr(value, "ndim", False):
+        return joint.join(cell_text(item, joint) for item in value)  # type: ignore[attr-defined]
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):  # A gap in a column of whole numbers turns them all to floats.
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def _strings(frame: pl.DataFrame) -> pl.DataFrame:
+    if not all(_is_plain(kind) for kind in frame.dtypes):
+        return pl.concat(from_dicts(frame.iter_rows(named=True)), how="diagonal")
+    return pl.DataFrame(
+        [
+            column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+            if column.dtype.is_float()
+            else column.cast(pl.String)
+            for column in frame
+        ]
+    )
+
+
+def _is_plain(kind: pl.DataType) -> bool:
+    return not kind.is_nested() and kind not in (pl.Object, pl.Binary, pl.Duration)

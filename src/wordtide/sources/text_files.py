@@ -1,0 +1,179 @@
+"""The documents of a file as rows: text, header, catalog record and the year in its path."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from wordtide.dates.years import ESTIMATE, parse_year
+from wordtide.runtime.wording import bare
+from wordtide.sources import splitting
+from wordtide.sources.archives import limits
+from wordtide.sources.archives.limits import UnreadableError, parsing
+from wordtide.sources.archives.walking import File, suffix
+from wordtide.sources.decoding import storable
+from wordtide.sources.document import Document
+from wordtide.sources.file_access import Reading
+from wordtide.sources.formats import Reader
+from wordtide.sources.gutenberg import etexts
+from wordtide.sources.gutenberg.catalog import Book
+from wordtide.sources.metadata.path_years import PathYears
+from wordtide.sources.options import ReadOptions
+from wordtide.sources.problems import Account
+from wordtide.sources.tables import column_roles
+
+_LICENCE = 25_000  # Characters that even the shortest e-text loses.
+_MOST_FACTS = 100
+Row = dict[str, str | int | bool | None]
+
+
+@dataclass(frozen=True)
+class TextReader:
+    """Reads the text files of one `add`, and remembers which books it has seen."""
+
+    options: ReadOptions
+    catalog: Mapping[int, Book] | None
+    account: Account
+    books: dict[int, str] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    """The options that have had an effect."""
+
+    def read(self, file: File, reader: Reader, reading: Reading, years: PathYears) -> Iterator[Row]:
+        """A row for each document of a file, or none if its book is read already."""
+        with parsing(f"in {suffix(file.id) or 'text'} format"):
+            documents = iter(reader(file, reading))
+            first = list(itertools.islice(documents, 2))
+            if len(first) == 1:
+                yield from self._single(first[0], file, years)
+            else:
+                yield from self._several(itertools.chain(first, documents), file, years)
+        if not first and not self.account.ends_with("not a document", file.id):
+            self.account.record("empty", file.id, "no text")
+        if self.options.lemmas and not all(document.has_lemmas for document in first):
+            self.account.record("no lemmas", file.id, "its words are read as written")
+        elif first:
+            self.used.add("lemmas")
+
+    def _single(self, raw: Document, file: File, years: PathYears) -> Iterator[Row]:
+        limits.check_words(raw.text)
+        etext = etexts.unwrap(raw)
+        document, number, translated = etext or (raw, None, False)
+        if etext or self.catalog:  # the header first, since a name such as 1817.txt may be a year
+            number = number or etexts.number_in_name(file.id)
+        book = self.catalog.get(number or 0) if self.catalog else None
+        if book and book.kind != "Text":
+            raise UnreadableError(f'The catalog lists it as "{book.kind}", not as a text.')
+        if number and number in self.books:
+            self.account.record("same book", file.id, f"e-book {number} is {self.books[number]}")
+            return
+        if number and document.text:
+            self.books[number] = file.id
+        if 2 * len(document.text) < len(raw.text) - _LICENCE:
+            share = len(document.text) / len(raw.text)
+            self.account.record("mostly boilerplate", file.id, f"{share:.0%} of it is kept")
+        if self.catalog and not book:
+            self.account.record("not in catalog", file.id, f"no e-book {number or 'number'}")
+
+        parts = self._parts(document, file, is_plain=not etext and not document.is_whole)
+        known: Row = {"translated": str(translated).lower() if etext else None}
+        known["ebook"] = str(number) if number and len(parts) == 1 else None
+        for row in self._several(iter(parts), file, years, number):
+            row |= known | ({"id": file.id} if len(parts) == 1 else {})
+            yield row | _from_catalog(book, row) if book else row
+
+    def _parts(self, document: Document, file: File, is_plain: bool) -> list[Document]:
+        """The documents in a text: those that --split finds, those of an export, or itself."""
+        if self.options.split:
+            parts = list(splitting.by_pattern(document, splitting.compiled(self.options.split)))
+            if [part.id for part in parts] != ["0"]:
+                self.used.add("split")
+                return parts
+        if is_plain and (parts := splitting.by_layout(document.text)):
+            return parts
+        if is_plain and (suspicion := splitting.suspicion(document.text)):
+            self.account.record(suspicion[0], file.id, suspicion[1])
+        return [document]
+
+    def _several(
+        self, documents: Iterator[Document], file: File, years: PathYears, ebook: int | None = None
+    ) -> Iterator[Row]:
+        # Mirrors repeat the e-book's number in the names of its folder and its archive.
+        path = re.sub(rf"(?<!\d){ebook}(?!\d)", "", file.id) if ebook else file.id
+        by_path: Row | None = {} if self.catalog else None
+        stem, columns_size, text_size = _stem(file.id), 0, 0
+        for count, document in enumerate(documents, 1):
+            limits.check_words(document.text)
+            row = self._described(document)
+            # Many documents may share a title or a speaker, and each gets its own copy.
+            copied = sum(len(v) for name, v in row.items() if name != "text" and isinstance(v, str))
+            columns_size, text_size = columns_size + copied, text_size + len(document.text)
+            limits.check_copies(columns_size, text_size)
+            if file.meter:
+                file.meter.add(unpacked=limits.DOCUMENT_WEIGHT + copied)
+            own = row["_key"] = _line(document.id) or row.get("_key")
+            row |= {"id": f"{file.id}:{own or count}", "title": row["title"] or stem}
+            row |= {"folder": file.id.rpartition("/")[0], "_file": file.id}
+            year = parse_year(row["_date"]) if row["_date"] else None
+            if year is None or document.is_edition:
+                by_path = from_path(path, years) if by_path is None else by_path
+            # A work is no younger than its folder says, whenever this copy was printed.
+            other = by_path.get("year") if by_path and document.is_edition else None
+            if year is not None and not (isinstance(other, int) and other < year):
+                yield row | {"year": year, "date_source": "header"}
+            else:
+                row["_date"] = None if year is not None else row["_date"]
+                yield row | {"_undated": document.undated} | (by_path or {})
+
+    def _described(self, document: Document) -> Row:
+        """A document's columns. One that the user names wins; one with a usual name fills."""
+        given = itertools.islice(document.facts.items(), _MOST_FACTS)
+        facts = {name: line for name, value in given if (line := _line(value))}
+        row: Row = {
+            "title": _line(document.title),
+            "author": _line(document.author),
+            "_date": _line(document.date),
+            "language": _line(document.language),
+        }
+        chosen = column_roles.chosen(self.options)
+        for role, name in column_roles.roles(list(facts), self.options).items() if facts else ():
+            ours = {"date": "_date", "id": "_key"}.get(role, role)
+            is_chosen = role in chosen and bare(chosen[role]) == bare(name)
+            self.used.update([f"{role}-column"] * is_chosen)
+            if (ours in row or role == "id") and (is_chosen or not row.get(ours)):
+                row[ours] = facts[name] if name not in column_roles.OURS else facts.pop(name)
+        named = {column_roles.unreserved(name): value for name, value in facts.items()}
+        return named | row | {"text": document.text}
+
+
+def from_path(path: str, years: PathYears) -> Row:
+    """The year that a path gives, or why it gives none."""
+    doubt: Row = {}
+    for year, is_serial in years.candidates(path):
+        if not is_serial:
+            return {"year": year, "date_source": "path"}
+        doubt = {"_undated": f"{year} in its path seems to be a serial number"}
+    return doubt
+
+
+def _from_catalog(book: Book, row: Row) -> Row:
+    lack = "no dates of birth and death for its author" if book.author else "no author"
+    return {
+        "title": book.title or row["title"],
+        "author": book.author,
+        "language": book.language or row["language"],
+        "translated": "true" if book.translated else row["translated"] or "false",
+        "year": book.year,
+        "date_source": None if book.year is None else ESTIMATE,
+        "_undated": f"the catalog has {lack}",
+    }
+
+
+def _line(text: str | None) -> str | None:
+    return " ".join(storable(text).replace("\0", "").split()) or None if text else None
+
+
+def _stem(path: str) -> str:
+    name, ending = path.rpartition("/")[2], suffix(path)
+    return (
+        re.split(re.escape(ending) + r"(?=\.|$)", name, flags=re.IGNORECASE)[0] if ending else name
+    )

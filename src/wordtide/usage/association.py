@@ -1,0 +1,138 @@
+"""How near a term's uses lie to some words, or where they lie between two poles.
+
+After Garg and others (2018) and Kozlowski, Taddy and Evans (2019), but measured on the uses
+themselves, as Rodriguez, Spirling and Stewart (2023) do, so that it has an interval.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Words
+from wordtide.compare.balance_summary import describe_weights
+from wordtide.compare.comparison import Comparison, as_written
+from wordtide.compare.intervals import ratio_interval
+from wordtide.compare.options import Comparing
+from wordtide.compare.units import by_unit, placed
+from wordtide.corpus.search.terms import Term, listed, names_of, parse, term
+from wordtide.corpus.search.uses import windows
+from wordtide.embed.contexts.word_features import REACH, contexts_of
+from wordtide.embed.models import Models
+from wordtide.embed.vectors import unit
+from wordtide.output.result import Result
+from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.wording import listing
+
+LEAST_USES, LEAST_UNITS = 5, 2
+_SCHEMA = pl.Schema(
+    {"word": pl.String, "slice": pl.String}
+    | dict.fromkeys(["score", "low", "high", "baseline"], pl.Float64)
+    | {"count": pl.Int64, "units": pl.Int64, "unit": pl.String, "note": pl.String}
+)
+
+
+def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> np.ndarray:
+    """How far each word of the vocabulary lies along the axis; at index -1, nothing.
+
+    It is in standard deviations of the corpus's running words. Frequent words count for less.
+    """
+    if not toward:
+        raise WordtideError("There is nothing to associate it with.\nGive some words: --with a,b")
+    corpus, contexts = models.corpus, contexts_of(models)
+    axis = _pole(models, toward) - (_pole(models, against) if against else 0)
+    along = np.append(contexts.topic @ axis, 0)[contexts.row_of]
+    counts = corpus.counts(corpus.kept)
+    spread = np.sqrt(np.cov(along[:-1], fweights=counts))
+    if not spread > 1e-6:
+        raise WordtideError("The two poles are the same.\nGive one of them other words.")
+    return along / spread
+
+
+def _pole(models: Models, queries: Sequence[str]) -> np.ndarray:
+    """Each term has one vote, which its words share by their counts."""
+    corpus, contexts, votes, problems = models.corpus, contexts_of(models), [], []
+    for query in queries:
+        try:
+            found = term(corpus, query)
+            ids = corpus.ids([found.name]) if found.is_entry else found.members
+            if not len(rows := (rows := contexts.row_of[ids])[rows >= 0]):
+                raise models.too_rare(found.name, None)
+            shares = contexts.pooled.counts[rows] if found.is_words else np.ones(len(rows))
+            votes.append(unit(shares @ unit(contexts.topic[rows])))
+        except NotFoundError as error:
+            problems.append(error)
+    if not votes:
+        raise problems[0]
+    for problem in problems:
+        warn(f"Left out of its pole: {problem}")
+    return unit(np.mean(votes, axis=0))
+
+
+def associate(
+    models: Models, queries: Iterable[str], toward: Words, against: Words, by: str | None,
+    options: Comparing,
+) -> Result:  # fmt: skip
+    """A row for each term, slice and, with `by`, group."""
+    words, poles = names_of(models.corpus, queries), (listed(toward), listed(against))
+    along, comparison = (
+        nearness(models, *poles),
+        Comparison.of_any(models.corpus, as_written(options)),
+    )
+    table = comparison.by_group(by, lambda part: _table(part, words, along))
+    if by and len(units := table["unit"].unique().sort()) > 1:
+        warn(
+            f"The groups' intervals are over different units, {listing(units)}, so their widths "
+            "cannot be compared.",
+            "--unit document gives them all one.",
+        )
+    other = f" than to {listing(poles[1])}" if against else ""
+    note(
+        f"Above 0, the words around it lie nearer to {listing(poles[0])}{other}, compared with the "
+        "slice's words in general. low and high bound that at 95%. Compare the scores with one "
+        "another: their level also depends on the words of the poles."
+    )
+    return Result.of(table, poles=poles, by=table.columns[1] if by else None)
+
+
+def _table(comparison: Comparison, words: Sequence[str], along: np.ndarray) -> pl.DataFrame:
+    """The mean of `along` over the words around a term's uses, less that over the whole slice."""
+    describe_weights(comparison)
+    rows = []
+    terms = [parse(comparison.corpus, word) for word in words]
+    baselines = {x: _baseline(comparison, x, along) for x in comparison.labels}
+    for one in terms:
+        for label, baseline in baselines.items():
+            uses = placed(one.uses(comparison.of(label)), comparison.units(label))
+            units = by_unit(uses, _scores(one, uses, along) - baseline)
+            row = {"word": one.name, "slice": label, "baseline": baseline, "unit": comparison.unit}
+            row |= {"count": len(uses), "units": len(units)}
+            if len(uses) < LEAST_USES or len(units) < LEAST_UNITS:
+                rows.append(row | {"note": f"needs {LEAST_USES} uses, from {LEAST_UNITS} units"})
+                continue
+            sums, mass = units["sum"].to_numpy(), units["mass"].to_numpy()
+            low, high = map(float, ratio_interval(sums, mass))
+            rows.append(row | {"score": sums.sum() / mass.sum(), "low": low, "high": high})
+    return pl.DataFrame(rows, _SCHEMA)
+
+
+def leaning(term: Term, uses: pl.DataFrame, along: np.ndarray) -> pl.DataFrame:
+    """The uses, from the nearest to the pole."""
+    return uses[np.argsort(-_scores(term, uses, along), kind="stable")]
+
+
+def _scores(term: Term, uses: pl.DataFrame, along: np.ndarray) -> np.ndarray:
+    ids = windows(term.corpus, uses, REACH)
+    if term.is_words:  # a word that repeats says nothing of its company
+        ids[np.isin(ids, term.members)] = -1
+    return along[ids].sum(axis=1) / (ids >= 0).sum(axis=1).clip(1)
+
+
+def _baseline(comparison: Comparison, label: str, along: np.ndarray) -> float:
+    if not comparison.is_weighted:
+        return float(comparison.counts(label) @ along[:-1] / comparison.of(label)["tokens"].sum())
+    total, units = 0.0, comparison.units(label)
+    for some, tokens in comparison.corpus.scan(units):
+        total += along[tokens] @ some["_weight"].to_numpy().repeat(some["tokens"])
+    return total / float(units["_weight"].dot(units["tokens"]) or 1)

@@ -1,0 +1,179 @@
+"""A term's collocates: plain counts, ranked by logDice (Rychlý 2008)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Label
+from wordtide.compare.balance import NONE
+from wordtide.compare.balance_summary import describe_weights
+from wordtide.compare.comparison import Comparison, as_written
+from wordtide.compare.options import Comparing
+from wordtide.compare.units import placed
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import Term, term
+from wordtide.corpus.search.uses import extents, windows
+from wordtide.corpus.vocabulary import FILLER
+from wordtide.output.result import Result
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.wording import counted
+
+_WIDEST, _AT_ONCE = 50, 2_000_000  # words on a side; places that are looked at together
+_FEW = 50  # uses, in which a collocate of one use in twenty is missed one time in thirteen
+
+
+@dataclass(frozen=True)
+class Window:
+    reach: int = 5
+    side: str = "both"
+
+    def __post_init__(self) -> None:
+        choice("The side", self.side, ("both", "left", "right"))
+        if not 1 <= self.reach <= _WIDEST:
+            raise WordtideError(f"The window is {self.reach}. Give 1 to {_WIDEST} words.")
+
+    def __str__(self) -> str:
+        side = "on each side" if self.side == "both" else f"to the {self.side}"
+        return f"{counted(self.reach, 'word')} {side}"
+
+    def around(self, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
+        """[use, place]: the ids in the window, and -1 beyond a document's ends."""
+        ids = windows(corpus, uses, self.reach)
+        return ids[
+            :, self.reach * (self.side == "right") : self.reach * (2 - (self.side == "left"))
+        ]
+
+    def holding(self, uses: pl.DataFrame, other: Term) -> pl.DataFrame:
+        """The uses that have a use of another term in their window."""
+        corpus = other.corpus
+        if other.is_entry:
+            parts = (self.around(corpus, x) for x in uses.iter_slices(_AT_ONCE // self.reach))
+            held = [(ids == corpus.ids([other.name])).any(axis=1) for ids in parts]
+            return uses.filter(np.concatenate([np.zeros(0, bool), *held]))
+        (starts, ends), (others, _) = extents(uses), extents(other.uses(corpus.kept))
+        left, right = (
+            np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
+            for edge in (starts - self.reach, ends)
+        )
+        return uses.filter(left * (self.side != "right") | right * (self.side != "left"))
+
+
+def collocates(
+    corpus: Corpus, query: str, start: Label, end: Label, window: Window, least: int,
+    top: int | None, options: Comparing, by: str | None = None,
+) -> Result:  # fmt: skip
+    """Each slice's collocates, the strongest first or, given a slice, those that rose and fell."""
+    found, options = term(corpus, query), as_written(options)
+
+    def strongest(part: Comparison) -> pl.DataFrame:
+        tables = (x.filter(pl.col("count") >= least) for x in _tables(part, found, window))
+        return pl.concat(x.head(top or len(x)) for x in tables).drop("^_.*$")
+
+    said = f"Within {window}. logdice = 14 + log2(2 × count / (uses + frequency))"
+    if options["balance"] != NONE:
+        said += ", but with each document weighted for balance; the counts shown are plain"
+    if start is None and end is None:
+        table = Comparison.of_any(corpus, options).by_group(by, strongest)
+    else:
+        said += ". change is in that fraction, as if the term were as frequent in both slices"
+        table = Comparison.between(corpus, start, end, options).by_group(
+            by, lambda part: _changes(part, found, window, least, top)
+        )
+    note(f"{said}.")
+    return Result.of(table, window=window, by=table.columns[1] if by else None)
+
+
+def _changes(
+    comparison: Comparison, term: Term, window: Window, least: int, top: int | None
+) -> pl.DataFrame:
+    """The collocates that rose most between two slices, then those that fell most, in both.
+
+    A term that doubles in frequency doubles its Dice coefficient with every commoner word, though
+    it keeps the same company. So its uses in the slice where it is rarer count for more.
+    """
+    both = pl.concat(_tables(comparison, term, window))
+    if len(comparison.labels) < 2:  # a group of one slice
+        warn(f"There is enough text only in {comparison.labels[0]}, so nothing is compared.")
+        return both.drop("^_.*$").with_columns(change=0.0).clear()
+    uses = [len(term.uses(comparison.of(label))) for label in comparison.labels]
+    if min(uses) < _FEW:
+        label = comparison.labels[uses.index(min(uses))]
+        warn(
+            f'"{term.name}" has {counted(min(uses), "use")} in {label}, so a collocate may be '
+            "missing there by chance."
+        )
+    scale = pl.col("_rate").max() / pl.col("_rate")
+    dice = 2 * scale * pl.col("_count") / (scale * pl.col("_uses") + pl.col("_frequency"))
+    both = both.with_columns(_dice=dice.fill_nan(0), _later=pl.col("slice") == comparison.labels[1])
+    change = (pl.col("_dice") * (2 * pl.col("_later").cast(int) - 1)).sum()
+    moves = both.group_by("collocate").agg(
+        change=change.round(12),
+        _stronger=pl.col("count").filter(pl.col("_later") == (change > 0)).sum(),
+    )
+    moves = moves.filter(pl.col("_stronger") >= least, pl.col("change") != 0).drop("_stronger")
+    moves = moves.sort(pl.col("change") < 0, -pl.col("change").abs(), "collocate")
+    moves = moves.filter(pl.int_range(pl.len()).over(pl.col("change") < 0) < (top or len(moves)))
+    grid = moves.join(
+        pl.DataFrame({"slice": comparison.labels}), how="cross", maintain_order="left_right"
+    )
+    table = grid.join(both, on=["slice", "collocate"], how="left", maintain_order="left")
+    ids = comparison.corpus.ids(table["collocate"])
+    # Where a word is no collocate at all, it still has a frequency, and the term its uses.
+    side = np.tile([0, 1], len(moves))
+    table = table.with_columns(
+        pl.col("count", "documents").fill_null(0),
+        word=pl.lit(term.name),
+        frequency=np.array([comparison.counts(x)[ids] for x in comparison.labels])[
+            side, np.arange(len(ids))
+        ],
+        uses=np.array(uses)[side],
+    )
+    return table.select(*both.drop("^_.*$").columns, "change")
+
+
+def _tables(comparison: Comparison, term: Term, window: Window) -> list[pl.DataFrame]:
+    """`_count`, `_uses` and `_frequency` are weighted; `_rate` is the term's share of the text."""
+    describe_weights(comparison)
+    return [_table(comparison, label, term, window) for label in comparison.labels]
+
+
+def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl.DataFrame:
+    corpus, units = comparison.corpus, comparison.units(label)
+    uses = term.uses(comparison.of(label))
+    weights = np.zeros(len(uses))
+    weighed = placed(uses.with_row_index("_use"), units)
+    weights[weighed["_use"]] = weighed["_weight"]
+    counts, weighted = np.zeros((2, len(corpus.words) + 1))  # -1 is the last
+    pairs = [np.zeros(0, int)]
+    for first in range(0, len(uses), step := _AT_ONCE // window.reach):
+        ids = window.around(corpus, some := uses.slice(first, step)) % len(counts)
+        counts += np.bincount(ids.ravel(), minlength=len(counts))
+        weighted += np.bincount(
+            ids.ravel(), weights[first : first + step].repeat(ids.shape[1]), len(counts)
+        )
+        pairs.append(
+            pl.Series((ids << 32 | some["_row"].to_numpy()[:, None]).ravel()).unique().to_numpy()
+        )
+    documents = np.bincount(
+        pl.Series(np.concatenate(pairs)).unique().to_numpy() >> 32, minlength=len(counts)
+    )
+    met = np.flatnonzero(counts[:-1])
+    plain = frequency = comparison.counts(label)
+    if comparison.is_weighted:
+        frequency = np.zeros(len(plain))
+        for some, tokens in corpus.scan(units):
+            frequency += np.bincount(
+                tokens, some["_weight"].to_numpy().repeat(some["tokens"]), len(plain)
+            )
+    dice = 2 * weighted[met] / (weights.sum() + frequency[met]).clip(1e-12)
+    table = pl.DataFrame({"collocate": corpus.words.gather(met), "count": counts[met].astype(int)})
+    table = table.with_columns(
+        logdice=14 + pl.lit(pl.Series(dice)).replace(0, None).log(2), frequency=plain[met],
+        uses=pl.lit(len(uses), pl.Int64), documents=documents[met], _dice=dice,
+        _count=weighted[met], _uses=weights.sum(), _frequency=frequency[met].astype(float),
+        _rate=weights.sum() / max(frequency.sum(), 1e-12),
+    )  # fmt: skip
+    table = table.filter(pl.col("collocate") != FILLER).sort(-pl.col("_dice"), "collocate")
+    return table.select(pl.lit(term.name).alias("word"), pl.lit(label).alias("slice"), pl.all())

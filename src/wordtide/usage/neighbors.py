@@ -1,0 +1,72 @@
+"""A word's nearest neighbours in each slice."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Label
+from wordtide.corpus.search.terms import parse, term
+from wordtide.embed.models import Models
+from wordtide.embed.term_vectors import vectors_with
+from wordtide.embed.vectors import Vectors, nearest
+from wordtide.output.result import Result
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.feedback import warn
+
+
+def check_k(k: int) -> None:
+    if not 1 <= k <= 1000:
+        raise WordtideError(f"--k is {k}. Give a number of neighbours from 1 to 1,000.")
+
+
+def table(models: Models, query: str, slices: Label | Sequence[str | int], k: int) -> Result:
+    """In the slices named; else in all of them; with none, in the pooled model."""
+    given = [slices] if isinstance(slices, str | int) else slices or []
+    labels: list[str | None] = [models.corpus.label(name) for name in given]
+    if not labels:
+        labels += models.slices() if models.corpus.usable_slices else [None]
+    return Result(neighbors(models, term(models.corpus, query).name, labels, k))
+
+
+def neighbors(models: Models, word: str, labels: list[str | None], k: int) -> pl.DataFrame:
+    """A word's k nearest in each of the slices that have a vector for it."""
+    check_k(k)
+    tables, lacking = [], []
+    for label in labels:
+        vectors = vectors_with(models, label, word)
+        rows = vectors.rows([word])
+        if rows[0] < 0:
+            lacking.append(label)
+            continue
+        (near,), (cosines,) = vectors.nearest(rows, k)
+        found = {"neighbor": vectors.words.gather(near), "similarity": cosines.astype(float)}
+        table = {"word": word, "slice": label, "rank": range(1, len(near) + 1), **found}
+        tables.append(pl.DataFrame(table, schema_overrides={"slice": pl.String}))
+    if not tables:
+        asked = parse(models.corpus, word)
+        raise models.too_rare(word, max(lacking, key=lambda x: asked.count(models.corpus.of(x))))
+    for label in lacking:
+        warn(f'"{word}" {models.rarity(word, label)}.')
+    return pl.concat(tables)
+
+
+def listed(vectors: Vectors, words: pl.Series, wanted: np.ndarray, k: int = 5) -> pl.Series:
+    """Each word's nearest few among the `wanted` rows, as one line; null where it has none."""
+    rows, among = vectors.rows(words), np.flatnonzero(wanted)
+    if not len(among):
+        return pl.Series([None] * len(words), dtype=pl.String)
+    near = among[nearest(vectors.directions[rows], vectors.directions[among], k + 1)[0]]
+    others = np.flatnonzero((near == rows[:, None]) | (rows[:, None] < 0))
+    names = vectors.words.gather(near.ravel()).scatter(others, None).reshape(near.shape)
+    return names.arr.to_list().list.drop_nulls().list.head(k).list.join(", ").replace("", None)
+
+
+def shared(
+    before: Vectors, after: Vectors, words: pl.Series | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows, in each model, of the words that both have."""
+    words = before.words if words is None else words
+    first, second = before.rows(words), after.rows(words)
+    both = (first >= 0) & (second >= 0)
+    return first[both], second[both]

@@ -1,0 +1,98 @@
+"""Choosing which uses to show, and in what order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from wordtide.argument_types import Label, Words
+from wordtide.change.methods.context_test.context_words import most_typical
+from wordtide.corpus.search.quoting import with_sources
+from wordtide.corpus.search.terms import Term, listed
+from wordtide.corpus.search.uses import turns
+from wordtide.embed.models import Models
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.feedback import note
+from wordtide.runtime.wording import counted, listing
+from wordtide.usage.association import leaning, nearness
+
+_ORDERS = {
+    "typical": "the most typical of their slice against {} first, from different authors. Such "
+    "passages differ even where nothing changed",
+    "random": "in random order",
+    "date": "in order of date",
+}
+
+
+def passages(
+    models: Models,
+    uses: pl.DataFrame,
+    term: Term | None,
+    order: str | None,
+    against: Label | Words,
+    top: int | None,
+    width: int,
+    toward: Sequence[str] = (),
+) -> pl.DataFrame:
+    """`uses` in their text. `term` is what they are uses of, unless that is a concept."""
+    corpus = models.corpus
+    if not 0 <= width <= 2000:
+        raise WordtideError(f"--width is {width}. Give a number of characters from 0 to 2,000.")
+    if toward:
+        if not term or order:
+            raise WordtideError(
+                "--with sets the order of a term's uses.\nGive no --order or concept."
+            )
+        other = listed(str(against) if isinstance(against, int) else against)
+        near = leaning(term, uses, nearness(models, toward, other))
+        opposed = f" as opposed to {listing(other)}" if other else ""
+        note(
+            f"{counted(len(uses), 'use')}, the nearest to {listing(toward)}{opposed} first, "
+            "from different authors."
+        )
+        shown = near[turns(corpus, near).arg_sort()].head(top or len(uses))
+        return with_sources(corpus, shown, width).with_columns(order=pl.lit("nearest"))
+    against = None if against is None else corpus.label(str(against))
+    if order is None:
+        contrast = term and len(corpus.usable_slices) > 1 and (against or models.has(None))
+        order = "typical" if contrast else "date" if term else "random"
+    choice("--order", order, list(_ORDERS))
+    uses = uses.hstack(corpus.documents.select("slice", "year", "_when")[uses["_row"]])
+    rivals = "the other end of the corpus" if corpus.in_sequence else "another"
+    if order == "date":
+        uses = uses.sort("year", "_when", "_row", "position", nulls_last=True)
+    elif order == "random":
+        uses = uses[np.random.default_rng(models.settings.seed).permutation(len(uses))]
+    elif not term:
+        raise WordtideError(
+            "A concept's hits have no typical order.", advice="Give --order date or random."
+        )
+    else:
+        corpus.require_slices(2)
+        labels = [x for x in corpus.usable_slices if x in uses["slice"]]
+        ranked = [
+            most_typical(
+                models,
+                uses.filter(slice=label),
+                term.uses(corpus.of(against or _far(models, label))),
+            )
+            for label in labels
+        ]
+        if against or len(labels) == 1:
+            rivals = against or _far(models, labels[0])
+        turn = pl.int_range(pl.len()).over("slice")
+        others = uses.filter(~pl.col("slice").is_in(labels).fill_null(False))
+        uses = pl.concat(
+            [pl.concat([uses.clear(), *ranked]).sort(turn, maintain_order=True), others]
+        )
+    shown = uses.head(top or len(uses))
+    part = f"{len(shown):,} of " if len(shown) < len(uses) else ""
+    advice = "--order random gives a fair sample." * (order == "typical")
+    note(f"{part}{counted(len(uses), 'use')}, {_ORDERS[order].format(rivals)}.", advice)
+    return with_sources(corpus, shown, width).with_columns(order=pl.lit(order))
+
+
+def _far(models: Models, label: str) -> str:
+    """The first or the last slice, whichever is further from `label`."""
+    labels = models.corpus.usable_slices
+    return labels[-1] if labels.index(label) < (len(labels) - 1) / 2 else labels[0]
