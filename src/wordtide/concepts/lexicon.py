@@ -25,7 +25,7 @@ class ConceptOptions(TypedDict, total=False):
     size: int | None
     vectors: str | os.PathLike[str] | None
     per_slice: bool
-    encoder_hits: bool
+    contextual: bool
     encoder: str | None
     device: str
     sample: int | None

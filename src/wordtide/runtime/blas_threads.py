@@ -1,7 +1,7 @@
 """The same numbers on any number of cores.
 
 BLAS rounds differently for each count of its threads, so it gets one while wordtide works, and
-`tasks.workers` fills the cores instead. The count belongs to the whole process, so the last caller
+`threads.workers` fills the cores instead. The count belongs to the whole process, so the last caller
 to leave gives the user's own setting back.
 """
 
