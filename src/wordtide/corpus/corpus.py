@@ -17,6 +17,7 @@ from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
 from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
+from wordtide.runtime.messages import Command, Message, Option, Text
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import MANIFEST, Store, fingerprint
 
@@ -82,10 +83,9 @@ class Corpus:
 
     def require_documents(self) -> None:
         if self.documents.is_empty():
-            name = self.store.name
             raise WordtideError(
-                f"{name} holds no documents.",
-                advice=f"Add some: wordtide add {name} TEXTS",
+                Message(self.store.name, " holds no documents."),
+                advice=Message("Add some: ", Command("wordtide add", self.store.name, "TEXTS")),
                 about="texts",
             )
 
@@ -170,38 +170,49 @@ class Corpus:
         return label
 
     def require_slices(self, least: int) -> None:
-        name = self.store.name
-        if self.slices.is_empty() or len(self.usable_slices) < least:
-            remedy = f"wordtide slice {name} --by COLUMN (the documents have no dates)"
-            if self.kept["year"].n_unique() > 1:
-                remedy = f"wordtide slice {name} --every YEARS, or --breaks YEAR"
-            elif self.kept["_when"].n_unique() > 1:
-                remedy = f"wordtide slice {name} --every month, or --breaks DATE"
-            found = counted(len(self.usable_slices), "slice")
-            raise WordtideError(
-                f"{name} has {found} with enough text to compare.",
-                advice=f"Try: {remedy}",
-                about="slices",
+        """Refuse to go on with no slices, or with fewer than `least` that hold enough text."""
+        if not self.slices.is_empty() and len(self.usable_slices) >= least:
+            return
+        if self.kept["year"].n_unique() > 1:
+            remedy = Message(
+                self._slice_command("every", "YEARS"), ", or ", Option("breaks", "YEAR")
             )
-
-    def too_small(self, label: str, more: str = "") -> WordtideError:
-        size = self.slices.filter(slice=label).row(0, named=True)
-        return WordtideError(
-            f"Slice {label} holds {counted(size['tokens'], 'word')} in "
-            f"{counted(size['documents'], 'document')}, too few to learn from.{more}",
-            advice=f"Try {self.widen()}.",
-            about="size",
+        elif self.kept["_when"].n_unique() > 1:
+            remedy = Message(
+                self._slice_command("every", "month"), ", or ", Option("breaks", "DATE")
+            )
+        else:
+            remedy = Message(self._slice_command("by", "COLUMN"), " (the documents have no dates)")
+        usable = counted(len(self.usable_slices), "slice")
+        raise WordtideError(
+            Message(self.store.name, f" has {usable} with enough text to compare."),
+            advice=Message("Try: ", remedy),
+            about="slices",
         )
 
-    def widen(self) -> str:
-        """The advice for slices that hold too little."""
+    def too_small(self, label: str, more: Text = "") -> WordtideError:
+        """The error for a slice that holds too little. `more` goes after its cause."""
+        size = self.slices.filter(slice=label).row(0, named=True)
+        cause = (
+            f"Slice {label} holds {counted(size['tokens'], 'word')} in "
+            f"{counted(size['documents'], 'document')}, too few to learn from."
+        )
+        advice = Message("Try ", self.widen(), ".")
+        return WordtideError(Message(cause, more), advice=advice, about="size")
+
+    def widen(self) -> Message:
+        """What to try when slices hold too little. It has a command, so it belongs in advice."""
         if self.slicing.by:
-            return f"larger slices (wordtide slice {self.store.name} --by another column)"
+            return Message("larger slices (", self._slice_command("by", "another column"), ")")
         if DAYS[0] in self.slices.columns:
-            wider = {"week": "month", "month": "quarter"}.get(str(self.slicing.every), 1)
-            return f"wider slices (wordtide slice {self.store.name} --every {wider})"
-        width = (self.slices["end"] - self.slices["start"]).median() or 20
-        return f"wider slices (wordtide slice {self.store.name} --every {2 * int(width)})"  # type: ignore[arg-type]
+            every = {"week": "month", "month": "quarter"}.get(str(self.slicing.every), 1)
+        else:
+            years = self.slices.select((pl.col("end") - pl.col("start")).median()).item()
+            every = 2 * int(years or 20)
+        return Message("wider slices (", self._slice_command("every", every), ")")
+
+    def _slice_command(self, option: str, value: object) -> Command:
+        return Command("wordtide slice", self.store.name, Option(option, value))
 
     def pair(self, start: Label, end: Label) -> tuple[str, str]:
         """Two slices to compare: by default the first and the last."""

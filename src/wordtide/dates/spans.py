@@ -5,15 +5,18 @@ import re
 
 import polars as pl
 
+from wordtide.private_columns import DAY
+
 Bound = int | str  # where a span starts or ends: a year, or 2020-03 or 2020-03-15
 Span = tuple[Bound | None, Bound | None]  # the end is left out, and None is open
 UNITS = ("week", "month", "quarter")
 
-_YEAR, _WHEN = pl.col("year").cast(pl.Int64), pl.col("_when").cast(pl.Int64)
-_HAS_DAY = _WHEN % 100 > 0
-# The first and the last day that a document's date allows.
-FIRST = pl.when(_HAS_DAY).then(_WHEN).otherwise(pl.coalesce(_WHEN + 1, _YEAR * 10_000 + 101))
-LAST = pl.when(_HAS_DAY).then(_WHEN).otherwise(pl.coalesce(_WHEN + 31, _YEAR * 10_000 + 1231))
+_YEAR = pl.col("year").cast(pl.Int64)
+_DAY = pl.col(DAY).cast(pl.Int64)
+_HAS_DAY = _DAY % 100 > 0
+# The first and the last day that a document's date allows. Any month is taken to have 31.
+FIRST = pl.when(_HAS_DAY).then(_DAY).otherwise(pl.coalesce(_DAY + 1, _YEAR * 10_000 + 101))
+LAST = pl.when(_HAS_DAY).then(_DAY).otherwise(pl.coalesce(_DAY + 31, _YEAR * 10_000 + 1231))
 
 
 def bound(value: object) -> Bound:
@@ -21,7 +24,8 @@ def bound(value: object) -> Bound:
     text = str(value).strip().removesuffix(" 00:00:00")
     if re.fullmatch(r"[-+]?\d{1,6}(\.0)?", text):
         return int(float(text))
-    if not (parts := re.fullmatch(r"(\d{4})-(\d\d?)(?:-(\d\d?))?", text)):
+    parts = re.fullmatch(r"(\d{4})-(\d\d?)(?:-(\d\d?))?", text)
+    if not parts:
         raise ValueError(text)
     day = datetime.date(int(parts[1]), int(parts[2]), int(parts[3] or 1)).isoformat()
     return day if parts[3] else day[:7]
@@ -42,17 +46,25 @@ def whole(text: str) -> Span | None:
         start = bound(text)
         if isinstance(start, int):
             return start, start + 1
-        after = as_date(number(start)) + datetime.timedelta(1 if start[7:] else 31)
+        is_month = len(start) == len("2020-03")
+        after = as_date(number(start)) + datetime.timedelta(31 if is_month else 1)
     except (ValueError, OverflowError):
         return None
     return start, after.isoformat()[: len(start)]
 
 
 def number(start: Bound) -> int:
-    """The first day."""
+    """The first day of a year, a month or a day, as YYYYMMDD."""
     return (
-        start * 10_000 + 101 if isinstance(start, int) else int(f"{start}-01"[:10].replace("-", ""))
+        int(first_day(start).replace("-", "")) if isinstance(start, str) else start * 10_000 + 101
     )
+
+
+def first_day(start: Bound) -> str:
+    """The first day of a year, a month or a day, as ISO 8601 writes it."""
+    if isinstance(start, int):
+        return f"{start:04}-01-01"
+    return f"{start}-01" if len(start) == len("2020-03") else start
 
 
 def as_date(day: int) -> datetime.date:
@@ -67,20 +79,21 @@ def day_before(end: Bound) -> str:
 
 def years(start: Bound | None, end: Bound | None) -> tuple[int | None, int | None]:
     """The first year that a span touches, and the year after the last."""
-    return (
-        None if start is None else number(start) // 10_000,
-        None if end is None else (number(end) - 102) // 10_000 + 1,
-    )
+    first = None if start is None else number(start) // 10_000
+    if end is None:
+        return first, None
+    year, month_day = divmod(number(end), 10_000)
+    return first, year if month_day == 101 else year + 1  # An end on 1 January leaves its year out.
 
 
 def days(start: Bound | None, end: Bound | None) -> tuple[str | None, str | None]:
     """A span's first day and its last."""
-    first = f"{start:04}-01-01" if isinstance(start, int) else start and f"{start}-01"[:10]
+    first = None if start is None else first_day(start)
     return first, None if end is None else day_before(end)
 
 
 def last_day(day: pl.Expr) -> pl.Expr:
-    """`LAST` as a day that there is: not the 31st of April."""
+    """A day from `LAST` as one in the calendar: 31 April becomes 30 April."""
     month = pl.date((day // 10_000).clip(1), day // 100 % 100, 1)
     return day // 100 * 100 + pl.min_horizontal(day % 100, month.dt.days_in_month())
 
@@ -98,7 +111,7 @@ def within(start: Bound | None, end: Bound | None) -> pl.Expr:
     return after if end is None else after & (number(end) > LAST)
 
 
-def astride(start: Bound | None, end: Bound | None) -> pl.Expr:
+def too_rough(start: Bound | None, end: Bound | None) -> pl.Expr:
     """Whether a document's date is too rough to say if it is in a span."""
     edges = [number(edge) for edge in (start, end) if edge is not None]
     return pl.any_horizontal(False, *((edge > FIRST) & (edge <= LAST) for edge in edges))
@@ -106,11 +119,12 @@ def astride(start: Bound | None, end: Bound | None) -> pl.Expr:
 
 def start_of(unit: str) -> pl.Expr:
     """The day on which a document's week, month or quarter starts, if its date tells."""
-    day = pl.when(_HAS_DAY if unit == "week" else _WHEN.is_not_null()).then(FIRST)
+    day = pl.when(_HAS_DAY if unit == "week" else _DAY.is_not_null()).then(FIRST)
     return pl.date(day // 10_000, day // 100 % 100, day % 100).dt.truncate(length(unit))
 
 
 def length(unit: str) -> str:
+    """One of UNITS as a duration for Polars."""
     return {"week": "1w", "month": "1mo", "quarter": "1q"}[unit]
 
 

@@ -5,26 +5,32 @@ import re
 
 import polars as pl
 
+from wordtide.dates.month_names import ENGLISH_ABBREVIATIONS
+
 ESTIMATE = "author's life (estimate)"  # a `date_source`
 LATEST = 2099
-_WIDEST_RANGE = 10
-MONTH_DAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+MONTH_DAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"  # 0315
+_WIDEST_RANGE = 10  # years; a wider one is too vague
+_LONGEST_DATE = 200  # characters
+_FAR_FROM_THE_REST = 200  # years
+
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
-_UNIX = r"([1-9][0-9]{8}|1[0-9]{9})(?:000000|[0-9]{3})?(?:\.[0-9]+)?"  # 1973 to 2033
-_FAR = 200  # years
+_EXCEL_SERIAL = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?")
+_UNIX_TIME = r"([1-9][0-9]{8}|1[0-9]{9})(?:000000|[0-9]{3})?(?:\.[0-9]+)?"  # 1973 to 2033
 
 _VAGUE = re.compile(
     r"\b(?:before|after|ante|post|pre|since|until|bef|aft|vor|nach|avant|après|(?:later|earlier) "
     r"than|centur\w+|cent|jahrhundert|siècle)(?![a-z])|[<>]|^\.\.|\.\.$|^\d{4} ?-$"
 )
-_NOISE = re.compile(r"[\[\]()?~']|\b(?:circa|ca|c|about|around|approx|fl|um|vers)(?![a-z])\.?")
+_QUALIFIERS = re.compile(r"[\[\]()?~']|\b(?:circa|ca|c|about|around|approx|fl|um|vers)(?![a-z])\.?")
 _TIME = re.compile(r"(?:(?<=\d)t|\b)\d\d?:\d\d(?::\d\d)?(?:\.\d+)? ?(?:[ap]m)? ?(?:[+-][\d:]+)?")
 _BCE = re.compile(r"(?<![a-z])b\.? ?c\.?(?: ?e\.?)?(?![a-z])")
 _CE = re.compile(r"(?<![a-z])(?:a\.? ?d|c\.? ?e)\.?(?![a-z])")
+# 1851, 1851.0, 1851.25, or an ISO 8601 date before the year 1000
 _NUMBER = re.compile(
     r"(-?\d{1,4})(?:[.,]0+|\.\d+(?<=\d{4}\.\d)\d*)?|(-?0\d{3}|-\d{3,4})(?:-\d\d){1,2}"
 )
+# 18510304, perhaps with a time, or 185103
 _COMPACT = re.compile(rf"(1\d{{3}}|20\d\d)(?:{MONTH_DAY}(?:t?(?:\d\d){{2,3}}z?)?|0[1-9]|1[0-2])")
 _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
 
@@ -32,18 +38,20 @@ _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
 def tidy(value: object) -> str:
     """A date in small letters and without its time of day. A computer's number becomes ISO 8601."""
     text = re.sub("[‐-―−]", "-", " ".join(str(value).lower().split()))
-    if re.fullmatch(r"[1-6]\d{4}(?:[.,]\d+)?", text):
-        return str(_excel(int(text[:5])))
-    if (unix := re.fullmatch(_UNIX, text)) and not _COMPACT.fullmatch(text):
-        return str(datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date())
-    return text if len(text) > 200 else _TIME.sub(" ", text).strip()
+    if _EXCEL_SERIAL.fullmatch(text):
+        return str(_excel_date(int(text[:5])))
+    unix_time = re.fullmatch(_UNIX_TIME, text)
+    if unix_time and not _COMPACT.fullmatch(text):
+        return str(datetime.datetime.fromtimestamp(int(unix_time[1]), datetime.UTC).date())
+    return text if len(text) > _LONGEST_DATE else _TIME.sub(" ", text).strip()
 
 
 def without_times(written: pl.Series) -> pl.Series:
     """The commonest timestamps as their days, which leaves few different texts to read."""
     cell = pl.first()
-    seconds = cell.str.extract(f"^{_UNIX}$").cast(pl.Int64)
-    day = pl.when(cell.str.len_bytes() != 12).then(pl.from_epoch(seconds).dt.to_string("%F"))
+    seconds = cell.str.extract(f"^{_UNIX_TIME}$").cast(pl.Int64)
+    may_be_compact = cell.str.len_bytes() == 12  # 185103041200
+    day = pl.when(~may_be_compact).then(pl.from_epoch(seconds).dt.to_string("%F"))
     clock = r"(\d),?[T ]\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?i: ?[ap]m\b)?(?:Z| ?[+-]\d\d:?\d\d)?"
     return written.to_frame().select(day.fill_null(cell.str.replace(clock, "${1}"))).to_series()
 
@@ -55,21 +63,32 @@ def of_column(written: pl.Series) -> pl.DataFrame:
     table = pl.DataFrame({"text": texts.cast(pl.String)}).with_columns(
         year=pl.col("text").replace_strict(known, default=None, return_dtype=pl.Int32)
     )
-    full = table.drop_nulls().filter(pl.col("text").str.contains(r"\d\D+\d+\D+\d|\d{5}|\d \pL+ \d"))
-    doubts = {}
-    if len(full) and 2 * len(full) >= texts.count():
-        low, high = min(full["year"]), max(full["year"])
-        for text in texts.filter(texts.str.contains(r"^[1-9][0-9]{2,3}(\.0+)?$")).unique():
-            number = int(float(text))
-            day = _excel(number)
-            as_year, as_day = (max(low - year, year - high) for year in (number, day.year))
-            if as_year > max(as_day, _FAR):
-                doubts[text] = f"{text}, among full dates, may be Excel's number for {day}"
-    doubt = pl.col("text").replace_strict(doubts, default=None, return_dtype=pl.String)
+    doubt = pl.col("text").replace_strict(_doubts(table), default=None, return_dtype=pl.String)
     return table.select(year=pl.when(doubt.is_null()).then("year"), doubt=doubt)
 
 
-def _excel(serial: int) -> datetime.date:
+def _doubts(table: pl.DataFrame) -> dict[str, str]:
+    """In a column of mostly full dates, the bare numbers that fit better as Excel's days."""
+    texts = table["text"]
+    is_full_date = pl.col("text").str.contains(r"\d\D+\d+\D+\d|\d{5}|\d \pL+ \d")
+    years = table.drop_nulls().filter(is_full_date)["year"]
+    if years.is_empty() or 2 * len(years) < texts.count():
+        return {}
+    earliest, latest = min(years), max(years)
+
+    def distance(year: int) -> int:
+        return max(earliest - year, year - latest)
+
+    doubts = {}
+    for text in texts.filter(texts.str.contains(r"^[1-9][0-9]{2,3}(\.0+)?$")).unique():
+        number = int(float(text))
+        day = _excel_date(number)
+        if distance(number) > max(distance(day.year), _FAR_FROM_THE_REST):
+            doubts[text] = f"{text}, among full dates, may be Excel's number for {day}"
+    return doubts
+
+
+def _excel_date(serial: int) -> datetime.date:
     return _EXCEL_EPOCH + datetime.timedelta(serial)
 
 
@@ -78,35 +97,49 @@ def parse_year(value: object) -> int | None:
     if isinstance(value, datetime.date):
         return value.year if value == value else None  # pandas' missing date is unequal to itself
     text = tidy(value)
-    if len(text) > 200 or _VAGUE.search(text):
+    if len(text) > _LONGEST_DATE or _VAGUE.search(text):
         return None
-    text, bce = _BCE.subn(" ", text)
-    text, ce = _CE.subn(" ", text)
-    text = _NOISE.sub("", text).strip()
-    if bce or ce:
-        # In "15 March 44 BC" the year is the last number; in "431-404 BC" both are years.
-        numbers = [int(n) for n in re.findall(r"\d+", text)]
-        if re.search(r"\d(?:st|nd|rd|th)\W*$", text):
-            return None
-        years = numbers if re.fullmatch(r"\d+ ?[-/] ?\d+", text) else numbers[-1:]
-        return _start([-year if bce else year for year in years])
-    text = re.sub(r"^([12])[, ](\d{3}(?:\.0+)?)$", r"\1\2", text)
+    text, says_bce = _BCE.subn(" ", text)
+    text, says_ce = _CE.subn(" ", text)
+    text = _QUALIFIERS.sub("", text).strip()
+    if says_bce or says_ce:
+        return _start_of_range([-year if says_bce else year for year in _years_of_an_era(text)])
+
+    text = re.sub(r"^([12])[, ](\d{3}(?:\.0+)?)$", r"\1\2", text)  # 1,851
     if match := _NUMBER.fullmatch(text) or _COMPACT.fullmatch(text.removesuffix(".0")):
-        year = int(match[1] or match[2])
-        return None if re.fullmatch(r"\d\d?|-1", match[1] or "") else _start([year])  # 51 of 1851?
-    if re.fullmatch(r"[1-6]\d{4}(?:[.,]\d+)?", text):  # once it is rid of its brackets
-        return _excel(int(text[:5])).year
+        if re.fullmatch(r"\d\d?|-1", match[1] or ""):  # 51 may be 1851, and -1 means unknown.
+            return None
+        return _start_of_range([int(match[1] or match[2])])
+    if _EXCEL_SERIAL.fullmatch(text):  # one that `tidy` missed for its brackets
+        return _excel_date(int(text[:5])).year
+    return _start_of_range(_years_in(text))
+
+
+def _years_of_an_era(text: str) -> list[int]:
+    """The years in a date that said BC or AD, where any number can be one."""
+    if re.search(r"\d(?:st|nd|rd|th)\W*$", text):  # a century
+        return []
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    is_range = re.fullmatch(r"\d+ ?[-/] ?\d+", text)  # 431-404 BC, unlike 15 March 44 BC
+    return numbers if is_range else numbers[-1:]
+
+
+def _years_in(text: str) -> list[int]:
     years = [int(year) for year in _YEAR.findall(text)]
-    if not years and (early := re.fullmatch(r"(?:\d\d? )?[a-z]{3,9}(?: \d\d?,)? (\d{3})", text)):
-        years = [int(early[1])] if re.search(_MONTHS, text) else []
-    short = re.fullmatch(r"(\d\d)\d\d ?[-/] ?(1[3-9]|[2-9]\d)", text)  # 1851-12 is a month.
-    if short and years:
-        years.append(max(years[0], int(short[1] + short[2])))
-    return _start(years)
+    if not years:
+        early = re.fullmatch(r"(?:\d\d? )?[a-z]{3,9}(?: \d\d?,)? (\d{3})", text)  # 25 dec 800
+        if early and any(month in text for month in ENGLISH_ABBREVIATIONS):
+            return [int(early[1])]
+        return []
+    # 1851-52 is a range, but 1851-12 is a month.
+    if short_range := re.fullmatch(r"(\d\d)\d\d ?[-/] ?(1[3-9]|[2-9]\d)", text):
+        years.append(max(years[0], int(short_range[1] + short_range[2])))
+    return years
 
 
-def _start(years: list[int]) -> int | None:
+def _start_of_range(years: list[int]) -> int | None:
     """The first year of a range short enough to stand for one moment."""
     if not years or max(years) - min(years) > _WIDEST_RANGE:
         return None
-    return min(years) if -9999 < min(years) <= LATEST and min(years) else None
+    first = min(years)
+    return first if -9999 < first <= LATEST and first != 0 else None

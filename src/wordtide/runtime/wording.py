@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_MONTHS = (  # not the system's, which follow its language
+MONTHS = (  # not the system's, which follow its language
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
@@ -64,7 +64,7 @@ def days_name(first: str, last: str) -> str:
     is_months = a[2] == 1 and b[2] == calendar.monthrange(*b[:2])[1]
     is_years = is_months and (a[1], b[1]) == (1, 12)
     start, end = (
-        [str(day), _MONTHS[month - 1], year_name(year)][is_months + is_years :]
+        [str(day), MONTHS[month - 1], year_name(year)][is_months + is_years :]
         for year, month, day in (a, b)
     )
     for part in reversed(end):  # What the two share is said once.

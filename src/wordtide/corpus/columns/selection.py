@@ -110,7 +110,7 @@ def parsed(condition: str) -> Condition:
 
 
 def _within(documents: pl.DataFrame, span: spans.Span, typed: str, check: bool) -> pl.Series:
-    if check and (n := documents.select(spans.astride(*span).sum()).item()):
+    if check and (n := documents.select(spans.too_rough(*span).sum()).item()):
         warn(f"Counted as outside {typed}: {counted(n, 'document')} dated too roughly to tell.")
     return documents.select(spans.within(*span).fill_null(False)).to_series()
 

@@ -9,10 +9,10 @@ from wordtide.corpus.columns.selection import column, matching, natural
 from wordtide.corpus.slices import periods as named
 from wordtide.corpus.slices.periods import PAPER, Breaks, Period, Periods
 from wordtide.dates import spans
+from wordtide.dates.month_names import ENGLISH_ABBREVIATIONS
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 
 DAYS = ["first_day", "last_day"]  # columns of slices that years do not describe
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Slicing:
         """Whether a document that has a date needs a fuller one to be placed."""
         if isinstance(self.every, str):
             return spans.start_of(self.every).is_null() & pl.col("year").is_not_null()
-        return pl.any_horizontal(False, *(spans.astride(a, b) for _, a, b in self.periods))
+        return pl.any_horizontal(False, *(spans.too_rough(a, b) for _, a, b in self.periods))
 
     def apply(self, documents: pl.DataFrame) -> pl.DataFrame:
         """Add `slice`, and `_kept` for the documents that the filters let through."""
@@ -109,8 +109,9 @@ def _with_days(slices: pl.DataFrame, first: pl.Expr, last: pl.Expr) -> pl.DataFr
 
 
 def _month() -> pl.Expr:
-    name = pl.col("slice").str.to_lowercase().str.extract(rf"^({'|'.join(_MONTHS)})[a-z]*\b")
-    return pl.when(name.is_not_null().all()).then(name.cast(pl.Enum(_MONTHS)))
+    any_month = "|".join(ENGLISH_ABBREVIATIONS)
+    name = pl.col("slice").str.to_lowercase().str.extract(rf"^({any_month})[a-z]*\b")
+    return pl.when(name.is_not_null().all()).then(name.cast(pl.Enum(ENGLISH_ABBREVIATIONS)))
 
 
 def _follow(slices: pl.DataFrame) -> bool:

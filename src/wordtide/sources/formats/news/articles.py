@@ -3,33 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from wordtide.dates import written
+from wordtide.dates.datelines import date_in as date_in
 
-_MONTHS = (
-    "jan|ene|gen|jän",
-    "feb|fév|fev",
-    "mar|mär|maa|mrt",
-    "apr|avr|abr",
-    "may|mai|mag|mei",
-    "jun|juin|giu",
-    "jul|juil|lug",
-    "aug|aoû|aou|ago",
-    "sep|set",
-    "oct|okt|ott|out",
-    "nov",
-    "dec|dez|déc|dic",
-)
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[^\W\d]{{0,7}}\.?"
-_DATE = re.compile(
-    rf"""(?:[^\W\d]{{3,10}},?\s)??(?:
-    (?P<d>\d\d?)(?:\.|er)?\s(?:de\s)?(?P<m>{_MONTH})\s(?:de\s)?(?P<y>\d{{4}})
-    | (?P<m2>{_MONTH})(?:\s(?P<d2>\d\d?))?,?\s(?P<y2>\d{{4}})
-    | (?P<y3>\d{{4}})\s?[年년-]\s?(?P<m3>\d\d?)\s?[月월-]\s?(?P<d3>\d\d?)
-    | \d\d?\s[^\W\d]{{3,12}}\s(?P<y4>\d{{4}})
-    | (?:spring|summer|autumn|fall|winter),?\s(?P<y5>\d{{4}})
-    )(?!\d)""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _RIGHTS = re.compile(
     r"\W{0,2}(?:copyright\b|©|\(c\) ?(?:\d{4}|copyright)|all rights reserved"
     r"|alle rechte vorbehalten|tous droits réservés|todos los derechos|tutti i diritti"
@@ -49,19 +24,6 @@ def paragraphs(text: str, starts: re.Pattern[str]) -> list[str]:
             found.append([])
         found[-1].append(line.lstrip().rstrip(" \t"))
     return [paragraph for lines in found if (paragraph := "\n".join(lines).strip("\n"))]
-
-
-def date_in(line: str) -> str | None:
-    """The date with which a short line begins, as 1998-03-04."""
-    match = _DATE.match(line.strip()) if len(line) < 200 else None
-    if not match:
-        return None
-    parts = {name[0]: value for name, value in match.groupdict().items() if value}
-    month = parts.get("m", "").lower()
-    numbers = (str(n) for n, names in enumerate(_MONTHS, 1) if re.match(names, month))
-    given = parts["y"], next(numbers, month), parts.get("d")
-    known = written.read(match[0])[:3] if match["y4"] else given  # a month in another language
-    return "-".join(str(part).zfill(2) for part in known if part)
 
 
 def is_rights(paragraph: str) -> bool:
