@@ -94,7 +94,7 @@ def test_a_source_that_cannot_be_read_is_an_error(load, write, tarred):
         ("a.txt", b"caf\x81\x8d\x90", "--encoding"),
         ("study", {"wordtide.json": "{}"}, "is a wordtide study"),
     ]:
-        with pytest.raises(WordtideError, match=f"{name}.*{cause}"):
+        with pytest.raises(WordtideError, match=f"(?s){name}.*{cause}"):
             load(write(name, content))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from wordtide.dates.years import parse_year
 from wordtide.sources.decoding import decode
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account, digest
+from wordtide.sources.problems import Account, ProblemLog, digest
 
 if TYPE_CHECKING:
     from wordtide.sources.read_sources import read
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Account",
     "Layout",
+    "ProblemLog",
     "ReadOptions",
     "decode",
     "digest",
@@ -29,6 +30,5 @@ def __getattr__(name: str) -> object:
     """The readers load on first use, so that a question does not wait for them."""
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(
-        import_module(f"{__name__}.{'read_sources' if name == 'read' else 'tables.frames'}"), name
-    )
+    module = "read_sources" if name == "read" else "tables.frames"
+    return getattr(import_module(f"{__name__}.{module}"), name)

@@ -1,52 +1,91 @@
-"""Bytes to text."""
+"""Bytes to text. Beautiful Soup tries the encodings that we list, in order; nothing is guessed."""
 
 import codecs
 import io
+import logging
+from typing import NamedTuple
 
 from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives.limits import UnreadableError
 
-ADVICE = "Name its encoding with --encoding, such as cp1250, cp1251 or shift_jis."
+NAME_THE_ENCODING = Message(
+    "Name its encoding with ", Option("encoding"), ", such as cp1250, cp1251 or shift_jis."
+)
 # Pages and mail use larger sets under these names, and browsers read them so.
-WIDER = {"gb2312": "gb18030", "shift_jis": "cp932", "iso-8859-1": "cp1252", "windows-874": "cp874"}
+_SUPERSETS = {
+    "gb2312": "gb18030",
+    "shift_jis": "cp932",
+    "iso8859-1": "cp1252",
+    "windows-874": "cp874",
+}
+# Text in these is often valid UTF-8 as well, so they must be tried before it.
+_MISTAKEN_FOR_UTF8 = ("utf-16", "utf-32", "utf-7", "iso2022", "hz")
+_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
+
+# The library logs its failures, which are errors here. Without a handler, Python would print them.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """The text of a file in UTF-8, UTF-16, cp1252 or the encoding named, with "\\n" line ends."""
-    return decoded(data, encoding)[0]
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
 
 
-def decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text of a file, and the encoding in which it was read."""
-    if encoding:
-        check_encoding(encoding)
-        try:
-            text = data.decode(encoding)
-        except UnicodeError as error:
-            raise UnreadableError(f"It is not in {encoding}. {ADVICE}") from error
-    else:
-        import charset_normalizer
-
-        # Only once it has ruled out ASCII does the library settle for clean UTF-8.
-        match = charset_normalizer.from_bytes(
-            data,
-            cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"],
-            threshold=1.0,
-            preemptive_behaviour=False,
-        ).best()
-        if match is None:
-            raise UnreadableError(f"It is not text in UTF-8, UTF-16 or cp1252. {ADVICE}")
-        text, encoding = str(match), match.encoding.replace("ascii", "utf_8")
-    lines = io.IncrementalNewlineDecoder(None, translate=True)
-    return lines.decode(text.removeprefix("\ufeff"), final=True), encoding
+def decode(data: bytes, encoding: str | None = None, declared: str | None = None) -> str:
+    """The text that `text_and_encoding` gives."""
+    return text_and_encoding(data, encoding, declared).text
 
 
-def check_encoding(encoding: str) -> None:
-    """Refuse a name that is no text encoding."""
+def text_and_encoding(
+    data: bytes, encoding: str | None = None, declared: str | None = None
+) -> Decoded:
+    """The text, with "\\n" line ends, and the encoding in which it was read.
+
+    A byte order mark is obeyed, and valid UTF-8 is UTF-8. The rest is in the encoding that its
+    format has `declared`, if that fits, and else in the user's `encoding` or in cp1252.
+    """
+    from bs4.dammit import UnicodeDammit
+
+    if data in _EMPTY_FILES:
+        return Decoded("", "utf-8")
+    named = [check_encoding(encoding) if encoding else "cp1252"]
+    if declared:
+        named.insert(0, declared)
+    is_named_first = named[0].startswith(_MISTAKEN_FOR_UTF8)
+    candidates = [*named, "utf-8"] if is_named_first else ["utf-8", *named]
+
+    result = UnicodeDammit(data, user_encodings=candidates)
+
+    # When none of them fits, the library goes on to guess, or replaces bytes. Neither will do.
+    used = result.original_encoding or ""
+    is_expected = used in candidates or used == result.detector.sniffed_encoding
+    if result.contains_replacement_characters or not is_expected:
+        tried = f"in {encoding}" if encoding else "text in UTF-8, UTF-16 or cp1252"
+        raise UnreadableError(f"It is not {tried}.", advice=NAME_THE_ENCODING)
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    text = (result.unicode_markup or "").removeprefix("\ufeff")
+    return Decoded(line_ends.decode(text, final=True), used)
+
+
+def check_encoding(encoding: str) -> str:
+    """Python's own name for a text encoding. Any other name is refused."""
     try:
-        "a".encode(codecs.lookup(encoding).name)
+        name = codecs.lookup(encoding).name
+        "a".encode(name)
     except (LookupError, ValueError) as error:
-        raise WordtideError(f'There is no encoding called "{encoding}". {ADVICE}') from error
+        cause = f'There is no encoding called "{encoding}".'
+        raise WordtideError(cause, advice=NAME_THE_ENCODING) from error
+    return name
+
+
+def encoding_of_label(label: str | None) -> str | None:
+    """The encoding that a page or a message means by a label, if there is one of that name."""
+    try:
+        name = check_encoding(_SUPERSETS.get(label or "", label or ""))
+    except WordtideError:
+        return None
+    return _SUPERSETS.get(name, name)
 
 
 def storable(text: str) -> str:

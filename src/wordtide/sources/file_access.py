@@ -7,20 +7,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from wordtide.runtime.messages import Message, Option, Text
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
-from wordtide.sources.decoding import ADVICE, decoded
+from wordtide.sources.decoding import NAME_THE_ENCODING, Decoded, text_and_encoding
 from wordtide.sources.options import ReadOptions
 from wordtide.sources.tables import column_roles
 
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+
 
 @dataclass(frozen=True)
-class Reading:
+class ReaderContext:
     """What a reader needs besides its file. It lasts for one source."""
 
     options: ReadOptions
-    record: Callable[[str, str, str], None]
+    record: Callable[[str, Text, Text], None]
+    """Logs a problem: its kind, the item and the reason."""
     source: Callable[[], Iterator[File]] = lambda: iter(())
     """Walks the source again, for a format that keeps its facts in another file."""
     kept: dict[str, Any] = field(default_factory=dict)
@@ -33,11 +37,11 @@ class Reading:
 
     def text(self, file: File, data: bytes | None = None) -> str:
         """All of a file as text. Give `data` if it is read already."""
-        return self._decoded(file, file.whole() if data is None else data)[0]
+        return self._decode(file, file.whole() if data is None else data).text
 
     def lines(self, file: File) -> tuple[list[str], Iterator[str]]:
         """The first lines of a text file, and all its lines as a stream."""
-        sample, stream = self._pieces(file, 0)
+        sample, stream = self._stream(file, 0)
         if file.meter:
             limits.check_lines(file.meter.packed, sample.count("\n"))
 
@@ -51,12 +55,16 @@ class Reading:
         return io.StringIO(sample).readlines(limits.BATCH // 8), counted()
 
     def sections(
-        self, file: File, start: re.Pattern[str]
+        self, file: File, start: re.Pattern[str], encoding: str | None = None
     ) -> Iterator[tuple[re.Match[str] | None, str]]:
-        """Each match of `start` with the text up to the next, as a stream. The first has none."""
+        """Each match of `start` with the text up to the next, as a stream. The first has none.
+
+        An `encoding` is used whatever the file holds.
+        """
         mark, size = None, 0
         held: list[str] = []
-        for chunk in self._pieces(file, limits.MB)[1]:
+        _, chunks = self._stream(file, limits.MB, encoding)
+        for chunk in chunks:
             position = 0
             for match in start.finditer(chunk):
                 yield mark, "".join([*held, chunk[position : match.start()]])
@@ -68,29 +76,47 @@ class Reading:
             limits.check_size(size, file.meter)
         yield mark, "".join(held)
 
-    def _decoded(self, file: File, data: bytes) -> tuple[str, str]:
-        text, encoding = decoded(data, self.options.encoding)
-        if encoding == "cp1252" and not self.options.encoding:
+    def _decode(self, file: File, data: bytes) -> Decoded:
+        decoded = text_and_encoding(data, self.options.encoding)
+        # Binary files are full of control characters, and so is UTF-16 with no byte order mark.
+        start = decoded.text[:4000].rstrip("\0")
+        if len(_CONTROL_CHARACTER.findall(start)) > 2 + len(start) // 20:
+            advice = Message("If it is UTF-32 or the like, give ", Option("encoding"), ".")
+            raise UnreadableError("It is not text.", advice=advice)
+        if decoded.encoding == "cp1252" and not self.options.encoding:
             self.record("cp1252", file.id, "not UTF-8")
-        return text, encoding
+        return decoded
 
-    def _pieces(self, file: File, size: int) -> tuple[str, Iterator[str]]:
+    def _stream(
+        self, file: File, size: int, encoding: str | None = None
+    ) -> tuple[str, Iterator[str]]:
         """A file's start, and all of it in runs of whole lines, each longer than `size`."""
         buffered = io.BufferedReader(file.stream, limits.BATCH)  # type: ignore[type-var]
-        head = buffered.peek()
-        end = head.rfind(b"\n") if len(head) == limits.BATCH else -1
-        # An even length keeps UTF-16 whole.
-        sample, encoding = self._decoded(file, head[: end + end % 2] if end > 0 else head)
+        sample = ""
+        if encoding is None:
+            sample, encoding = self._decode(file, _whole_lines(buffered.peek()))
+            if self.options.encoding and encoding == "utf-8" and sample.isascii():
+                encoding = self.options.encoding  # Its first accent may come after the sample.
 
-        def stream() -> Iterator[str]:
-            text, mark = io.TextIOWrapper(buffered, encoding), "\ufeff"
+        def pieces() -> Iterator[str]:
+            text = io.TextIOWrapper(buffered, encoding)
+            byte_order_mark = "\ufeff"
             try:
                 while piece := text.read(size) + text.readline(limits.DOCUMENT + 1):
                     if len(piece) > limits.MB:
                         limits.check_size(len(piece), file.meter)
-                    yield piece.removeprefix(mark)
-                    mark = ""
+                    yield piece.removeprefix(byte_order_mark)
+                    byte_order_mark = ""
             except UnicodeError as error:
-                raise UnreadableError(f"Only its start is in {encoding}. {ADVICE}") from error
+                cause = f"Only its start is in {encoding}."
+                raise UnreadableError(cause, advice=NAME_THE_ENCODING) from error
 
-        return sample, stream()
+        return sample, pieces()
+
+
+def _whole_lines(head: bytes) -> bytes:
+    """The start of a file, cut at a line's end if more follows, so that no character is divided."""
+    end = head.rfind(b"\n")
+    if len(head) < limits.BATCH or end <= 0:
+        return head
+    return head[: end + end % 2]  # An even length keeps UTF-16 whole.

@@ -5,6 +5,7 @@ from os import PathLike
 
 from wordtide.dates.months import ORDERS
 from wordtide.runtime.errors import choice
+from wordtide.runtime.messages import Option
 
 
 @dataclass(frozen=True)
@@ -41,4 +42,4 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.date_order is not None:
-            choice("--date-order", self.date_order, ORDERS)
+            choice(Option("date_order"), self.date_order, ORDERS)

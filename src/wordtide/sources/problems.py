@@ -1,110 +1,171 @@
-"""The account of a reading: everything that was left out, changed or guessed."""
+"""The log of problems: everything that was left out, changed or guessed in reading."""
 
 import hashlib
 import textwrap
 from collections import defaultdict
+from typing import NamedTuple
 
 import polars as pl
 
+from wordtide.private_columns import ORIGIN
 from wordtide.runtime.feedback import Note
-from wordtide.runtime.messages import Message
+from wordtide.runtime.messages import Command, Message, Option, Text, joined
 from wordtide.runtime.wording import counted
 
-# For each kind: what is counted, what happened to it, and the remedy.
+_LONGEST_EXAMPLE = 240  # characters
+
+
+class _Wording(NamedTuple):
+    """How a kind of problem is summed up: "3 files not read"."""
+
+    noun: str
+    outcome: Text
+    advice: Text = ""
+
+
 _WORDING = {
-    "skipped": ("file", "not read", ""),
-    "not a document": ("file", "passed over", ""),
-    "bad row": ("row", "not read", ""),
-    "stray quotes": ("row", "read with quotation marks inside a cell", ""),
-    "empty": ("document", "left out for having no text", ""),
-    "part unread": ("file", "read only in part", ""),
-    "cp1252": ("file", "read as cp1252", "If accents look wrong, give --encoding."),
-    "other language": ("document", "left out by --language", ""),
-    "same book": ("file", "left out as another copy of a book", ""),
-    "mostly boilerplate": ("file", "more than half boilerplate", "Check what is left."),
-    "not in catalog": ("file", "not in the catalog", "Date them with --metadata."),
-    "undated": ("document", "left undated", "Date them with --metadata."),
-    "vague date": ("date", "too vague to use", "Write a year, such as 1851 or c. 1850."),
-    "day or month": ("date", "read only as a year", "Give --date-order dmy or mdy."),
-    "no match": ("document", "not matched by --pattern", ""),
-    "no row": ("value", "not in the table", ""),
-    "unused row": ("row", "of the table not used", ""),
-    "no metadata": ("document", "not in the metadata table", ""),
-    "unused metadata": ("metadata row", "not used", ""),
-    "shared metadata": ("document", "matched to another's metadata row", "Give whole paths."),
-    "repeated id": ("repeated id", "given a suffix", ""),
-    "renamed column": ("column", "renamed", ""),
-    "unused option": ("option", "without effect", ""),
-    "many documents": ("file", "read as one document that may be many", ""),
-    "table as text": ("file", "read as text that may be a table", "If so, give --text-column."),
-    "cleaned": ("file", "read without what is not its writers' words", ""),
-    "running heads": ("file", "read without running heads", ""),
-    "divided tokens": (
+    "skipped": _Wording("file", "not read"),
+    "not a document": _Wording("file", "passed over"),
+    "bad row": _Wording("row", "not read"),
+    "stray quotes": _Wording("row", "read with quotation marks inside a cell"),
+    "empty": _Wording("document", "left out for having no text"),
+    "part unread": _Wording("file", "read only in part"),
+    "cp1252": _Wording(
+        "file", "read as cp1252", Message("If accents look wrong, give ", Option("encoding"), ".")
+    ),
+    "other language": _Wording("document", Message("left out by ", Option("language"))),
+    "same book": _Wording("file", "left out as another copy of a book"),
+    "mostly boilerplate": _Wording("file", "more than half boilerplate", "Check what is left."),
+    "not in catalog": _Wording(
+        "file", "not in the catalog", Message("Date them with ", Option("metadata"), ".")
+    ),
+    "undated": _Wording(
+        "document", "left undated", Message("Date them with ", Option("metadata"), ".")
+    ),
+    "vague date": _Wording("date", "too vague to use", "Write a year, such as 1851 or c. 1850."),
+    "day or month": _Wording(
+        "date", "read only as a year", Message("Give ", Option("date_order"), " dmy or mdy.")
+    ),
+    "no match": _Wording("document", Message("not matched by ", Option("pattern"))),
+    "no row": _Wording("value", "not in the table"),
+    "unused row": _Wording("row", "of the table not used"),
+    "no metadata": _Wording("document", "not in the metadata table"),
+    "unused metadata": _Wording("metadata row", "not used"),
+    "shared metadata": _Wording(
+        "document", "matched to another's metadata row", "Give whole paths."
+    ),
+    "repeated id": _Wording("repeated id", "given a suffix"),
+    "renamed column": _Wording("column", "renamed"),
+    "unused option": _Wording("option", "without effect"),
+    "many documents": _Wording("file", "read as one document that may be many"),
+    "table as text": _Wording(
+        "file",
+        "read as text that may be a table",
+        Message("If so, give ", Option("text_column"), "."),
+    ),
+    "cleaned": _Wording("file", "read without what is not its writers' words"),
+    "running heads": _Wording("file", "read without running heads"),
+    "divided tokens": _Wording(
         "source",
         "with tokens that count as several words",
-        "--tokenized keeps them.",
+        Message(Option("tokenized"), " keeps them."),
     ),
-    "no words": ("document", "without a word", "Check --text-column."),
-    "no lemmas": ("file", "without lemmas for --lemmas", "--lemmatize makes them for any text."),
-    "repeated line": ("line", "repeated across documents", "--drop-repeated leaves them out."),
-    "dropped line": ("line", "left out as repeated across documents", ""),
-    "replaced": ("document", "replaced by a newer text", ""),
-    "gone": ("document", "no longer found in its source", "`wordtide remove` takes one out."),
-    "respelt": ("value", "merged with one that differs only in case or spacing", ""),
-    "unsplit": ("document", "partly without spaces between words", ""),
-    "duplicate": ("document", "with the same text as another", ""),
+    "no words": _Wording(
+        "document", "without a word", Message("Check ", Option("text_column"), ".")
+    ),
+    "no lemmas": _Wording(
+        "file",
+        Message("without lemmas for ", Option("lemmas")),
+        Message(Option("lemmatize"), " makes them for any text."),
+    ),
+    "repeated line": _Wording(
+        "line", "repeated across documents", Message(Option("drop_repeated"), " leaves them out.")
+    ),
+    "dropped line": _Wording("line", "left out as repeated across documents"),
+    "replaced": _Wording("document", "replaced by a newer text"),
+    "gone": _Wording(
+        "document",
+        "no longer found in its source",
+        Message("`", Command("wordtide remove"), "` takes one out."),
+    ),
+    "respelt": _Wording("value", "merged with one that differs only in case or spacing"),
+    "unsplit": _Wording("document", "partly without spaces between words"),
+    "duplicate": _Wording("document", "with the same text as another"),
 }
 
 
-class Account:
+class _Problem(NamedTuple):
+    kind: str
+    item: Text
+    reason: Text
+    origin: str | None
+
+
+class ProblemLog:
     """Collects what happened to files, rows and columns that were not simply read."""
 
     def __init__(self) -> None:
-        self._entries: list[tuple[str, str, str, str | None]] = []
+        self._problems: list[_Problem] = []
         self.origins: list[str | None] = [None]
         """A digest of the path of each source begun. The last is the one being read."""
 
-    def record(self, kind: str, item: str, reason: str) -> None:
+    def record(self, kind: str, item: Text, reason: Text) -> None:
         """Note that something of this `kind` happened to `item`, and why."""
-        self._entries.append((kind, item, reason, self.origins[-1]))
+        self._problems.append(_Problem(kind, item, reason, self.origins[-1]))
 
     def ends_with(self, kind: str, item: str) -> bool:
-        """Whether the latest entry says this of this item."""
-        return any(entry[:2] == (kind, item) for entry in self._entries[-1:])
+        """Whether the latest problem is of this kind and about this item."""
+        return any(last.kind == kind and last.item == item for last in self._problems[-1:])
 
     def table(self) -> pl.DataFrame:
-        """Every entry, in the order of events."""
-        schema = dict.fromkeys(("kind", "item", "reason", "_origin"), pl.String)
-        return pl.DataFrame(self._entries, schema=schema, orient="row")
+        """Every problem, in the order of events, worded as in a terminal."""
+        schema = dict.fromkeys(("kind", "item", "reason", ORIGIN), pl.String)
+        rows = [(p.kind, str(p.item), str(p.reason), p.origin) for p in self._problems]
+        return pl.DataFrame(rows, schema=schema, orient="row")
 
     def notes(self) -> list[Note]:
         """A line for each kind, with its count, examples of different causes and the remedy."""
-        kinds: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for kind, item, reason, _ in self._entries:
-            kinds[kind].append((item, reason))
-        return [_line(kind, entries) for kind, entries in kinds.items()]
+        by_kind: dict[str, list[_Problem]] = defaultdict(list)
+        for problem in self._problems:
+            by_kind[problem.kind].append(problem)
+        return [_summary(kind, problems) for kind, problems in by_kind.items()]
 
 
-def _line(kind: str, entries: list[tuple[str, str]]) -> Note:
-    noun, outcome, remedy = _WORDING.get(kind, ("item", f'noted as "{kind}"', ""))
-    first = entries[0]
-    shown = [first, *([e for e in entries if e[1] != first[1]] or entries[1:])[:1]]
-    examples = [f"{_plain(item)} ({_reason(reason)})" for item, reason in shown]
-    more = f" and {len(entries) - 2:,} more" if len(entries) > 2 else ""
-    if shown[1:] and shown[1][1] == first[1]:  # They all have one reason, which is said once.
-        examples, more = [_plain(item) for item, _ in shown], f"{more} ({_reason(first[1])})"
-    text = f"{counted(len(entries), noun)} {outcome}: {', '.join(examples)}{more}."
-    return Note(Message(text), True, Message(remedy))
+Account = ProblemLog
 
 
-def _reason(text: str) -> str:
-    return _plain(text).rstrip(".")
+def _summary(kind: str, problems: list[_Problem]) -> Note:
+    wording = _WORDING.get(kind, _Wording("item", f'noted as "{kind}"'))
+    first, *others = problems
+    different = [problem for problem in others if problem.reason != first.reason]
+    more = f" and {len(problems) - 2:,} more" if len(problems) > 2 else ""
+    if different:
+        shown = [Message(_one_line(p.item), _in_brackets(p.reason)) for p in (first, different[0])]
+        examples = Message(shown[0], ", ", shown[1], more)
+    else:  # They all have one reason, which is said once.
+        items = joined(", ", [_one_line(problem.item) for problem in problems[:2]])
+        examples = Message(items, more, _in_brackets(first.reason))
+    text = Message(counted(len(problems), wording.noun), " ", wording.outcome, ": ", examples, ".")
+    return Note(text, warning=True, advice=Message(wording.advice))
 
 
-def _plain(text: str) -> str:
+def _in_brackets(reason: Text) -> Message:
+    parts = list(_one_line(reason).parts)
+    if parts and isinstance(parts[-1], str):
+        parts[-1] = parts[-1].rstrip(".")
+    return Message(" (", *parts, ")")
+
+
+def _one_line(text: Text) -> Message:
     """One short line that cannot steer a terminal."""
-    printable = "".join(c if c.isprintable() else " " for c in text[:1000])
-    return textwrap.shorten(printable, 240, placeholder="…")
+    message = Message(text)
+    if message.mentions:
+        return Message(*(_printable(p) if isinstance(p, str) else p for p in message.parts))
+    return Message(textwrap.shorten(_printable(str(message)), _LONGEST_EXAMPLE, placeholder="…"))
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text[:1000])
 
 
 def digest(origin: str | None) -> str | None:

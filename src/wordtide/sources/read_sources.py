@@ -9,7 +9,11 @@ from typing import cast
 
 import polars as pl
 
+from wordtide.private_columns import (
+    GIVEN_ID,
+)
 from wordtide.runtime.feedback import note
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
 from wordtide.sources import formats, splitting
 from wordtide.sources.archives import limits
@@ -18,28 +22,33 @@ from wordtide.sources.archives.walking import File, existing, printable, skippin
 from wordtide.sources.batches import SCHEMA, complete, finish, from_rows, overlaid
 from wordtide.sources.cleaning import repeated_lines, running_heads, social_posts
 from wordtide.sources.decoding import check_encoding
-from wordtide.sources.file_access import Reading
-from wordtide.sources.formats.unsupported import advice
+from wordtide.sources.file_access import ReaderContext
+from wordtide.sources.formats.unsupported import conversion_advice
 from wordtide.sources.gutenberg import etexts
 from wordtide.sources.gutenberg.catalog import read_catalog
 from wordtide.sources.metadata.metadata_table import Metadata
 from wordtide.sources.metadata.path_patterns import Pattern
 from wordtide.sources.metadata.path_years import PathYears, year_as_name
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account, digest
+from wordtide.sources.problems import ProblemLog, digest
 from wordtide.sources.tables import column_roles, json_and_parquet
-from wordtide.sources.tables import frames as tables
+from wordtide.sources.tables.frames import (
+    TABLE_READERS,
+    TableReader,
+    read_frames,
+    table_reader_by_start,
+)
 from wordtide.sources.text_files import Row, TextReader, from_path
 
 
 def read(
-    sources: Sequence[object], options: ReadOptions, account: Account
+    sources: Sequence[object], options: ReadOptions, problems: ProblemLog
 ) -> Iterator[pl.DataFrame]:
     """Stream the documents of paths, data frames and iterables of dicts, in batches.
 
     A batch comes from one source and has the columns source, origin, id, title, author, year,
     date_source, folder and text, then further columns of strings, which may differ from batch to
-    batch; `_date` is the date as written. Whatever is left out or changed is recorded in `account`.
+    batch; WRITTEN_DATE is the date as written. `problems` gets whatever is left out or changed.
     """
     listed = [sources] if isinstance(sources, str) else sources
     checked = [_path(source) or source for source in listed]
@@ -47,10 +56,10 @@ def read(
     if options.encoding:
         check_encoding(options.encoding)
     if options.split:
-        splitting.compiled(options.split)
-    batches = _Reader(options, inputs, account).read(checked)
+        splitting.split_pattern(options.split)
+    batches = _Reader(options, inputs, problems).read(checked)
     return (repeated_lines.dropped if options.drop_repeated else repeated_lines.reported)(
-        batches, account
+        batches, problems
     )
 
 
@@ -67,11 +76,11 @@ def _first(batches: Iterator[pl.DataFrame], most: int | None) -> Iterator[pl.Dat
 
 
 class _Reader:
-    def __init__(self, options: ReadOptions, inputs: list[Path], account: Account) -> None:
-        self.options, self.inputs, self.account = options, inputs, account
+    def __init__(self, options: ReadOptions, inputs: list[Path], problems: ProblemLog) -> None:
+        self.options, self.inputs, self.problems = options, inputs, problems
         self.renamed: set[str] = set()
         self.metadata = (
-            None if options.metadata is None else Metadata(options, account, self.renamed)
+            None if options.metadata is None else Metadata(options, problems, self.renamed)
         )
         described = self.metadata.columns if self.metadata else []
         # The columns that the user named, and that only a table of texts can still supply.
@@ -82,9 +91,9 @@ class _Reader:
         }
         self.pattern = Pattern(options.pattern) if options.pattern else None
         self.met_table = False
-        self.layouts: set[tuple[str, str]] = set()
-        catalog = read_catalog(options.catalog, account) if options.catalog else None
-        self.texts = TextReader(options, catalog, account)
+        self.layouts: set[tuple[str, Message]] = set()
+        catalog = read_catalog(options.catalog, problems) if options.catalog else None
+        self.texts = TextReader(options, catalog, problems)
 
     def read(self, sources: list[object]) -> Iterator[pl.DataFrame]:
         for source in sources:
@@ -94,14 +103,14 @@ class _Reader:
                 batches = self._files(source)
             else:
                 origin, name, batches = None, "table", self._python(source)
-            self.account.origins.append(digest(origin))
+            self.problems.origins.append(digest(origin))
             ids: Counter[str] = Counter()
-            with naming(source if origin else name):
+            with naming(source if isinstance(source, Path) else name):
                 for batch in _first(batches, self.options.sample):
                     if self.pattern:
-                        batch = overlaid(batch, self.pattern.facts(batch["id"], self.account))
+                        batch = overlaid(batch, self.pattern.facts(batch["id"], self.problems))
                     batch = self.metadata.apply(batch) if self.metadata else batch
-                    for part in finish(batch, ids, self.options.language, self.account):
+                    for part in finish(batch, ids, self.options.language, self.problems):
                         yield part.select(
                             pl.lit(name).alias("source"),
                             pl.lit(origin, pl.String).alias("origin"),
@@ -112,15 +121,17 @@ class _Reader:
 
     def _report_unused(self) -> None:
         for role, column in () if self.met_table else self.required.items():
-            if f"{role}-column" in self.texts.used:
+            if f"{role}_column" in self.texts.used:
                 continue
             if self.metadata and role != "text":
                 with naming(self.metadata.name):
                     raise column_roles.missing(role, self.metadata.columns, column)
-            self.account.record("unused option", f"--{role}-column", f'no table has "{column}"')
+            self.problems.record(
+                "unused option", Option(f"{role}_column"), f'no table has "{column}"'
+            )
         for option, lack in ("split", "no text file has a match"), ("lemmas", "no file has any"):
             if getattr(self.options, option) and option not in self.texts.used:
-                self.account.record("unused option", f"--{option}", lack)
+                self.problems.record("unused option", Option(option), lack)
         if self.metadata:
             self.metadata.report_unused()
 
@@ -128,7 +139,7 @@ class _Reader:
         yield from self._rows(json_and_parquet.from_python(source), "table")
 
     def _files(self, source: Path) -> Iterator[pl.DataFrame]:
-        years = PathYears(lambda: (file.id for file in walk(source, Account(), self.inputs)))
+        years = PathYears(lambda: (file.id for file in walk(source, ProblemLog(), self.inputs)))
         # The source's own name is often that of an export, so it counts only if it is a bare year.
         place = source.resolve()
         own = year_as_name(place.name) if place.is_dir() else year_as_name(place.parent.name)
@@ -149,43 +160,41 @@ class _Reader:
         self, source: Path, years: PathYears, fallback: Row
     ) -> Iterator[Row | pl.DataFrame]:
         """A row for each document of a text file, and batches for each table."""
-        reading = Reading(
-            self.options, self.account.record, lambda: walk(source, Account(), self.inputs)
+        context = ReaderContext(
+            self.options, self.problems.record, lambda: walk(source, ProblemLog(), self.inputs)
         )
-        for file in walk(source, self.account, self.inputs):
-            with skipping(file.id, self.account, unless=file.is_source):
-                table, reader = self._readers(file, reading)
+        for file in walk(source, self.problems, self.inputs):
+            with skipping(file.id, self.problems, unless=file.is_source):
+                table, reader = self._readers(file, context)
                 if table:
-                    yield from self._table(
-                        file, tables.frames(file, reading, table), years, fallback
-                    )
+                    yield from self._table(file, read_frames(file, context, table), years, fallback)
                 elif reader:
-                    for row in self.texts.read(file, reader, reading, years):
+                    for row in self.texts.read(file, reader, context, years):
                         yield row if row.get("date_source") else row | fallback
                 else:
                     ending = suffix(file.id)
                     raise UnreadableError(
-                        f"wordtide does not read {ending} files. {advice(ending)}"
+                        f"wordtide does not read {ending} files.", advice=conversion_advice(ending)
                     )
 
     def _readers(
-        self, file: File, reading: Reading
-    ) -> tuple[tables.Table | None, formats.Reader | None]:
+        self, file: File, context: ReaderContext
+    ) -> tuple[TableReader | None, formats.Reader | None]:
         """A file's reader, of one kind or the other: by its start if its ending says little."""
         ending = suffix(file.id)
-        table, reader = tables.TABLES.get(ending), formats.BY_ENDING.get(ending or ".txt")
+        table, reader = TABLE_READERS.get(ending), formats.BY_ENDING.get(ending or ".txt")
         if ending not in formats.VAGUE:
             return table, reader
         is_text = ending in ("", ".txt", ".text")
         if is_text and self.options.split:
             return None, reader
         head = file.head()
-        if table := tables.by_start(head, reading):
+        if table := table_reader_by_start(head, context):
             return table, None
         if found := formats.by_start(head):
             return None, found
         is_table = is_text and self.options.text_column and file.is_source
-        return (tables.TABLES[".csv"], None) if is_table else (None, reader)
+        return (TABLE_READERS[".csv"], None) if is_table else (None, reader)
 
     def _table(
         self, file: File, frames: Iterator[pl.DataFrame], years: PathYears, fallback: Row
@@ -217,7 +226,9 @@ class _Reader:
             found = column_roles.roles(table.columns, self.options)
             if "text" not in found:
                 lack = column_roles.missing("text", table.columns)
-                advice = f"{lack.advice} If it describes files, give it as --metadata."
+                advice = Message(
+                    lack.advice, " If it describes files, give it as ", Option("metadata"), "."
+                )
                 raise UnreadableError(lack.cause, advice=advice, about=lack.about)
             if (
                 len(self.layouts) < 3
@@ -225,10 +236,12 @@ class _Reader:
             ):
                 self.layouts.add(layout)
                 note(*layout)
-            batch = complete(column_roles.standardise(table, found, self.renamed, self.account))
+            batch = complete(column_roles.standardise(table, found, self.renamed, self.problems))
             for text in batch["text"].filter(batch["text"].str.len_bytes() > limits.WORD):
                 limits.check_words(text)
-            batch = batch.with_columns(etexts.unwrap_cells(batch["text"]), places, _key="id")
+            batch = batch.with_columns(
+                etexts.unwrap_cells(batch["text"]), places, pl.col("id").alias(GIVEN_ID)
+            )
             batch = social_posts.cleaned(batch, table.columns, cleanings)
             number = pl.int_range(count + 1, count + 1 + batch.height).cast(pl.String)
             count += batch.height
@@ -241,6 +254,6 @@ class _Reader:
                 batch = batch.with_columns(pl.lit(v, SCHEMA[k]).alias(k) for k, v in dated.items())
             yield batch
         for what, n in (+cleanings).items():
-            self.account.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
+            self.problems.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
         if not count:
-            self.account.record("empty", file, "it has no rows")
+            self.problems.record("empty", file, "it has no rows")

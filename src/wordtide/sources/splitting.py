@@ -1,16 +1,16 @@
 """One text that is many documents: split by the user's pattern or a known layout, or reported."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives import limits
 from wordtide.sources.document import Document
 from wordtide.sources.formats import EXPORTS
 from wordtide.sources.formats.news.articles import date_in
+from wordtide.sources.user_patterns import UserPattern
 
 _LOOKED_AT = 100_000  # characters
 _NUMBERED = re.compile(r"\W*\w{1,4}[.)]\s*\t")  # a paragraph, as in the records of a debate
@@ -22,32 +22,28 @@ _OPENER = re.compile(
 )
 
 
-def compiled(pattern: str) -> re.Pattern[str]:
-    """The user's --split pattern."""
-    try:
-        found = re.compile(pattern, re.MULTILINE)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise WordtideError(
-            f'--split "{pattern}" is not a regular expression: {error}.\n'
-            "Put a backslash before each of ( ) [ ] * + ? . that is meant as it stands."
-        ) from error
-    if found.search("\0\0", 1) and found.match("\0"):
-        raise WordtideError(
-            f'--split "{pattern}" matches everywhere.\n'
-            'Give what stands between documents, such as "^=====$" or "^LETTER \\d+".'
-        )
-    return found
+def split_pattern(typed: str) -> UserPattern:
+    """The user's pattern for what stands between documents."""
+    advice = "Put a backslash before each of ( ) [ ] * + ? . that is meant as it stands."
+    pattern = UserPattern("split", typed, advice, multiline=True)
+    first = pattern.search("\0")  # No text has this character, so only a catch-all matches it.
+    if first and first.start() == 0 and pattern.search("\0\0", start=1):
+        advice = 'Give what stands between documents, such as "^=====$" or "^LETTER \\d+".'
+        raise pattern.error("matches everywhere.", advice)
+    return pattern
 
 
-def by_pattern(whole: Document, pattern: re.Pattern[str]) -> Iterator[Document]:
+def by_pattern(whole: Document, pattern: UserPattern) -> Iterator[Document]:
     """A document after each match, and one before the first. Named groups give their columns."""
-    marks = list(itertools.islice(pattern.finditer(whole.text), limits.SPLITS + 1))
-    limits.check(len(marks), limits.SPLITS, "documents from --split", "Give a rarer pattern.")
+    marks = pattern.matches(whole.text, most=limits.SPLITS + 1)
+    what = Message("documents from ", Option("split"))
+    limits.check(len(marks), limits.SPLITS, what, "Give a rarer pattern.")
     starts = [*(mark.start() for mark in marks), len(whole.text)]
-    if (opening := whole.text[: starts[0]].strip()) or not marks:
+    opening = whole.text[: starts[0]].strip()
+    if opening or not marks:
         yield replace(whole, text=opening, id="0")
     for number, (mark, end) in enumerate(zip(marks, starts[1:], strict=True), 1):
-        facts = {name.lower(): value for name, value in mark.groupdict().items() if value}
+        facts = {name.lower(): mark[name] for name in pattern.group_names if mark[name]}
         text = whole.text[mark.end() : end].strip()
         if not text and end == len(whole.text):
             return  # The pattern is one that ends each document.
@@ -67,25 +63,36 @@ def by_layout(text: str) -> list[Document]:
     return next(filter(None, (split(text) for split in EXPORTS)), [])
 
 
-def suspicion(text: str) -> tuple[str, str] | None:
-    """The kind of problem and its sign, if a text seems to be a table or many documents."""
+def table_sign(text: str) -> str | None:
+    """Why a text seems to be a table, if it does."""
     lines = [line for line in text[:20_000].split("\n")[:21] if line.strip()][:20]
+    if not lines:
+        return None
     for separator, name in (("\t", "tabs"), ("|", "bars"), (";", "semicolons"), (",", "commas")):
-        widths = Counter(line.strip().count(separator) for line in lines)
-        width, rows = widths.most_common(1)[0] if lines else (0, 0)
-        is_prose = separator in ",;" and any(re.search(r"[,;](?: |$)", line) for line in lines[:1])
-        is_prose |= width == 1 and 2 * sum(bool(_NUMBERED.match(x)) for x in lines) >= rows
-        if width and rows >= max(3 if width > 1 else 5, 0.8 * len(lines)) and not is_prose:
-            return "table as text", f"its first lines have {width + 1} cells between {name}"
+        per_line = Counter(line.strip().count(separator) for line in lines)
+        separators, rows = per_line.most_common(1)[0]
+        if not separators or rows < max(3 if separators > 1 else 5, 0.8 * len(lines)):
+            continue
+        is_punctuation = separator in ",;" and re.search(r"[,;](?: |$)", lines[0])
+        numbered = sum(1 for line in lines if _NUMBERED.match(line))
+        is_numbered_prose = separators == 1 and 2 * numbered >= rows
+        if not is_punctuation and not is_numbered_prose:
+            return f"its first lines have {separators + 1} cells between {name}"
+    return None
+
+
+def many_documents_sign(text: str) -> Message | None:
+    """Why a text seems to be many documents, if it does."""
     signs: Counter[str] = Counter()
     for found in _OPENER.finditer(f"\n{text[:_LOOKED_AT]}"):
         if found["rights"]:
             signs["are notices of copyright"] += 1
         elif not found["dated"]:
-            signs[f'begin with "{(found["mark"] or found["label"] + ":").strip()}"'] += 1
+            opening = found["mark"] or found["label"] + ":"
+            signs[f'begin with "{opening.strip()}"'] += 1
         elif date_in(found["dated"]) and len(found["dated"].split()) < 6:
             signs["are dates"] += 1
     for sign, count in signs.most_common(1):
         if count >= (5 if sign.startswith("are") else 3):
-            return "many documents", f"{count:,} lines {sign}. --split divides it."
+            return Message(f"{count:,} lines {sign}. ", Option("split"), " divides it.")
     return None

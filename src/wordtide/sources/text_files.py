@@ -6,6 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from wordtide.dates.years import ESTIMATE, parse_year
+from wordtide.private_columns import (
+    FILE,
+    GIVEN_ID,
+    WHY_UNDATED,
+    WRITTEN_DATE,
+)
 from wordtide.runtime.wording import bare
 from wordtide.sources import splitting
 from wordtide.sources.archives import limits
@@ -13,13 +19,13 @@ from wordtide.sources.archives.limits import UnreadableError, parsing
 from wordtide.sources.archives.walking import File, suffix
 from wordtide.sources.decoding import storable
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import Reader
 from wordtide.sources.gutenberg import etexts
 from wordtide.sources.gutenberg.catalog import Book
 from wordtide.sources.metadata.path_years import PathYears
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account
+from wordtide.sources.problems import ProblemLog
 from wordtide.sources.tables import column_roles
 
 _LICENCE = 25_000  # Characters that even the shortest e-text loses.
@@ -33,24 +39,26 @@ class TextReader:
 
     options: ReadOptions
     catalog: Mapping[int, Book] | None
-    account: Account
+    problems: ProblemLog
     books: dict[int, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
     """The options that have had an effect."""
 
-    def read(self, file: File, reader: Reader, reading: Reading, years: PathYears) -> Iterator[Row]:
+    def read(
+        self, file: File, reader: Reader, context: ReaderContext, years: PathYears
+    ) -> Iterator[Row]:
         """A row for each document of a file, or none if its book is read already."""
         with parsing(f"in {suffix(file.id) or 'text'} format"):
-            documents = iter(reader(file, reading))
+            documents = iter(reader(file, context))
             first = list(itertools.islice(documents, 2))
             if len(first) == 1:
                 yield from self._single(first[0], file, years)
             else:
                 yield from self._several(itertools.chain(first, documents), file, years)
-        if not first and not self.account.ends_with("not a document", file.id):
-            self.account.record("empty", file.id, "no text")
+        if not first and not self.problems.ends_with("not a document", file.id):
+            self.problems.record("empty", file.id, "no text")
         if self.options.lemmas and not all(document.has_lemmas for document in first):
-            self.account.record("no lemmas", file.id, "its words are read as written")
+            self.problems.record("no lemmas", file.id, "its words are read as written")
         elif first:
             self.used.add("lemmas")
 
@@ -64,15 +72,15 @@ class TextReader:
         if book and book.kind != "Text":
             raise UnreadableError(f'The catalog lists it as "{book.kind}", not as a text.')
         if number and number in self.books:
-            self.account.record("same book", file.id, f"e-book {number} is {self.books[number]}")
+            self.problems.record("same book", file.id, f"e-book {number} is {self.books[number]}")
             return
         if number and document.text:
             self.books[number] = file.id
         if 2 * len(document.text) < len(raw.text) - _LICENCE:
             share = len(document.text) / len(raw.text)
-            self.account.record("mostly boilerplate", file.id, f"{share:.0%} of it is kept")
+            self.problems.record("mostly boilerplate", file.id, f"{share:.0%} of it is kept")
         if self.catalog and not book:
-            self.account.record("not in catalog", file.id, f"no e-book {number or 'number'}")
+            self.problems.record("not in catalog", file.id, f"no e-book {number or 'number'}")
 
         parts = self._parts(document, file, is_plain=not etext and not document.is_whole)
         known: Row = {"translated": str(translated).lower() if etext else None}
@@ -82,16 +90,22 @@ class TextReader:
             yield row | _from_catalog(book, row) if book else row
 
     def _parts(self, document: Document, file: File, is_plain: bool) -> list[Document]:
-        """The documents in a text: those that --split finds, those of an export, or itself."""
+        """The documents in a text: those between the user's marks, an export's, or itself."""
         if self.options.split:
-            parts = list(splitting.by_pattern(document, splitting.compiled(self.options.split)))
+            parts = list(
+                splitting.by_pattern(document, splitting.split_pattern(self.options.split))
+            )
             if [part.id for part in parts] != ["0"]:
                 self.used.add("split")
                 return parts
-        if is_plain and (parts := splitting.by_layout(document.text)):
-            return parts
-        if is_plain and (suspicion := splitting.suspicion(document.text)):
-            self.account.record(suspicion[0], file.id, suspicion[1])
+        if not is_plain:
+            return [document]
+        if articles := splitting.by_layout(document.text):
+            return articles
+        if table_sign := splitting.table_sign(document.text):
+            self.problems.record("table as text", file.id, table_sign)
+        elif many_sign := splitting.many_documents_sign(document.text):
+            self.problems.record("many documents", file.id, many_sign)
         return [document]
 
     def _several(
@@ -110,10 +124,10 @@ class TextReader:
             limits.check_copies(columns_size, text_size)
             if file.meter:
                 file.meter.add(unpacked=limits.DOCUMENT_WEIGHT + copied)
-            own = row["_key"] = _line(document.id) or row.get("_key")
+            own = row[GIVEN_ID] = _line(document.id) or row.get(GIVEN_ID)
             row |= {"id": f"{file.id}:{own or count}", "title": row["title"] or stem}
-            row |= {"folder": file.id.rpartition("/")[0], "_file": file.id}
-            year = parse_year(row["_date"]) if row["_date"] else None
+            row |= {"folder": file.id.rpartition("/")[0], FILE: file.id}
+            year = parse_year(row[WRITTEN_DATE]) if row[WRITTEN_DATE] else None
             if year is None or document.is_edition:
                 by_path = from_path(path, years) if by_path is None else by_path
             # A work is no younger than its folder says, whenever this copy was printed.
@@ -121,8 +135,8 @@ class TextReader:
             if year is not None and not (isinstance(other, int) and other < year):
                 yield row | {"year": year, "date_source": "header"}
             else:
-                row["_date"] = None if year is not None else row["_date"]
-                yield row | {"_undated": document.undated} | (by_path or {})
+                row[WRITTEN_DATE] = None if year is not None else row[WRITTEN_DATE]
+                yield row | {WHY_UNDATED: document.undated} | (by_path or {})
 
     def _described(self, document: Document) -> Row:
         """A document's columns. One that the user names wins; one with a usual name fills."""
@@ -131,14 +145,15 @@ class TextReader:
         row: Row = {
             "title": _line(document.title),
             "author": _line(document.author),
-            "_date": _line(document.date),
+            WRITTEN_DATE: _line(document.date),
             "language": _line(document.language),
         }
         chosen = column_roles.chosen(self.options)
         for role, name in column_roles.roles(list(facts), self.options).items() if facts else ():
-            ours = {"date": "_date", "id": "_key"}.get(role, role)
+            ours = {"date": WRITTEN_DATE, "id": GIVEN_ID}.get(role, role)
             is_chosen = role in chosen and bare(chosen[role]) == bare(name)
-            self.used.update([f"{role}-column"] * is_chosen)
+            if is_chosen:
+                self.used.add(f"{role}_column")
             if (ours in row or role == "id") and (is_chosen or not row.get(ours)):
                 row[ours] = facts[name] if name not in column_roles.OURS else facts.pop(name)
         named = {column_roles.unreserved(name): value for name, value in facts.items()}
@@ -151,7 +166,7 @@ def from_path(path: str, years: PathYears) -> Row:
     for year, is_serial in years.candidates(path):
         if not is_serial:
             return {"year": year, "date_source": "path"}
-        doubt = {"_undated": f"{year} in its path seems to be a serial number"}
+        doubt = {WHY_UNDATED: f"{year} in its path seems to be a serial number"}
     return doubt
 
 
@@ -164,7 +179,7 @@ def _from_catalog(book: Book, row: Row) -> Row:
         "translated": "true" if book.translated else row["translated"] or "false",
         "year": book.year,
         "date_source": None if book.year is None else ESTIMATE,
-        "_undated": f"the catalog has {lack}",
+        WHY_UNDATED: f"the catalog has {lack}",
     }
 
 

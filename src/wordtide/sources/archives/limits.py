@@ -1,12 +1,14 @@
 """The limits that tell a corpus from a bomb, and the error for a file that cannot be read."""
 
 import io
+import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, TypeVar
 
 from wordtide.runtime.errors import WordtideError, reason
+from wordtide.runtime.messages import FileName, Message, Text
 
 MB = 1_000_000
 BATCH = 16 * MB
@@ -34,6 +36,11 @@ PACKAGE_ALLOWANCE = 20 * MB  # Less, as a tree of XML takes many times its size 
 class UnreadableError(WordtideError):
     """A file cannot be read. The message is the reason; the caller names the file."""
 
+    @property
+    def reason(self) -> Message:
+        """The cause and the advice on one line, as the log of problems has them."""
+        return Message(self.cause, " ", self.advice) if self.advice else self.cause
+
 
 @contextmanager
 def parsing(what: str) -> Iterator[None]:
@@ -49,21 +56,22 @@ def parsing(what: str) -> Iterator[None]:
             raise UnreadableError(reason(error)) from error
         detail = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
         raise UnreadableError(
-            f"It is damaged, or is not {what} ({detail}). Save or fetch it again."
+            f"It is damaged, or is not {what} ({detail}).", advice="Save or fetch it again."
         ) from error
 
 
 @contextmanager
-def naming(name: object) -> Iterator[None]:
+def naming(name: Text | os.PathLike[str]) -> Iterator[None]:
     """Put the name of what is being read in front of the reason why it cannot be."""
     try:
         yield
     except UnreadableError as error:
-        cause = f'Cannot read "{name}". {error.cause}'
+        mention = FileName(name) if isinstance(name, str | os.PathLike) else name
+        cause = Message('Cannot read "', mention, '". ', error.cause)
         raise WordtideError(cause, advice=error.advice, about=error.about) from error
 
 
-def whole(stream: IO[bytes], meter: "Meter | None" = None) -> bytes:
+def whole(stream: IO[bytes], meter: "ExpansionMeter | None" = None) -> bytes:
     """All of a file that has to be held in memory."""
     pieces, size = [], 0
     with parsing("what its name says"):
@@ -74,13 +82,15 @@ def whole(stream: IO[bytes], meter: "Meter | None" = None) -> bytes:
     return b"".join(pieces)
 
 
-def check(amount: int, limit: int, what: str, remedy: str) -> None:
+def check(amount: int, limit: int, what: Text, advice: str) -> None:
     """Refuse a file that has more of something than memory or patience allows."""
     if amount > limit:
-        raise UnreadableError(f"It passes the limit of {limit:,} {what}. {remedy}")
+        raise UnreadableError(
+            Message(f"It passes the limit of {limit:,} ", what, "."), advice=advice
+        )
 
 
-def check_size(size: int, meter: "Meter | None" = None) -> None:
+def check_size(size: int, meter: "ExpansionMeter | None" = None) -> None:
     """Refuse a document, or a row, that is too large to hold, or for the archive that it is in."""
     check(size, DOCUMENT, "bytes for one document", "Split it into parts.")
     if meter:
@@ -118,7 +128,8 @@ def check_expansion(packed: int, unpacked: int, allowance: int) -> None:
     if unpacked > allowance + EXPANSION * packed:
         raise UnreadableError(
             f"It unpacks to more than the limit of {allowance // MB} MB plus {EXPANSION} times "
-            "its size, as an archive bomb does. If you trust it, unpack it or save it as text."
+            "its size, as an archive bomb does.",
+            advice="If you trust it, unpack it or save it as text.",
         )
 
 
@@ -135,14 +146,17 @@ def check_lines(packed: int, lines: int) -> None:
     if lines > DENSITY_ALLOWANCE + packed:
         raise UnreadableError(
             f"It passes the limit of {DENSITY_ALLOWANCE:,} lines plus one for each packed byte, "
-            "as an archive bomb does. If you trust it, unpack it."
+            "as an archive bomb does.",
+            advice="If you trust it, unpack it.",
         )
 
 
 def check_member(member: zipfile.ZipInfo) -> None:
     """Refuse the rare zip methods, which Python unpacks with no bound on memory."""
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UnreadableError("It is zipped by a method other than Deflate. Unpack it first.")
+        raise UnreadableError(
+            "It is zipped by a method other than Deflate.", advice="Unpack it first."
+        )
 
 
 def package(data: bytes) -> zipfile.ZipFile:
@@ -163,7 +177,7 @@ def marked_up(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-class Meter:
+class ExpansionMeter:
     """Compares the bytes taken from one file on disk with the bytes unpacked from them."""
 
     def __init__(self, size: int) -> None:

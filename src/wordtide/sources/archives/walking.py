@@ -16,9 +16,10 @@ from typing import IO, Any
 from xopen import xopen
 
 from wordtide.runtime.errors import NotFoundError, closest
+from wordtide.runtime.messages import FileName, Message
 from wordtide.sources.archives import limits
-from wordtide.sources.archives.limits import Meter, UnreadableError, parsing
-from wordtide.sources.problems import Account
+from wordtide.sources.archives.limits import ExpansionMeter, UnreadableError, parsing
+from wordtide.sources.problems import ProblemLog
 from wordtide.store import MANIFEST
 
 _COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst|tgz|tbz2?|txz)$", re.IGNORECASE)
@@ -40,7 +41,7 @@ class File:
     path: Path | None = None
     """Where those very bytes are on disk, if they are."""
     is_source: bool = False
-    meter: Meter | None = None
+    meter: ExpansionMeter | None = None
     """The meter of the archive that it comes from."""
 
     def whole(self) -> bytes:
@@ -64,10 +65,9 @@ def existing(source: str | os.PathLike[str]) -> Path:
     if os.fspath(source) and os.path.exists(path):  # noqa: PTH110 (Path's raises on long names)
         return path
     beside = [p.name for p in path.parent.glob("*")] if os.path.isdir(path.parent) else []  # noqa: PTH112
-    raise NotFoundError(
-        f'There is no file or folder "{printable(os.fspath(source))[:200]}".'
-        + (closest(path.name[:200], beside) or " Check the path.")
-    )
+    name = FileName(printable(os.fspath(source))[:200])
+    hint = closest(path.name[:200], beside) or " Check the path."
+    raise NotFoundError(Message('There is no file or folder "', name, '".', hint))
 
 
 def printable(name: str) -> str:
@@ -82,81 +82,87 @@ def suffix(name: str) -> str:
     return match[1] if match else ""
 
 
-def walk(path: Path, account: Account, inputs: Collection[Path] = ()) -> Iterator[File]:
+def walk(path: Path, problems: ProblemLog, inputs: Collection[Path] = ()) -> Iterator[File]:
     """Every file of a source, in order of name (in a tar archive, as stored), but for `inputs`."""
     if not path.is_dir():
-        yield from _on_disk(path, printable(path.name), account, is_source=True)
+        yield from _on_disk(path, printable(path.name), problems, is_source=True)
     elif (path / MANIFEST).exists():
-        raise UnreadableError("It is a wordtide study. Give the folder that holds the texts.")
+        raise UnreadableError(
+            "It is a wordtide study.", advice="Give the folder that holds the texts."
+        )
     else:
-        yield from _folder(path, account, {p.resolve() for p in inputs})
+        yield from _folder(path, problems, {p.resolve() for p in inputs})
 
 
 @contextmanager
-def skipping(name: str, account: Account, unless: bool = False) -> Iterator[None]:
+def skipping(name: str, problems: ProblemLog, unless: bool = False) -> Iterator[None]:
     """Record an unreadable file and go on."""
     try:
         yield
     except UnreadableError as error:
         if unless:
             raise
-        account.record("skipped", name, f"{error.cause} {error.advice}".strip())
+        problems.record("skipped", name, error.reason)
 
 
-def _folder(root: Path, account: Account, inputs: set[Path]) -> Iterator[File]:
+def _folder(root: Path, problems: ProblemLog, inputs: set[Path]) -> Iterator[File]:
     visited = set()
     pending = [(root, "")]
     links: list[tuple[Path, str]] = []
     while pending or links:
         # Linked folders wait, so that files are known by their real names where they have both.
         path, name = pending.pop() if pending else links.pop(0)
-        with skipping(name, account, unless=not name), parsing("a file"):
+        with skipping(name, problems, unless=not name), parsing("a file"):
             # By path and not by inode, since some network drives give every file the same one.
             status, real = path.stat(), path.resolve()
             if real in inputs:
                 continue
             if stat.S_ISREG(status.st_mode):
-                yield from _on_disk(path, name, account)
+                yield from _on_disk(path, name, problems)
             elif not stat.S_ISDIR(status.st_mode):
                 raise UnreadableError("It is not an ordinary file.")
             elif real in visited:
                 raise UnreadableError("It is a link to a folder that is read already.")
             elif (path / MANIFEST).exists():
-                account.record("not a document", name, "a wordtide study")
+                problems.record("not a document", name, "a wordtide study")
             else:
                 visited.add(real)
                 with os.scandir(path) as entries:
                     children = {printable(entry.name): entry for entry in entries}
                 for child, entry in sorted(children.items(), reverse=True):
                     below = f"{name}/{child}" if name else child
-                    if _wanted(below, account):
+                    if _wanted(below, problems):
                         linked = entry.is_symlink() and os.path.isdir(entry)  # noqa: PTH112
                         (links if linked else pending).append((path / entry.name, below))
 
 
-def _wanted(name: str, account: Account) -> bool:
+def _wanted(name: str, problems: ProblemLog) -> bool:
     if stub := re.fullmatch(r"(.*/)?\.([^/]+)\.icloud", name):
         reason = "It is only in iCloud. Choose Download Now in the Finder, and add it again."
-        account.record("skipped", (stub[1] or "") + stub[2], reason)
+        problems.record("skipped", (stub[1] or "") + stub[2], reason)
     elif _LITTER.search(name):
-        account.record("not a document", name, "a hidden or system file")
+        problems.record("not a document", name, "a hidden or system file")
     elif _ABOUT.search(name):
-        account.record("not a document", name, "a note about the texts")
+        problems.record("not a document", name, "a note about the texts")
     else:
         return True
     return False
 
 
-def _on_disk(path: Path, name: str, account: Account, is_source: bool = False) -> Iterator[File]:
+def _on_disk(
+    path: Path, name: str, problems: ProblemLog, is_source: bool = False
+) -> Iterator[File]:
     with parsing("an archive"), path.open("rb") as stream:
         if not _COMPRESSED.search(name) and suffix(name) not in _ARCHIVES:
             yield File(name, stream, path, is_source)
             return
-        meter = Meter(path.stat().st_size)
-        yield from _unpack(File(name, meter.source(stream), None, is_source), meter, account)
+        meter = ExpansionMeter(path.stat().st_size)
+        yield from _unpack(File(name, meter.source(stream), None, is_source), meter, problems)
 
 
-def _unpack(file: File, meter: Meter, account: Account, depth: int = 0) -> Iterator[File]:
+def _unpack(
+    file: File, meter: ExpansionMeter, problems: ProblemLog, depth: int = 0
+) -> Iterator[File]:
     # Browsers often undo the compression and leave the name, so xopen goes by the first bytes.
     stream = xopen(file.stream, "rb", threads=0) if _COMPRESSED.search(file.id) else file.stream
     stream = stream if stream is file.stream else meter.output(stream)
@@ -165,22 +171,24 @@ def _unpack(file: File, meter: Meter, account: Account, depth: int = 0) -> Itera
         yield File(file.id, stream, None, file.is_source, meter)
         return
     if depth == limits.NESTING:
-        raise UnreadableError(f"Archives nest deeper than the limit of {depth}. Unpack it first.")
+        raise UnreadableError(
+            f"Archives nest deeper than the limit of {depth}.", advice="Unpack it first."
+        )
     for stored, member in members(stream, meter):
         parts = [p for p in re.split(r"[/\\]", printable(stored)) if p not in ("", ".")]
         name = "/".join(parts if file.is_source else [file.id, *parts])
-        with skipping(name, account), parsing("what its name says"):
+        with skipping(name, problems), parsing("what its name says"):
             if ".." in parts:
                 raise UnreadableError('Its path leads out of the archive, with "..".')
-            if _wanted(name, account):
-                yield from _unpack(File(name, member()), meter, account, depth + 1)
+            if _wanted(name, problems):
+                yield from _unpack(File(name, member()), meter, problems, depth + 1)
         meter.add(unpacked=limits.FILE_WEIGHT)  # This also lets a bomb end the whole archive.
 
 
 _Members = Iterator[tuple[str, Callable[[], Any]]]
 
 
-def _zip(stream: IO[bytes], meter: Meter) -> _Members:
+def _zip(stream: IO[bytes], meter: ExpansionMeter) -> _Members:
     on_disk = not isinstance(stream, tarfile.ExFileObject) and stream.seekable()
     with zipfile.ZipFile(stream if on_disk else io.BytesIO(limits.whole(stream))) as zipped:
         members = sorted(zipped.infolist(), key=lambda member: member.filename)
@@ -198,16 +206,18 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
-def _open_zipped(zipped: zipfile.ZipFile, member: zipfile.ZipInfo, meter: Meter) -> IO[bytes]:
+def _open_zipped(
+    zipped: zipfile.ZipFile, member: zipfile.ZipInfo, meter: ExpansionMeter
+) -> IO[bytes]:
     if member.flag_bits & 1:
-        raise UnreadableError("It needs a password. Unpack the archive first.")
+        raise UnreadableError("It needs a password.", advice="Unpack the archive first.")
     if stat.S_ISLNK(member.external_attr >> 16):
         raise UnreadableError("It is a link inside an archive.")
     limits.check_member(member)
     return meter.output(zipped.open(member))
 
 
-def _tar(stream: IO[bytes], meter: Meter) -> _Members:
+def _tar(stream: IO[bytes], meter: ExpansionMeter) -> _Members:
     with tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16, encoding="utf-8") as tar:
         while member := tar.next():
             tar.members.clear()  # type: ignore[attr-defined]  # or memory grows with the archive

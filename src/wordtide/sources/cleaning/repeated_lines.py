@@ -6,24 +6,24 @@ from pathlib import Path
 
 import polars as pl
 
-from wordtide.sources.problems import Account
+from wordtide.sources.problems import ProblemLog
 
 _EDGE = 2000  # Characters at either end of a document, where such lines are looked for.
 _SHARE, _ENOUGH, _FEWEST = 0.02, 10, 3
 _HELD = 500_000  # The rarest lines beyond this many are forgotten.
 
 
-def reported(batches: Iterable[pl.DataFrame], account: Account) -> Iterator[pl.DataFrame]:
+def reported(batches: Iterable[pl.DataFrame], problems: ProblemLog) -> Iterator[pl.DataFrame]:
     """The batches as they are. Their repeated lines are recorded after the last."""
     tally = _Tally()
     for batch in batches:
         tally.add(batch["text"])
         yield batch
     for _, line, count in tally.repeated().iter_rows():
-        account.record("repeated line", line, f"in {count:,} documents")
+        problems.record("repeated line", line, f"in {count:,} documents")
 
 
-def dropped(batches: Iterable[pl.DataFrame], account: Account) -> Iterator[pl.DataFrame]:
+def dropped(batches: Iterable[pl.DataFrame], problems: ProblemLog) -> Iterator[pl.DataFrame]:
     """The batches without their repeated lines. They wait on disk until all have been seen."""
     tally, paths = _Tally(), list[Path]()
     with tempfile.TemporaryDirectory(prefix="wordtide-") as folder:
@@ -33,7 +33,7 @@ def dropped(batches: Iterable[pl.DataFrame], account: Account) -> Iterator[pl.Da
             batch.write_ipc(paths[-1], compression="lz4")
         found = tally.repeated()
         for _, line, count in found.iter_rows():
-            account.record("dropped line", line, f"in {count:,} documents")
+            problems.record("dropped line", line, f"in {count:,} documents")
         kept = pl.element().filter(~_form(pl.element()).is_in(found["form"].implode()))
         for path in paths:
             text = pl.col("text").str.split("\n").list.eval(kept).list.join("\n")

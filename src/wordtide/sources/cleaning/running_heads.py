@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from wordtide.private_columns import (
+    FILE,
+)
 from wordtide.sources.archives import limits
 
 HYPHENS = "-‐‑¬⸗\xad"
@@ -76,7 +79,7 @@ def gathered(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """One document for each run of files of one year whose paths differ in their last number."""
 
     def work(row: dict[str, Any]) -> tuple[str, object]:
-        page = _PAGE.fullmatch(row["id"]) if row["id"] == row["_file"] else None
+        page = _PAGE.fullmatch(row["id"]) if row["id"] == row[FILE] else None
         return (page[1].rstrip("-_ ./") or "pages") if page else row["id"], row.get("year")
 
     for (name, _), run in itertools.groupby(rows, key=work):

@@ -7,6 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from wordtide.private_columns import (
+    WORDLESS,
+)
 from wordtide.runtime.wording import bare
 
 _OF_POSTS = {"createdat", "createdutc", "subreddit", "tweet", "tweetid", "tweettext", "screenname"}
@@ -78,4 +81,5 @@ def cleaned(batch: pl.DataFrame, columns: Iterable[str], done: Counter[str]) -> 
         words = texts.str.replace_all(f"{_GENIUS}|{_GENIUS_PARTS}", "").str.strip_chars()
         texts = words.zip_with(is_song, texts)
         done["the headings and labels of Genius"] += int(is_song.sum())
-    return batch.with_columns(text=texts, _wordless=(texts == "") & (original != ""))
+    is_wordless = (texts == "") & (original != "")
+    return batch.with_columns(texts.alias("text"), is_wordless.alias(WORDLESS))

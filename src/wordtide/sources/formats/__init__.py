@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import epub, mail, markup, plain, subtitles, tei, webpage
 from wordtide.sources.formats.annotated import coha, conllu, vertical
 from wordtide.sources.formats.news import factiva, nexis
@@ -14,7 +14,7 @@ from wordtide.sources.formats.ocr import alto, pagexml
 from wordtide.sources.formats.office import docx, odt, pdf, rtf
 from wordtide.sources.formats.parliaments import hansard, parlamint
 
-Reader = Callable[[File, Reading], Iterable[Document]]
+Reader = Callable[[File, ReaderContext], Iterable[Document]]
 
 
 class Format(NamedTuple):
@@ -24,14 +24,14 @@ class Format(NamedTuple):
     """How such a file begins, if it may come under one of the VAGUE endings."""
 
 
-def _xml(file: File, reading: Reading) -> Iterator[Document]:
-    root = markup.xml_tree(file.whole(), reading.options.encoding)
+def _xml(file: File, context: ReaderContext) -> Iterator[Document]:
+    root = markup.xml_tree(file.whole(), context.options.encoding)
     name = markup.name_of(root)
     if name in _ABOUT_TEXTS:
-        reading.record("not a document", file.id, _ABOUT_TEXTS[name])
+        context.record("not a document", file.id, _ABOUT_TEXTS[name])
     else:
         is_tei = next(root.iter("{*}teiHeader"), None) is not None
-        yield from DIALECTS.get(name, tei.read if is_tei else markup.other)(root, file, reading)
+        yield from DIALECTS.get(name, tei.read if is_tei else markup.other)(root, file, context)
 
 
 FORMATS = [
@@ -53,7 +53,7 @@ FORMATS = [
     Format(vertical.read, ".vrt .vert", vertical.START),
     Format(parlamint.lines, "", parlamint.START),
 ]
-DIALECTS: dict[str, Callable[[Any, File, Reading], Iterable[Document]]] = {
+DIALECTS: dict[str, Callable[[Any, File, ReaderContext], Iterable[Document]]] = {
     "alto": alto.read,
     "pcgts": pagexml.read,
     "publicwhip": hansard.public_whip,

@@ -11,7 +11,7 @@ from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup, webpage
 
 _FIRST_EBOOKS = 1995
@@ -20,7 +20,7 @@ _MARKS = {"pagebreak", "doc-pagebreak", "noteref", "doc-noteref", "pagenum", "x-
 _PUBLISHERS = {"imprint", "colophon", "copyright-page", "toc"}
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read an e-book's chapters in their order, with the facts in its package file."""
     archive = limits.marked_up(file.whole())
     container = markup.xml_tree(archive.read("META-INF/container.xml"))
@@ -33,7 +33,7 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
     if "META-INF/encryption.xml" in archive.namelist():
         locks = markup.xml_tree(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
         if any(unquote(lock.get("URI", "")) in paths for lock in locks):
-            raise UnreadableError("It is locked with DRM. Use an unlocked copy.")
+            raise UnreadableError("It is locked with DRM.", advice="Use an unlocked copy.")
 
     def facts(name: str) -> list[Any]:
         return [e for e in package.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}") if e.text]

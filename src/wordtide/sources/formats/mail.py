@@ -1,18 +1,21 @@
 """Mailboxes, and single messages."""
 
+import email.policy
+import email.utils
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from email.headerregistry import HeaderRegistry
+from functools import lru_cache
 from typing import Any
 
 from wordtide.runtime.wording import counted
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
-from wordtide.sources.decoding import WIDER, decode
+from wordtide.sources.decoding import decode, encoding_of_label, storable
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup, webpage
 
 _FROM = r"^From (?:.{0,200}\d:\d\d.{0,40}|-?\d{1,20})?\n"  # Usenet's archives give a number
@@ -33,61 +36,81 @@ _APPENDED = re.compile(
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 _WROTE = "wrote|writes|schrieb|écrit|escribió|scritto|schreef"
-_WRAPPED = re.compile(
+_WRAPPED_CREDIT = re.compile(
     rf"(?m)^((?:On|Am|Le|El|Il|Op) (?=.{{0,40}}\d).{{0,200}})\n(?=.{{0,80}}(?:{_WROTE}|>) ?:\s*>)"
 )
+_LONGEST_HEADER = 2000  # characters
+_CHARSET_LABEL = re.compile(r"(?<==\?)[\w-]+(?=\?[bqBQ]\?)")  # as in =?iso-8859-1?q?caf=E9?=
+# Every header is parsed as text: the parser of addresses would lose "ann at example.org (Ann)".
+_TEXT_HEADERS = HeaderRegistry(use_default_map=False)
 
 
-def mailbox(file: File, reading: Reading) -> Iterator[Document]:
+@lru_cache(maxsize=1024)  # A message's Content-Type is parsed anew whenever it is looked at.
+def _parsed_header(name: str, value: str) -> Any:
+    value = value[:_LONGEST_HEADER]
+    with suppress(UnreadableError):  # Headers should be ASCII, but are often typed as they stand.
+        value = decode(value.encode("utf-8", "surrogateescape"))
+    value = _CHARSET_LABEL.sub(lambda label: encoding_of_label(label[0]) or "cp1252", value)
+    return _TEXT_HEADERS(name, value)
+
+
+_POLICY = email.policy.default.clone(header_factory=_parsed_header)
+
+
+def mailbox(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each message of an mbox file."""
     # Each message names its own encoding, and Latin-1 gives back the bytes as they were.
-    as_bytes = replace(reading, options=replace(reading.options, encoding="latin-1"))
-    sections = (body for _, body in as_bytes.sections(file, _NEW) if body.strip())
-    yield from _read((body.encode("latin-1") for body in sections), file, reading)
+    sections = (body for _, body in context.sections(file, _NEW, "latin-1") if body.strip())
+    yield from _read((body.encode("latin-1") for body in sections), file, context)
 
 
-def message(file: File, reading: Reading) -> Iterator[Document]:
+def message(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read one saved message."""
-    return _read(iter([file.whole()]), file, reading)
+    return _read(iter([file.whole()]), file, context)
 
 
-def loose(file: File, reading: Reading) -> Iterator[Document]:
+def loose(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read a file that begins as a message does. If others follow it, it is plain text."""
     data = file.whole()
     if len(re.findall(rb"(?im)^message-id:", data)) > 1 and b"multipart/" not in data:
-        return iter([Document(reading.text(file, data))])
-    return _read(iter([data]), file, reading)
+        return iter([Document(context.text(file, data))])
+    return _read(iter([data]), file, context)
 
 
-def _read(messages: Iterator[bytes], file: File, reading: Reading) -> Iterator[Document]:
+def _read(messages: Iterator[bytes], file: File, context: ReaderContext) -> Iterator[Document]:
     """What each sender wrote, without what they quoted, their signature or attachments."""
-    import email.utils
-
     shortened = 0
     for number, data in enumerate(messages, 1):
         if file.meter:
             file.meter.add(unpacked=limits.MESSAGE_WEIGHT)
         limits.check(data.count(b"\n--"), limits.PARTS, "parts in one message", "Remove it.")
         try:
-            mail = email.message_from_bytes(data)
-            written = re.sub(r"(?m)^>From ", "From ", _body(mail, reading.options.encoding))
+            mail = email.message_from_bytes(data, policy=_POLICY)
+            written = re.sub(r"(?m)^>From ", "From ", _body(mail, context.options.encoding))
         except (UnreadableError, RecursionError) as error:
-            reading.record("bad row", f"{file.id}, message {number}", str(error))
+            reason = error.reason if isinstance(error, UnreadableError) else str(error)
+            context.record("bad row", f"{file.id}, message {number}", reason)
             continue
-        own = _QUOTED.sub(_lead_in, _WRAPPED.sub(r"\1 ", _APPENDED.split(written, 1)[0]))
-        shortened += own != written
-        date, sender = _header(mail, "Date"), _header(mail, "From")
-        with suppress(ValueError, OverflowError):
-            date = email.utils.parsedate_to_datetime(date).date().isoformat()
-        named = re.fullmatch(r'"?([^<>]*?)"? ?<[^<>]*>|[^()]* \((.+)\)', sender)
-        author = (named and (named[1] or named[2])) or sender.strip("<>")
-        facts = {"to": _header(mail, "To"), "list": _header(mail, "List-Id")}
+        own = _own_words(written)
+        if own != written:
+            shortened += 1
         yield Document(
-            own.strip(), _header(mail, "Subject"), author, date, None, str(number), facts
+            own.strip(),
+            title=_header(mail, "Subject"),
+            author=_sender(_header(mail, "From")),
+            date=_day(_header(mail, "Date")),
+            id=str(number),
+            facts={"to": _header(mail, "To"), "list": _header(mail, "List-Id")},
         )
     if shortened:
-        reason = f"quoted lines and signatures, in {counted(shortened, 'message')}"
-        reading.record("cleaned", file.id, reason)
+        removed = f"quoted lines and signatures, in {counted(shortened, 'message')}"
+        context.record("cleaned", file.id, removed)
+
+
+def _own_words(body: str) -> str:
+    above_signature = _APPENDED.split(body, 1)[0]
+    unwrapped = _WRAPPED_CREDIT.sub(r"\1 ", above_signature)
+    return _QUOTED.sub(_lead_in, unwrapped)
 
 
 def _lead_in(quoted: re.Match[str]) -> str:
@@ -98,19 +121,25 @@ def _lead_in(quoted: re.Match[str]) -> str:
 
 
 def _header(mail: Any, name: str) -> str:
-    from email.errors import HeaderParseError
-    from email.header import decode_header
+    return " ".join(mail.get(name, "").split())
 
-    value = next((v for k, v in mail.raw_items() if k.lower() == name.lower()), "")[:2000]
-    parts = [(value.encode("ascii", "surrogateescape"), None)]
-    with suppress(HeaderParseError):
-        parts = decode_header(value) if value.isascii() else parts
-    with suppress(UnreadableError):
-        value = "".join(p if isinstance(p, str) else _text(p, charset) for p, charset in parts)
-    return " ".join(value.split())
+
+def _sender(header: str) -> str:
+    """The name in "Ann <ann@example.org>" or "ann at example.org (Ann)", or else the address."""
+    named = re.fullmatch(r'"?([^<>]*?)"? ?<[^<>]*>|[^()]* \((.+)\)', header)
+    return (named and (named[1] or named[2])) or header.strip("<>")
+
+
+def _day(header: str) -> str:
+    """The date as 2003-11-04, or as written if it is not in the form that mail uses."""
+    try:
+        return email.utils.parsedate_to_datetime(header).date().isoformat()
+    except (ValueError, OverflowError):
+        return header
 
 
 def _body(part: Any, encoding: str | None) -> str:
+    """The text of all the parts that are shown. The policy's `get_body` gives only one."""
     if part.get_content_disposition() == "attachment":
         return ""
     if part.get_content_maintype() == "multipart" and part.is_multipart():
@@ -121,9 +150,10 @@ def _body(part: Any, encoding: str | None) -> str:
         part.get_content_maintype() != "multipart"  # Archives keep the label and drop the parts.
     ):
         return ""
-    text = _text(part.get_payload(decode=True), part.get_content_charset(), encoding)
+    declared = encoding_of_label(part.get_content_charset())
+    text = storable(decode(part.get_payload(decode=True), encoding, declared))
     if part.get_content_subtype() != "html":
-        return text.replace("\r\n", "\n")
+        return text
     text = markup.text_of(webpage.tree(text), markup.Style(markup.HTML.hidden, _quotation))
     return re.sub(r"(?m)^--$", "-- ", text)  # HTML has lost the space that marks a signature
 
@@ -131,11 +161,3 @@ def _body(part: Any, encoding: str | None) -> str:
 def _quotation(element: Any, name: str) -> str | None:
     """The mark that plain mail has, by which the line that credits it is found."""
     return "\n>\n" if name == "blockquote" else None
-
-
-def _text(data: bytes, charset: str | None, encoding: str | None = None) -> str:
-    """Mail often names an encoding that it is not in, or one that does not exist."""
-    with suppress(LookupError, ValueError):
-        name = WIDER.get(charset, charset) if charset else "ascii"
-        return data.decode(name).encode(errors="replace").decode()
-    return decode(data, encoding)

@@ -13,7 +13,7 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # Marks that stand in a text until its end is known. XML allows none of them.
@@ -54,13 +54,13 @@ class Style:
 HTML = Style({"head", "script", "style", "template", "noscript", "nav", "svg", "rt"})
 
 
-def other(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def other(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read XML of no known kind as one text, and say if it seems to hold many."""
     names = Counter(name_of(element) for element in root.iter() if len(element) or element.attrib)
     many = max(_RECORDS, key=lambda name: (names[name], name))
     if names[many] > 1 and name_of(root) != "html":
         reason = f"It has {names[many]:,} <{many}> elements. Save them as the rows of a table."
-        reading.record("many documents", file.id, reason)
+        context.record("many documents", file.id, reason)
     yield Document(text_of(root, HTML if name_of(root) == "html" else Style()), is_whole=True)
 
 
@@ -98,7 +98,9 @@ def xml_tree(data: bytes, encoding: str | None = None) -> Any:
             raise UnreadableError(
                 "Its entities expand past the limit of five times its size, as in an XML bomb."
             ) from error
-        raise UnreadableError(f"It is not well-formed XML: {error.msg}. Mend it there.") from error
+        raise UnreadableError(
+            f"It is not well-formed XML: {error.msg}.", advice="Mend it there."
+        ) from error
 
 
 def name_of(element: Any) -> str:

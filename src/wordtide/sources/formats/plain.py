@@ -3,37 +3,31 @@
 import re
 from collections.abc import Iterator
 
-from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,100}?)(?:---|\.\.\.)\n")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
 
 
-def text(file: File, reading: Reading) -> Iterator[Document]:
+def text(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read plain text."""
-    content = reading.text(file)
-    start = content[:4000].rstrip("\0")
-    if len(_CONTROL.findall(start)) > 2 + len(start) // 20:
-        raise UnreadableError("It is not text. If it is UTF-32 or the like, give --encoding.")
-    yield Document(content)
+    yield Document(context.text(file))
 
 
-def markdown(file: File, reading: Reading) -> Iterator[Document]:
+def markdown(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read Markdown: the facts in its front matter, and its text without the targets of links."""
     import yaml
 
-    content = next(text(file, reading)).text
+    content = context.text(file)
     front = _FRONT_MATTER.match(content)
     try:  # This loader leaves values as they are written: "no" is Norwegian, not false.
         given = yaml.load(front[1], yaml.BaseLoader) if front else {}
         facts = {name.lower(): value for name, value in given.items()}
     except (yaml.YAMLError, AttributeError):
         facts = {}
-        reading.record("part unread", file.id, "its front matter is not valid YAML")
+        context.record("part unread", file.id, "its front matter is not valid YAML")
 
     def fact(name: str, other: str = "") -> str:
         value = facts.get(name) or facts.get(other)
@@ -43,4 +37,6 @@ def markdown(file: File, reading: Reading) -> Iterator[Document]:
 
     title, author, date = fact("title"), fact("author", "authors"), fact("year", "date")
     content = _LINK_TARGET.sub("]", content[front.end() if front else 0 :])
-    yield Document(content, title, author, date, fact("lang", "language"))
+    yield Document(
+        content, title=title, author=author, date=date, language=fact("lang", "language")
+    )

@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Any
 
 from wordtide.dates.years import LATEST, parse_year
+from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.markup import XML, Style
 from wordtide.sources.formats.parliaments import parlamint
@@ -20,7 +21,9 @@ _NAME = Style({"idno", "note", "birth", "death", "affiliation"})
 _DIVISIONS = ("div", "div1", "div2")
 _APPARATUS = {"notes", "footnotes", "endnotes", "apparatus"}
 _ORIGINALS = {"letter", "edition", "original", "transcription"}
-_UNREAD = "its notes, and any editor's translation, are left out; --footnotes reads them"
+_UNREAD = Message(
+    "its notes, and any editor's translation, are left out; ", Option("footnotes"), " reads them"
+)
 _DAY = re.compile(r"((\d{4})-\d\d)-\d\d")
 _EVENTS = re.compile("writ|compos|creat|print|publi|premi|perform", re.IGNORECASE)
 _OTHER_DATES = ("{*}author", "{*}acquisition", "{*}provenance")
@@ -28,12 +31,12 @@ _MOST_DATES = 200
 _POSTHUMOUS = 20  # Years after an author's death in which a printing may still be the first.
 
 
-def read(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each text with its header or, in a transcript, each speech."""
     texts = list(_texts(root))
     if not texts:
-        reading.record("not a document", file.id, "a TEI header, with no text of its own")
-    lemmas = reading.options.lemmas and root.find(".//{*}w[@lemma]") is not None
+        context.record("not a document", file.id, "a TEI header, with no text of its own")
+    lemmas = context.options.lemmas and root.find(".//{*}w[@lemma]") is not None
     style = Style(_HIDDEN, _lemma if lemmas else _instead)
     common = root.find("{*}teiHeader") if markup.name_of(root) == "teicorpus" else None
     people = parlamint.people(root)
@@ -44,16 +47,16 @@ def read(root: Any, file: File, reading: Reading) -> Iterator[Document]:
         if parlamint.is_transcript(text):
             sitting = next(filter(None, map(_date, _every(header, "settingDesc date"))), None)
             about = replace(about, date=sitting or about.date, is_edition=False)
-            yield from parlamint.speeches(text, about, style, people, reading)
+            yield from parlamint.speeches(text, about, style, people, context)
         else:
             # Notes are mostly an editor's, and would break up the sentences that they stand in.
             asides = _asides(text)
-            if not reading.options.footnotes:
+            if not context.options.footnotes:
                 unread, asides = unread or any(len(e) or e.text for e in asides), []
             parts = (markup.text_of(part, style) for part in (text, *asides))
             yield replace(about, text=running_heads.unbroken("\n\n".join(filter(None, parts))))
     if unread:
-        reading.record("part unread", file.id, _UNREAD)
+        context.record("part unread", file.id, _UNREAD)
 
 
 def _texts(element: Any) -> Iterator[Any]:

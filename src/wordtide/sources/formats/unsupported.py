@@ -19,7 +19,7 @@ _ADVICE = {
 }
 
 
-def advice(ending: str) -> str:
+def conversion_advice(ending: str) -> str:
     """How to turn a file with this ending into one that is read."""
     found = (text for endings, text in _ADVICE.items() if ending[1:] in endings.split())
     return next(found, "Save it as text or as CSV; if it is plain text, name it .txt.")

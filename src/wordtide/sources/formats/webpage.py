@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
-from wordtide.sources.decoding import WIDER, decode
+from wordtide.sources.decoding import decode, encoding_of_label
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.news import factiva
 
@@ -21,20 +20,22 @@ _IGNORED = re.compile(rf"{_SELF_CLOSED}|(?i:</(?:body|html)\s{{0,9}}>)")
 _SECTION = re.compile(r"<(?:main|article|section|header|footer|aside|figure)\b", re.I)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}(?:charset|encoding)[^<>]{0,200}", re.I)
 _DATES = ("dc.date", "dcterms.date", "date", "article:published_time", "citation_date")
-_RECOGNISED = (None, "ascii", "latin_1", "cp1252", "utf_8", "utf_16")
+# These are tried anyway, or cannot be true of a page whose declaration reads as ASCII.
+_IGNORED_DECLARATIONS = ("ascii", "cp1252", "utf-8", "utf-16", "utf-32")
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the text that a browser shows, without scripts and navigation."""
     data = file.whole()
-    declared = None if reading.options.encoding else _declared(data)
-    root = tree(decode(data, declared) if declared else reading.text(file, data))
+    declared = None if context.options.encoding else _declared_encoding(data)
+    root = tree(decode(data, declared) if declared else context.text(file, data))
     factiva.label(root)
     meta = {
         (m.get("name") or m.get("property") or "").lower(): m.get("content")
         for m in root.iter("meta")
     }
-    for line in (scanned := root.xpath("//span[@class='ocr_line']")):  # hOCR
+    scanned = root.xpath("//span[@class='ocr_line']")  # hOCR
+    for line in scanned:
         line.tag = "l"
     text = markup.text_of(root)
     yield Document(
@@ -55,12 +56,11 @@ def tree(source: str) -> Any:
     return markup.html_tree("<p>") if root is None else root
 
 
-def _declared(data: bytes) -> str | None:
-    """The encoding that a page names, unless it has since been saved as UTF-8."""
-    from charset_normalizer.utils import any_specified_encoding
+def _declared_encoding(data: bytes) -> str | None:
+    """The encoding that a page names."""
+    from bs4.dammit import EncodingDetector
 
-    with suppress(UnicodeError):
-        if not data.decode().isascii():
-            return None
-    name = any_specified_encoding(b" ".join(_DECLARATION.findall(data, 0, 100_000)))
-    return None if name in _RECOGNISED else WIDER.get(name or "", name)
+    # The library's search can take quadratic time, so it is given only the likely tags.
+    tags = b"".join(tag + b">\n" for tag in _DECLARATION.findall(data, 0, 100_000))
+    name = encoding_of_label(EncodingDetector.find_declared_encoding(tags, is_html=True))
+    return None if name is None or name.startswith(_IGNORED_DECLARATIONS) else name

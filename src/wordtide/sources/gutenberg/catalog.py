@@ -7,17 +7,20 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives.limits import UnreadableError, naming, parsing, whole
 from wordtide.sources.archives.walking import existing, skipping, suffix, walk
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account
+from wordtide.sources.problems import ProblemLog
 from wordtide.sources.tables import column_roles
-from wordtide.sources.tables.frames import TABLES, frames
+from wordtide.sources.tables.frames import TABLE_READERS, read_frames
 
 _Person = tuple[str, int | None, int | None]
-_ADVICE = (
-    "Give Project Gutenberg's rdf-files.tar.bz2 or pg_catalog.csv; other tables are --metadata."
+_ADVICE = Message(
+    "Give Project Gutenberg's rdf-files.tar.bz2 or pg_catalog.csv; other tables are ",
+    Option("metadata"),
+    ".",
 )
 _LIFE = re.compile(r", (?:(\d{1,4})\??( BCE?)?\??)?-(?:(\d{1,4})\??( BCE?)?\??)?(?=$|, | \()")
 _ROLE = re.compile(r" \[([^\[\]]*)\]$")
@@ -41,20 +44,20 @@ class Book:
     kind: str
 
 
-def read_catalog(source: str | os.PathLike[str], account: Account) -> dict[int, Book]:
+def read_catalog(source: str | os.PathLike[str], problems: ProblemLog) -> dict[int, Book]:
     """The books of a catalog, by e-book number."""
     books: dict[int, Book] = {}
     with naming(source):
-        for file in walk(existing(source), Account()):
-            with skipping(file.id, account, unless=file.is_source):
+        for file in walk(existing(source), ProblemLog()):
+            with skipping(file.id, problems, unless=file.is_source):
                 if suffix(file.id) == ".rdf":
                     with parsing("RDF"):
                         books.update(_from_rdf(whole(file.stream)))
-                elif suffix(file.id) in TABLES:
-                    for table in frames(file, Reading(ReadOptions(), account.record)):
+                elif suffix(file.id) in TABLE_READERS:
+                    for table in read_frames(file, ReaderContext(ReadOptions(), problems.record)):
                         books.update(_from_table(table))
         if not books:
-            raise UnreadableError(f"It lists no books. {_ADVICE}")
+            raise UnreadableError("It lists no books.", advice=_ADVICE)
     return books
 
 
@@ -111,7 +114,7 @@ def _from_table(table: pl.DataFrame) -> Iterator[tuple[int, Book]]:
     wanted = ("Text#", "Title", "Authors", "Language", "Type")
     found = [table[name] for w in wanted if (name := column_roles.find(table.columns, [w]))]
     if len(found) < len(wanted):
-        raise UnreadableError(f"It lacks one of the columns {', '.join(wanted)}. {_ADVICE}")
+        raise UnreadableError(f"It lacks one of the columns {', '.join(wanted)}.", advice=_ADVICE)
     for number, title, people, language, kind in zip(*found, strict=True):
         if re.fullmatch(r"\d{1,9}", number or ""):
             credits = [(p, _ROLE.search(p)) for p in (people or "").split("; ") if p]

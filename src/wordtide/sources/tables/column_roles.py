@@ -6,11 +6,17 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from wordtide.dates import months, years
+from wordtide.private_columns import (
+    PLACE_IN_TABLE,
+    WHY_UNDATED,
+    WRITTEN_DATE,
+)
 from wordtide.runtime.errors import closest
+from wordtide.runtime.messages import Message, Option, joined
 from wordtide.runtime.wording import bare, listing
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account
+from wordtide.sources.problems import ProblemLog
 
 FILE_NAMES = ("path", "filepath", "file", "filename", "textfile", "fileid")
 PLACE = " place"
@@ -101,8 +107,8 @@ def exact_roles(columns: Sequence[str]) -> dict[str, str]:
 def placed(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """A table's own columns, and where in its file each row is, if that is known."""
     if PLACE not in table.columns:
-        return table, pl.Series("_place", [None] * table.height, pl.String)
-    return table.drop(PLACE), table[PLACE].alias("_place")
+        return table, pl.Series(PLACE_IN_TABLE, [None] * table.height, pl.String)
+    return table.drop(PLACE), table[PLACE].alias(PLACE_IN_TABLE)
 
 
 def unreserved(name: str) -> str:
@@ -110,13 +116,13 @@ def unreserved(name: str) -> str:
     return f"user_{name.lstrip('_')}" if name in OURS or re.match(r"_|\*$|\^.*\$$", name) else name
 
 
-def described(found: dict[str, str]) -> tuple[str, str]:
+def described(found: dict[str, str]) -> tuple[str, Message]:
     """Which columns were taken, for the user to check, and advice on those that lack."""
     roles = ("text", "date", "author", "id")
     parts = [f'{role} from "{found[role][:40]}"' for role in roles if role in found]
     lacking = [role for role in ("date", "author") if role not in found]
     parts += [f"no {role}" for role in lacking]
-    advice = " ".join(f"--{role}-column names one." for role in lacking)
+    advice = joined(" ", [Message(Option(f"{role}_column"), " names one.") for role in lacking])
     return f"Columns: {', '.join(parts)}.", advice
 
 
@@ -126,13 +132,13 @@ def missing(role: str, columns: Sequence[str], name: str | None = None) -> Unrea
     have = listing((column[:40] for column in columns), most=30) or "missing"
     return UnreadableError(
         f"It has {lack} Its columns are {have}.",
-        advice=f"Name one with --{role}-column.",
+        advice=Message("Name one with ", Option(f"{role}_column"), "."),
         about="reading",
     )
 
 
 def standardise(
-    table: pl.DataFrame, found: dict[str, str], renamed: set[str], account: Account
+    table: pl.DataFrame, found: dict[str, str], renamed: set[str], problems: ProblemLog
 ) -> pl.DataFrame:
     """A table of strings under our names. `_date` is the date as written; `year` is its year."""
     cells = {
@@ -141,7 +147,9 @@ def standardise(
         else pl.nth(i).str.strip_chars().replace("", None)
         for i, name in enumerate(table.columns)
     }
-    out = {"_date" if role == "date" else role: cells[column] for role, column in found.items()}
+    out = {
+        WRITTEN_DATE if role == "date" else role: cells[column] for role, column in found.items()
+    }
     # A column that merely gives its values to ours, such as "artist", stays for --by.
     spent = {c for role, c in found.items() if bare(c) == ("year" if role == "date" else role)}
     for column in table.columns:
@@ -153,13 +161,14 @@ def standardise(
                 name += "_"
             if column not in renamed:
                 renamed.add(column)
-                account.record("renamed column", column, f'the name is reserved; now "{name}"')
+                problems.record("renamed column", column, f'the name is reserved; now "{name}"')
         out[name] = cells[column]
     table = table.select(cell.alias(name) for name, cell in out.items())
     if "date" not in found:
         return table
-    year, doubt = years.of_column(table["_date"])
+    year, doubt = years.of_column(table[WRITTEN_DATE])
     doubt = doubt + "; write that date, or AD before a year"
-    table = table.with_columns(_date=pl.when(doubt.is_null()).then("_date"), _undated=doubt)
+    sure_date = pl.when(doubt.is_null()).then(WRITTEN_DATE)
+    table = table.with_columns(sure_date.alias(WRITTEN_DATE), doubt.alias(WHY_UNDATED))
     source = pl.when(pl.col("year").is_not_null()).then(pl.lit("metadata"))
     return table.with_columns(year).with_columns(date_source=source)

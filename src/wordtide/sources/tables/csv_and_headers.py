@@ -14,7 +14,7 @@ from wordtide.runtime.wording import bare
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File, suffix
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.tables.column_roles import PLACE
 
 HEADER_WITHIN = 40
@@ -25,16 +25,16 @@ _QUOTING: tuple[dict[str, Any], ...] = (
 )
 
 
-def delimited(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+def delimited(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read a CSV or TSV file, whatever its separator."""
     # The csv module rather than Polars: it streams from any source in any encoding, takes quotes
     # inside unquoted text, and lets one ragged row be reported instead of ending the file.
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT // 2))
-    sample, stream = reading.lines(file)
+    sample, stream = context.lines(file)
     separators = "\t,;|" if suffix(file.id) in (".tsv", ".tab") else ",;\t|"
     if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\n', sample[0])):
         separators, sample, stream = declared[1], sample[1:], itertools.islice(stream, 1, None)
-    separator = max(separators, key=lambda s: _fit(sample, s, reading.names))
+    separator = max(separators, key=lambda s: _fit(sample, s, context.names))
 
     latest = ""
 
@@ -60,13 +60,14 @@ def delimited(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
                     raise UnreadableError(
                         f"The row that starts on line {start:,} has a quotation mark that is not "
                         f"closed or not doubled, or a cell over {limits.DOCUMENT // 2 // limits.MB}"
-                        " MB. Mend it, or save the table again from a spreadsheet."
+                        " MB.",
+                        advice="Mend it, or save the table again from a spreadsheet.",
                     ) from error
-                reading.record("stray quotes", f"{file.id}, line {start}", "they are not doubled")
+                context.record("stray quotes", f"{file.id}, line {start}", "they are not doubled")
             width = len(row) or width
             yield row
 
-    yield from tabulate(rows(), file, reading)
+    yield from tabulate(rows(), file, context)
 
 
 def _undoubled(line: str, separator: str) -> list[str]:
@@ -135,14 +136,14 @@ def unique_names(cells: Iterable[str]) -> list[str]:
 
 
 def tabulate(
-    rows: Iterable[Sequence[str]], file: File, reading: Reading, place: str = "row"
+    rows: Iterable[Sequence[str]], file: File, context: ReaderContext, place: str = "row"
 ) -> Iterator[pl.DataFrame]:
     """The rows below the header. The last column says where each is, as a spreadsheet counts."""
     numbered = ((n, row) for n, row in enumerate(rows, 1) if any(map(str.strip, row)))
     first = list(itertools.islice(numbered, HEADER_WITHIN))
     if not first:
         raise UnreadableError("It is empty.")
-    start, _ = find_header([row for _, row in first], reading.names)
+    start, _ = find_header([row for _, row in first], context.names)
     header = first[start][1]
     limits.check_table(1, len(header))
     names = unique_names(header)
@@ -153,7 +154,7 @@ def tabulate(
         for number, row in itertools.chain(first[start + 1 :], numbered):
             if len(row) > width and filled(row[width:]):
                 reason = f"It has {len(row)} cells and the header has {width}. Quote its text."
-                reading.record("bad row", f"{file.id}, {place} {number}", reason)
+                context.record("bad row", f"{file.id}, {place} {number}", reason)
             elif row != header or width == 1:  # Files joined end to end repeat it.
                 yield [*row[:width], *[""] * (width - len(row)), f"{place} {number}"]
 

@@ -14,7 +14,7 @@ from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads, social_posts
 from wordtide.sources.decoding import decode, storable
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.tables.column_roles import find
 from wordtide.sources.tables.csv_and_headers import unique_names
 
@@ -25,13 +25,13 @@ TWITTER_ARCHIVE = re.compile(r"\Awindow\.YTD\.\w+\.part\d+ = ")
 _VALUE = re.compile(r"\S")
 
 
-def json_lines(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+def json_lines(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read one JSON object from each line."""
     if file.head().lstrip().startswith("["):  # A list, under the wrong name.
-        return json_whole(file, reading)
+        return json_whole(file, context)
 
     def objects() -> Iterator[Mapping[str, object]]:
-        for number, line in enumerate(reading.lines(file)[1], 1):
+        for number, line in enumerate(context.lines(file)[1], 1):
             try:
                 value = json.loads(line.rstrip().removesuffix(","), strict=False)
             except (ValueError, RecursionError):
@@ -39,14 +39,14 @@ def json_lines(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
             if isinstance(value, dict):
                 yield value
             elif not line.isspace():
-                reading.record("bad row", f"{file.id}, line {number}", "It is not a JSON object.")
+                context.record("bad row", f"{file.id}, line {number}", "It is not a JSON object.")
 
-    return from_dicts(objects(), _too_wide(file, reading))
+    return from_dicts(objects(), _too_wide(file, context))
 
 
-def json_whole(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+def json_whole(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read a list of objects, an object that holds such a list, or objects one after another."""
-    text = TWITTER_ARCHIVE.sub("", reading.text(file), 1)
+    text = TWITTER_ARCHIVE.sub("", context.text(file), 1)
     limits.check(text.count("{") + text.count("["), limits.TAGS, "objects", _AS_LINES)
     limits.check(text.count(","), limits.CELLS, "values", _AS_LINES)
     values: list[Any] = []
@@ -58,15 +58,15 @@ def json_whole(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
     if len(values) == 1 and isinstance(values[0], dict) and not find(list(values[0]), _TEXTS):
         lists = (v for v in values[0].values() if isinstance(v, list) and v)
         values = max((v for v in lists if isinstance(v[0], dict)), key=len, default=values)
-    return from_dicts(values, _too_wide(file, reading))
+    return from_dicts(values, _too_wide(file, context))
 
 
-def _too_wide(file: File, reading: Reading) -> Callable[[str], None]:
+def _too_wide(file: File, context: ReaderContext) -> Callable[[str], None]:
     reason = f'"{{}}" has over {limits.FIELDS} keys, so it gives no columns'
-    return lambda name: reading.record("part unread", file.id, reason.format(name))
+    return lambda name: context.record("part unread", file.id, reason.format(name))
 
 
-def parquet(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+def parquet(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read a Parquet file, a few rows at a time."""
     return from_python(pl.scan_parquet(file.path or file.whole(), glob=False))
 
@@ -81,8 +81,8 @@ def from_python(source: Any) -> Iterator[pl.DataFrame]:
         return from_dicts(_pandas_rows(source))
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise UnreadableError(
-            f"It is of type {type(source).__name__}. "
-            "Give a path, a Polars or pandas frame, or an iterable of dicts."
+            f"It is of type {type(source).__name__}.",
+            advice="Give a path, a Polars or pandas frame, or an iterable of dicts.",
         )
     return from_dicts(source)
 
@@ -128,8 +128,8 @@ def _flat(
     """{"meta": {"year": 1851}} as {"meta.year": "1851"}. `nested` has the keys met below each."""
     if not isinstance(record, Mapping):
         raise UnreadableError(
-            f"Item {number:,} is of type {type(record).__name__}. "
-            'Each must be a dict, such as {"text": "Call me Ishmael.", "year": 1851}.'
+            f"Item {number:,} is of type {type(record).__name__}.",
+            advice='Each must be a dict, such as {"text": "Call me Ishmael.", "year": 1851}.',
         )
     row = {}
     for name, value in record.items():

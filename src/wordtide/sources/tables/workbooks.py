@@ -11,7 +11,7 @@ from wordtide.runtime.wording import bare
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.tables import workbook_size
 from wordtide.sources.tables.csv_and_headers import (
     HEADER_WITHIN,
@@ -30,7 +30,7 @@ class _Sheet(NamedTuple):
     rows: list[list[str]]
 
 
-def workbook(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
+def workbook(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read the sheet that looks most like a table of texts, and any with its main columns."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -44,23 +44,23 @@ def workbook(file: File, reading: Reading) -> Iterator[pl.DataFrame]:
         size += sum(sum(map(len, row)) for row in cells)
         limits.check_expansion(len(data), size, limits.PACKAGE_ALLOWANCE)
         if top := list(itertools.islice(filter(filled, cells), HEADER_WITHIN)):
-            start, known = find_header(top, reading.names)
+            start, known = find_header(top, context.names)
             visible = about.visible == SheetVisibleEnum.Visible
             sheets[about.name] = _Sheet(visible, known, top[start], cells)
     if not sheets:
         raise UnreadableError("It is empty.")
     best = max(sheets.values(), key=lambda sheet: sheet[:2])
     spelt = {bare(cell): " ".join(cell.split()) for cell in best.header if cell.strip()}
-    needed = spelt.keys() & reading.names or spelt.keys()
+    needed = spelt.keys() & context.names or spelt.keys()
     for name, found in sheets.items():
         if found.visible != best.visible:
-            reading.record("part unread", file.id, f'sheet "{name}" is hidden')
+            context.record("part unread", file.id, f'sheet "{name}" is hidden')
         elif lacking := needed - set(map(bare, found.header)):
             reason = f'sheet "{name}" has no column "{spelt[min(lacking)]}"'
-            reading.record("part unread", file.id, f"{reason}; to add it, save it on its own")
+            context.record("part unread", file.id, f"{reason}; to add it, save it on its own")
         else:
             place = f'sheet "{name}", row' if len(sheets) > 1 else "row"
-            for table in tabulate(found.rows, file, reading, place):
+            for table in tabulate(found.rows, file, context, place):
                 own = table.columns[:-1]
                 names = unique_names(spelt.get(bare(column), column) for column in own)
                 same = found.header == best.header

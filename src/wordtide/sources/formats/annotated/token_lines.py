@@ -3,7 +3,7 @@
 import re
 
 from wordtide.sources.archives.walking import File
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 
 _NO_LEMMA = r"(?:_|<unknown>|@card@|@ord@)?(?:\t|$)"
 _COMPOUND = re.compile(r"[^\W\d][-./_&][^\W\d]")
@@ -15,11 +15,11 @@ def column(lines: str, before: str, lemma: int = 0) -> list[str]:
     return re.findall(rf"(?m)^{before}{further}([^\t\n]+)", lines)
 
 
-def note_compounds(text: str, file: File, reading: Reading) -> None:
+def note_compounds(text: str, file: File, context: ReaderContext) -> None:
     """Say, once for a source, that some of its tokens are more than one word."""
-    if reading.options.tokenized or "compounds" in reading.kept:
+    if context.options.tokenized or "compounds" in context.kept:
         return
     if found := _COMPOUND.search(text):
         start = max(text.rfind(space, 0, found.start()) for space in " \n") + 1
-        reading.kept["compounds"] = token = text[start : start + 80].split()[0]
-        reading.record("divided tokens", file.id, f'such as "{token}"')
+        context.kept["compounds"] = token = text[start : start + 80].split()[0]
+        context.record("divided tokens", file.id, f'such as "{token}"')

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats.annotated import token_lines
 
 START = re.compile(r"\s*(?:<.*>\n+)+(?:[^\s<]+\t\S.*\n+(?:<.*>\n+)*){2}")
@@ -20,11 +20,11 @@ _TAG = re.compile(r"^<[^\t\n]+>$", re.MULTILINE)
 _REMARK = re.compile(r"^<note\b[^\n]*[^/\n]>\n(?:[^<\n].*\n|<g/>\n){0,200}</note>$", re.MULTILINE)
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each text or speech, with its attributes and those of the elements around it."""
     around: dict[str, dict[str, str]] = {}
     lemma, tail = 0, ""
-    for mark, body in reading.sections(file, _UNIT):
+    for mark, body in context.sections(file, _UNIT):
         if mark:
             around.pop(mark[2], None)
             if not mark[1]:
@@ -33,7 +33,7 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
         lines = _TAG.sub("", re.sub(r"(?m)^</(?:s|p|sentence)>$", "\0", _REMARK.sub("", body)))
         if not lines.strip("\0\n "):
             continue
-        if reading.options.lemmas and not lemma:
+        if context.options.lemmas and not lemma:
             lemma, tail = _lemma_column(lines)
         text = "\n".join(token_lines.column(lines, "", lemma))
         text = re.sub(tail, "", text) if tail else text
@@ -41,7 +41,7 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
         facts = {name: value for given in around.values() for name, value in given.items()}
         own = next(reversed(around.values()), {}).get("id")
         facts.pop("id", None)
-        token_lines.note_compounds(text, file, reading)
+        token_lines.note_compounds(text, file, context)
         yield Document(text, id=own, facts=facts, is_whole=True, has_lemmas=bool(lemma))
 
 

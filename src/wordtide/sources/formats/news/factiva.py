@@ -7,7 +7,7 @@ from typing import Any
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.news import articles
 from wordtide.sources.metadata.languages import known
@@ -45,7 +45,7 @@ def split(text: str) -> list[Document]:
     return [_article(given, number) for given, number in zip(fields, parts[1::2], strict=True)]
 
 
-def xml(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def xml(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the articles of an export in XML."""
     names = {"HD": "headline", "BY": "byline", "PD": "publicationDate", "SN": "sourceName"}
     names |= {"LA": "baseLanguage", "SE": "sectionName", "LP": "leadParagraph"}

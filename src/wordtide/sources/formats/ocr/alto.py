@@ -7,13 +7,13 @@ from typing import Any
 from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 
 _MARGINS = ("{*}TopMargin", "{*}BottomMargin")
 
 
-def read(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the words in their order, each once, without those above and below the print space."""
     sheets = []
     for page in root.findall("{*}Layout/{*}Page") or [root]:

@@ -8,7 +8,7 @@ from typing import Any
 from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 
 _FURNITURE = re.compile(r"\b(?:header|footer|page-number|catch-word|signature-mark)\b")
@@ -16,7 +16,7 @@ _BELOW = {"textregion": ("TextLine", "\n"), "textline": ("Word", " "), "word": (
 _BELOW["tablecell"] = _BELOW["textregion"]
 
 
-def read(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the regions in reading order, without heads, page numbers and catchwords."""
     order = root.find(".//{*}ReadingOrder")
     places = {ref: n for n, ref in enumerate(() if order is None else _references(order))}

@@ -4,16 +4,19 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
-UNREAD_NOTES = "its footnotes and endnotes are left out; --footnotes reads them"
+UNREAD_NOTES = Message(
+    "its footnotes and endnotes are left out; ", Option("footnotes"), " reads them"
+)
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the paragraphs and tables. The file's author and date are the typist's: not used."""
     import docx
     from docx.oxml.parser import parse_xml
@@ -25,10 +28,10 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
             limits.check_tags(archive.read(name))
     body = docx.Document(io.BytesIO(data)).element.body
     parts = [body]
-    if reading.options.footnotes:
+    if context.options.footnotes:
         parts += [parse_xml(archive.read(n)) for n in _NOTES if n in archive.namelist()]
     elif body.xpath(".//w:footnoteReference | .//w:endnoteReference"):
-        reading.record("part unread", file.id, UNREAD_NOTES)
+        context.record("part unread", file.id, UNREAD_NOTES)
     yield Document("\n\n".join(text for part in parts for text in _paragraphs(part)).strip())
 
 

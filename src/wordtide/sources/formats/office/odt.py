@@ -7,7 +7,7 @@ from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.office.docx import UNREAD_NOTES
 
@@ -15,17 +15,17 @@ _HIDDEN = {"tracked-changes", "annotation", "table-of-content", "desc", "title",
 _MARKS = {"s": " ", "tab": " ", "line-break": "\n", "note": ""}
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the paragraphs and tables. The file's author and date are the typist's: not used."""
     archive = limits.marked_up(file.whole())
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise UnreadableError("It needs a password. Save a copy without one.")
+        raise UnreadableError("It needs a password.", advice="Save a copy without one.")
     parts = [markup.xml_tree(archive.read("content.xml")).find("{*}body")]
     notes = list(parts[0].iter("{*}note-body"))
-    if reading.options.footnotes:
+    if context.options.footnotes:
         parts += notes
     elif notes:
-        reading.record("part unread", file.id, UNREAD_NOTES)
+        context.record("part unread", file.id, UNREAD_NOTES)
     style = markup.Style(_HIDDEN, _instead)
     yield Document("\n\n".join(markup.text_of(part, style) for part in parts))
 

@@ -12,7 +12,7 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import storable
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 
 _REMEDY = "If you trust it, save it as text."
 
@@ -20,17 +20,17 @@ _REMEDY = "If you trust it, save it as text."
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the text, without running heads. Author and date are mostly the scanner's: not used."""
     texts = list(_pages(file.whole()))
     if not any(texts):
-        raise UnreadableError("It has no text layer. Run OCR on it first.")
+        raise UnreadableError("It has no text layer.", advice="Run OCR on it first.")
     if 5 * (blank := texts.count("")) > len(texts):
-        reading.record("part unread", file.id, f"{blank} of {len(texts)} pages have no text layer")
+        context.record("part unread", file.id, f"{blank} of {len(texts)} pages have no text layer")
     texts, heads = running_heads.without_heads(texts)
     if worded := [line for line, _ in heads.most_common() if re.search(r"[^\W\divxl]", line)]:
         reason = f'{counted(heads.total(), "line")}, such as "{worded[0]}"'
-        reading.record("running heads", file.id, reason)
+        context.record("running heads", file.id, reason)
     yield Document(running_heads.joined(texts))
 
 
@@ -39,7 +39,7 @@ def _pages(data: bytes) -> Iterator[str]:
 
     pdf = pypdf.PdfReader(io.BytesIO(data))
     if pdf.is_encrypted and not pdf.decrypt(""):
-        raise UnreadableError("It needs a password. Save a copy without one.")
+        raise UnreadableError("It needs a password.", advice="Save a copy without one.")
     limits.check(len(pdf.pages), limits.PAGES, "pages", "Split it into parts.")
     # Pages may share their content, and forms may draw each other, so size bounds nothing.
     most = limits.DRAWING_ALLOWANCE + limits.DRAWING * len(data)

@@ -8,7 +8,7 @@ from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats.office.docx import UNREAD_NOTES
 
 START = re.compile(r"\s*\{\\rtf")
@@ -18,16 +18,16 @@ _NOTE_NUMBER = re.compile(r"(\\super(?:\\[a-z]+-?\d*){0,9} )(\d+)(?=\})")
 _PICTURE = re.compile(r"(?<![0-9a-fA-F])(?:[0-9a-fA-F]{64,}\s*)+")
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
+def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the paragraphs and the cells of tables."""
     from striprtf.striprtf import font_table_group, rtf_to_text
 
-    encoding = reading.options.encoding or "cp1252"
+    encoding = context.options.encoding or "cp1252"
     data = file.whole()
     # Letters outside ASCII should be escaped, but programs other than word processors do not.
-    source = data.decode("latin-1") if b"\\bin" in data else decode(data, reading.options.encoding)
+    source = data.decode("latin-1") if b"\\bin" in data else decode(data, context.options.encoding)
     if not START.match(source):
-        raise UnreadableError("It is not RTF. If it is plain text, name it .txt.")
+        raise UnreadableError("It is not RTF.", advice="If it is plain text, name it .txt.")
     # The library's search of a font table can take cubic time, so it gets a regular one.
     if table := font_table_group(source[: limits.MB]):
         fonts = "".join(f"{{{font}{charset} f;}}" for font, charset in _FONT.findall(table))
@@ -42,10 +42,10 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
     source = _NOTE_NUMBER.sub(r"\1 \2 ", _DELETED.sub("", source))
     if "\\bin" not in source:
         source = _PICTURE.sub("", source)
-    if reading.options.footnotes:
+    if context.options.footnotes:
         source = re.sub(r"(?:\\\*)?\\footnote\b", r"\\tab", source)
     elif "\\footnote" in source:
-        reading.record("part unread", file.id, UNREAD_NOTES)
+        context.record("part unread", file.id, UNREAD_NOTES)
     if file.meter:
         limits.check_expansion(file.meter.packed, len(source), limits.RTF_ALLOWANCE)
     text = rtf_to_text(source, encoding, "replace")

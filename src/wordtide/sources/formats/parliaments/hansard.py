@@ -6,7 +6,7 @@ from typing import Any
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.markup import Style, line_of, name_of, text_of
 
@@ -15,10 +15,10 @@ _SAID = ("speech", "ques", "reply")
 _SPOKEN = Style({"member", "col", "image", "division"})
 
 
-def public_whip(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def public_whip(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each speech, question and reply, under its headings. Divisions are not text."""
     if root.find("speech") is None and name_of(root) != "publicwhip":
-        yield from markup.other(root, file, reading)
+        yield from markup.other(root, file, context)
         return
     # A day that was corrected has a later file, to which this one sends its readers.
     replaced = {element.get("oldgid") for element in root.iterfind("gidredirect")} - {None}
@@ -29,7 +29,7 @@ def public_whip(root: Any, file: File, reading: Reading) -> Iterator[Document]:
             title = line_of(element)
             topic = topic if name == "minor-heading" else title
         elif name in _SAID and element.get("id") in replaced:
-            reading.record("part unread", file.id, f"{element.get('id')} has a later version")
+            context.record("part unread", file.id, f"{element.get('id')} has a later version")
         elif name in _SAID:
             own = element.get("id", "").rpartition("/")[2]
             day = _DAY.search(own) or _DAY.search(file.id.rpartition("/")[2])
@@ -39,10 +39,10 @@ def public_whip(root: Any, file: File, reading: Reading) -> Iterator[Document]:
             yield Document(text_of(element), title, speaker, day and day[0], None, own, facts)
 
 
-def historic(root: Any, file: File, reading: Reading) -> Iterator[Document]:
+def historic(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each member's contribution, with the paragraphs that continue it."""
     if root.find(".//{*}membercontribution") is None:  # Other parliaments use this root too.
-        yield from markup.other(root, file, reading)
+        yield from markup.other(root, file, context)
         return
     day = house = None
     for element in root.iter("{*}date", "{*}section", "{*}housecommons", "{*}houselords"):

@@ -9,7 +9,7 @@ from typing import Any
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
-from wordtide.sources.file_access import Reading
+from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 from wordtide.sources.formats.markup import XML, Style
 
@@ -33,7 +33,7 @@ def people(root: Any) -> dict[str, Any]:
 
 
 def speeches(
-    text: Any, sitting: Document, style: Style, known: dict[str, Any], reading: Reading
+    text: Any, sitting: Document, style: Style, known: dict[str, Any], context: ReaderContext
 ) -> Iterator[Document]:
     """A document for each utterance, without the clerk's notes."""
     spoken = Style({*style.hidden, *_UNSPOKEN}, style.instead)
@@ -41,7 +41,7 @@ def speeches(
         for segment in u.findall("{*}seg"):
             segment.tag = "p"  # Here a segment is a paragraph.
         who = u.get("who", "").removeprefix("#")
-        person = known.get(who) if who in known or not who else _listed(reading).get(who)
+        person = known.get(who) if who in known or not who else _listed(context).get(who)
         role = re.search(r"#(chair|regular|guest)\b", u.get("ana", ""))
         facts = {"role": role and role[1]} | _about(person, sitting.date or "")
         name = None if person is None else person.find("{*}persName")
@@ -55,9 +55,9 @@ def speeches(
         )
 
 
-def lines(file: File, reading: Reading) -> Iterator[Document]:
+def lines(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the plain form: an id and a speech on each line, with notes in double brackets."""
-    for mark, speech in reading.sections(file, START):
+    for mark, speech in context.sections(file, START):
         date = mark and re.search(r"\d{4}-\d\d-\d\d", mark[1])
         if mark:
             text = re.sub(r"\[\[[^\[\]]*\]\]", "", speech).strip()
@@ -68,15 +68,15 @@ def _utterances(text: Any) -> Iterator[Any]:
     return (u for u in text.iter("{*}u") if next(u.iterancestors("{*}u"), None) is None)
 
 
-def _listed(reading: Reading) -> dict[str, Any]:
+def _listed(context: ReaderContext) -> dict[str, Any]:
     """The people that the source lists in a file of their own."""
-    if "people" not in reading.kept:
-        reading.kept["people"] = {}
-        for file in reading.source():
+    if "people" not in context.kept:
+        context.kept["people"] = {}
+        for file in context.source():
             with suppress(UnreadableError):  # It is reported when its own turn comes.
                 if _HOLDS_PEOPLE.search(file.id):
-                    reading.kept["people"] |= people(markup.xml_tree(file.whole()))
-    return reading.kept["people"]
+                    context.kept["people"] |= people(markup.xml_tree(file.whole()))
+    return context.kept["people"]
 
 
 def _about(person: Any, date: str) -> dict[str, str | None]:
