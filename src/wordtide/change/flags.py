@@ -37,7 +37,7 @@ def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFr
         return table.with_columns(flag=flag).drop_nulls()
 
     key = [[_voices_key(corpus, side) for side in sides], judge.key, words.str.join(" ").item()]
-    return corpus.store.cached_table("flags", key, find)
+    return corpus.store.keyed_table("flags", key, find)
 
 
 def misleading(corpus: Corpus, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
@@ -92,7 +92,7 @@ def _capitals(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
                 counts[row] += np.bincount(tokens[which], minlength=size)
         return counts
 
-    return corpus.store.cached_array("capitals", corpus.key(documents), count)
+    return corpus.store.keyed_array("capitals", corpus.key(documents), count)
 
 
 def _dominated(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
@@ -113,7 +113,7 @@ def _dominated(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
             dominated[word[uses > needed[keys >> 32] * total[word]]] = True
         return dominated
 
-    return corpus.store.cached_array("dominated", _voices_key(corpus, documents), judge)
+    return corpus.store.keyed_array("dominated", _voices_key(corpus, documents), judge)
 
 
 def _outside_prose(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
@@ -134,7 +134,7 @@ def _outside_prose(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
             apart += np.bincount(tokens[(near <= 1) | numbered], minlength=len(total))
         return apart > (0.3 + apart.sum() / total.sum()) * total
 
-    return corpus.store.cached_array("prose", corpus.key(documents), judge)
+    return corpus.store.keyed_array("prose", corpus.key(documents), judge)
 
 
 def _common(total: np.ndarray) -> np.ndarray:

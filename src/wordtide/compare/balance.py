@@ -110,7 +110,7 @@ def _by_style(even: Balance) -> Balance:
     for axis in range(style.places.shape[1]):
         axes = (*best.axes, axis)
         fit = partial(_overlap, style, axes, even.unit_mass(0))
-        of_unit = style.corpus.store.cached_array("weights", [style.key, axes], fit)
+        of_unit = style.corpus.store.keyed_array("weights", [style.key, axes], fit)
         weights = [
             _scaled(side, _scaled(side, of_unit[first:][side["_unit"]]).clip(_LEAST_WEIGHT))
             for first, side in zip(style.first, style.sides, strict=True)

@@ -39,7 +39,7 @@ class Style:
     @cached_property
     def directions(self) -> np.ndarray:
         """[2, word, axis]: what turns rates into places, and how each word's rate follows them."""
-        return self.corpus.store.cached_array("style-axes", self.key, self._directions)
+        return self.corpus.store.keyed_array("style-axes", self.key, self._directions)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -49,7 +49,7 @@ class Style:
             places = self._rates @ self.directions[0]
             return places - places.mean(axis=0)
 
-        return self.corpus.store.cached_array("style", self.key, find)
+        return self.corpus.store.keyed_array("style", self.key, find)
 
     def means(self, mass: np.ndarray) -> np.ndarray:
         """[slice, axis]: where each slice lies, when its units have this mass."""

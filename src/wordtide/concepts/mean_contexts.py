@@ -94,7 +94,7 @@ def contexts(corpus: Corpus, vectors: Vectors, documents: pl.DataFrame) -> Compa
     """Those of the words of `vectors`, in the documents that they were trained on."""
     units = with_units(documents, "document" if len(documents) >= 4 * _FOLDS else "block")
     key = [vectors.key, units_key(units), REACH, _WHITENING]
-    layers = corpus.store.cached_stack(
+    layers = corpus.store.keyed_stack(
         "company", key, 1 + _FOLDS, lambda: _layers(_sums(corpus, vectors, units), vectors.counts)
     )
     return Company(vectors, layers)

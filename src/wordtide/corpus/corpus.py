@@ -14,12 +14,13 @@ from wordtide.corpus.shards import file_of, read_texts
 from wordtide.corpus.slices.periods import Breaks, Periods, unsigned
 from wordtide.corpus.slices.slicing import DAYS, Slicing, is_sequence, make_slicing
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
+from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.messages import Command, Message, Option, Text
 from wordtide.runtime.wording import counted, listing
-from wordtide.store import MANIFEST, Store, fingerprint
+from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
 
 SCHEMA = pl.Schema(
     dict.fromkeys(["id", "title", "author"], pl.String)
@@ -117,6 +118,17 @@ class Corpus:
     def words(self) -> pl.Series:
         """Every entry of the vocabulary. A token is an index into this."""
         return self.vocabulary.words
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(
+            self.vocabulary, self.store, self.ids, self.row_of, self.shard, self.scan, self.counts
+        )
+
+    @property
+    def cache_key(self) -> object:
+        """Any edit changes it. A cached function that needs only `tokens` is given those."""
+        return [self.store.manifest["corpus"], self.entries.key, self.tokenizer, self.slicing]
 
     def frequencies(self, documents: pl.DataFrame) -> pl.DataFrame:
         table = pl.DataFrame({"word": self.words, "count": self.counts(documents)})
@@ -236,10 +248,8 @@ class Corpus:
         if part == "entries" and self.entries.key:
             own = self.documents.filter(_shard=name).sort("_start")
             ends = (own["_start"] + own["tokens"]).to_numpy()
-            key = [name, self.key(own)]
-            return self.store.cached_array(
-                part, key, lambda: self.vocabulary.joined(self.shard(name), ends)
-            )
+            file = StoredFile(self.store, file_of(name, "tokens"))
+            return self.store.cached_array(_entries, file, self.vocabulary, ends)
         stored = self.store.array(file_of(name, "case" if part == "case" else "tokens"))
         return stored if part == "case" else self.vocabulary.merged(stored)
 
@@ -261,15 +271,7 @@ class Corpus:
     def counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
         """How often each entry occurs. Unless `joined`, a phrase counts as its words."""
         part = "tokens" if self.entries.phrases and not joined else "entries"
-
-        def count() -> np.ndarray:
-            total = np.zeros(len(self.words), np.int64)
-            for _, tokens in self.scan(documents, part):
-                total += np.bincount(tokens, minlength=len(total))
-            total[self.ids([FILLER])] *= not self.entries.phrases
-            return total
-
-        return self.store.cached_array("counts", [self.key(documents), part], count)
+        return self.store.cached_array(_counts, self.tokens, token_places(documents), part)
 
     def count(self, word: str, documents: pl.DataFrame) -> int:
         id_ = self.ids([word])[0]
@@ -296,3 +298,16 @@ class Corpus:
 def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
     """The documents of each shard, in the order in which they lie there."""
     return documents.sort("_shard", "_block", "_start").partition_by("_shard")
+
+
+def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.ndarray:
+    return vocabulary.joined(vocabulary.merged(file.array()), ends)
+
+
+def _counts(tokens: Tokens, documents: pl.DataFrame, part: str) -> np.ndarray:
+    total = np.zeros(len(tokens.words), np.int64)
+    for _, ids in tokens.scan(documents, part):
+        total += np.bincount(ids, minlength=len(total))
+    if tokens.vocabulary.entries.phrases:
+        total[tokens.ids([FILLER])] = 0
+    return total

@@ -13,6 +13,7 @@ import polars as pl
 
 from wordtide.corpus.tokenizing.tokenizer import places
 from wordtide.store import fingerprint
+from wordtide.store.cache_keys import digest
 
 FILLER = ""  # stands in the places of a phrase's later words
 
@@ -34,6 +35,10 @@ class Vocabulary:
             more = [*entries.spelling.values(), *entries.phrases, FILLER]
             new = pl.Series(more).unique(maintain_order=True)
             self.words = pl.concat([stored, new.filter(places(new, stored) < 0)])
+
+    @cached_property
+    def cache_key(self) -> str:
+        return digest(self.words, self.entries.key)
 
     @cached_property
     def _entry_of(self) -> np.ndarray:

@@ -74,4 +74,4 @@ def _from_contexts(models: Models, label: str | None, term: Term) -> np.ndarray:
     uses = term.uses(documents)
     rows = row_of[windows(corpus, uses.gather_every(-(-len(uses) // _MOST_USES)), _REACH)]
     mean = np.bincount(rows.ravel(), minlength=len(around)) @ around / rows.size
-    return np.append(mean, 1) @ corpus.store.cached_array("induction", [vectors.key, _GOLDEN], fit)
+    return np.append(mean, 1) @ corpus.store.keyed_array("induction", [vectors.key, _GOLDEN], fit)

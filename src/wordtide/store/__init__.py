@@ -3,6 +3,15 @@
 from wordtide.runtime.disk import discard, replacing
 from wordtide.store import cache
 from wordtide.store.checksums import Entry, fingerprint
-from wordtide.store.folder import MANIFEST, Store
+from wordtide.store.folder import MANIFEST, Store, StoredFile
 
-__all__ = ["MANIFEST", "Entry", "Store", "cache", "discard", "fingerprint", "replacing"]
+__all__ = [
+    "MANIFEST",
+    "Entry",
+    "Store",
+    "StoredFile",
+    "cache",
+    "discard",
+    "fingerprint",
+    "replacing",
+]

@@ -10,9 +10,10 @@ import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import StudyName
 from wordtide.runtime.wording import listing
 from wordtide.store import cache, checksums, file_formats
+from wordtide.store.cache_keys import key_of_call
 from wordtide.store.checksums import Entry, Spans, fingerprint
 from wordtide.store.migrations import MIGRATIONS
 
@@ -34,6 +36,7 @@ _EMPTY: dict[str, Any] = {"format": len(MIGRATIONS) + 1} | {part: {} for part in
 _DOWNLOAD = "If OneDrive, iCloud or Dropbox holds the study, have it keep all of it on this device."
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 
 def new_name(kind: str) -> str:
@@ -190,15 +193,7 @@ class Store:
         """Some items of a flat array. Only their blocks are checked, by sums that are cached."""
         if not (entry := self.manifest["files"].get(name)):
             raise self.damaged(name)
-
-        def sums() -> np.ndarray:
-            with self._reading(name) as path, checksums.opened(path) as file:
-                found = checksums.running_sums(file)
-            if found[-1] != entry["crc32"]:
-                raise self.damaged(name)
-            return found
-
-        known = self.cached_array("sums", [name, entry], sums)
+        known = self.cached_array(_running_sums, StoredFile(self, name))
         with self._reading(name) as path:
             is_right = partial(checksums.has_sums, path, entry["bytes"], known)
             stored = file_formats.array_in_part(path, (positions, positions + 1), is_right)
@@ -300,25 +295,88 @@ class Store:
         return self.cache / cache.name_of(kind, key, suffix)
 
     def cached_table(
+        self, function: Callable[[*Arguments], pl.DataFrame], *arguments: *Arguments
+    ) -> pl.DataFrame:
+        """`function(*arguments)`, computed only once. See `cache_keys` for what may be given."""
+        path = self._file_of_call(function, arguments, ".parquet")
+        return cache.fetch(path, cache.table, lambda f: file_formats.save(f, function(*arguments)))
+
+    def cached_array(
+        self,
+        function: Callable[[*Arguments], np.ndarray],
+        *arguments: *Arguments,
+        spans: Spans | None = None,
+    ) -> np.ndarray:
+        """Like `cached_table`, for an array, which comes back mapped.
+
+        Whoever reads only some `spans` of a flat array says so, and only those are checked.
+        """
+        path = self._file_of_call(function, arguments, ".npy")
+        read = partial(cache.array, spans=spans)
+        return cache.fetch(path, read, lambda f: file_formats.save(f, function(*arguments)))
+
+    def cached_stack(
+        self,
+        function: Callable[[*Arguments], Iterable[np.ndarray]],
+        *arguments: *Arguments,
+        layers: int,
+    ) -> np.ndarray:
+        """Like `cached_array`, for an array too large for memory, built one layer at a time."""
+        path = self._file_of_call(function, arguments, ".npy")
+        return cache.fetch(
+            path, cache.array, lambda f: file_formats.save_stack(f, layers, function(*arguments))
+        )
+
+    def _file_of_call(
+        self, function: Callable[..., object], arguments: tuple[object, ...], suffix: str
+    ) -> Path:
+        key = key_of_call(function, *arguments)
+        return self.cache_file(function.__name__.strip("_").replace("_", "-"), key, suffix)
+
+    def keyed_table(
         self, kind: str, key: object, build: Callable[[], pl.DataFrame]
     ) -> pl.DataFrame:
         """The table that `build` makes, computed only once for each `key`."""
         path = self.cache_file(kind, key, ".parquet")
         return cache.fetch(path, cache.table, lambda file: file_formats.save(file, build()))
 
-    def cached_array(
+    def keyed_array(
         self, kind: str, key: object, build: Callable[[], np.ndarray], spans: Spans | None = None
     ) -> np.ndarray:
-        """Like `cached_table`, for an array, which comes back mapped.
+        """Like `keyed_table`, for an array, which comes back mapped.
 
         Whoever reads only some `spans` of a flat array says so, and only those are checked.
         """
         path, read = self.cache_file(kind, key, ".npy"), partial(cache.array, spans=spans)
         return cache.fetch(path, read, lambda file: file_formats.save(file, build()))
 
-    def cached_stack(
+    def keyed_stack(
         self, kind: str, key: object, layers: int, build: Callable[[], Iterable[np.ndarray]]
     ) -> np.ndarray:
-        """Like `cached_array`, for an array too large for memory, built one layer at a time."""
+        """Like `keyed_array`, for an array too large for memory, built one layer at a time."""
         path = self.cache_file(kind, key, ".npy")
         return cache.fetch(path, cache.array, lambda f: file_formats.save_stack(f, layers, build()))
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    """One of a study's files, as the argument of a cached function."""
+
+    store: Store
+    name: str
+
+    @property
+    def cache_key(self) -> object:
+        return [self.name, self.store.manifest["files"].get(self.name)]
+
+    def array(self) -> np.ndarray:
+        return self.store.array(self.name)
+
+
+def _running_sums(stored: StoredFile) -> np.ndarray:
+    store, name = stored.store, stored.name
+    with store._reading(name) as path, checksums.opened(path) as file:
+        sums = checksums.running_sums(file)
+    if sums[-1] != store.manifest["files"][name]["crc32"]:
+        raise store.damaged(name)
+    return sums

@@ -20,7 +20,7 @@ class Jaccard(ByVectors):
         k, store = self.comparison.options["k"], self.models.store
         count = partial(jaccard, before, after, (k,), words)
         key = [before.key, after.key, k]
-        table = store.cached_table("jaccard", key, count) if words is None else count()
+        table = store.keyed_table("jaccard", key, count) if words is None else count()
         return table.select("word", "jaccard", score=1 - pl.col("jaccard"))
 
     def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
@@ -61,4 +61,4 @@ def sensitivity(models: Models, start: str, end: str) -> pl.DataFrame:
         share = pl.col("words") / pl.col("words").sum().over("k")
         return table.with_columns(share=share).sort("k", "jaccard")
 
-    return models.store.cached_table("sensitivity", [before.key, after.key], count)
+    return models.store.keyed_table("sensitivity", [before.key, after.key], count)

@@ -10,6 +10,7 @@ import polars as pl
 from wordtide import sources
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import MOST_WORDS, parse
+from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import note, progress, warn
 from wordtide.runtime.wording import counted, listing
@@ -25,8 +26,7 @@ def find_phrases(corpus: Corpus, given: Phrases, documents: pl.DataFrame) -> lis
     if given is None:
         return []
     if given == "auto":
-        key = [corpus.key(documents), LEAST_NPMI, _ITS_NPMI]
-        table = corpus.store.cached_table("phrases", key, lambda: _collocations(corpus, documents))
+        table = corpus.store.cached_table(_collocations, corpus.tokens, token_places(documents))
         found = table["phrase"].to_list()
     else:
         lines = _lines(given) if isinstance(given, str | os.PathLike) else given
@@ -36,7 +36,7 @@ def find_phrases(corpus: Corpus, given: Phrases, documents: pl.DataFrame) -> lis
     return sorted(found)
 
 
-def _collocations(corpus: Corpus, documents: pl.DataFrame) -> pl.DataFrame:
+def _collocations(corpus: Tokens, documents: pl.DataFrame) -> pl.DataFrame:
     """Pairs of words by their normalised pointwise mutual information (Bouma 2009)."""
     counts, total = corpus.counts(documents), int(documents["tokens"].sum())
     common = counts >= LEAST_USES

@@ -1,12 +1,15 @@
 """Finding where words and phrases are used, through an index of each shard."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus, by_shard
-from wordtide.corpus.vocabulary import leftmost
+from wordtide.corpus.shards import file_of
+from wordtide.corpus.vocabulary import Vocabulary, leftmost
+from wordtide.store import StoredFile
 
 # A use: its document's row, its first token's place in the document, and its length in tokens.
 # It may have `_before` and `_after`: characters beside those tokens that belong to it too.
@@ -107,14 +110,7 @@ def turns(corpus: Corpus, uses: pl.DataFrame) -> pl.Series:
 
 def _runs(corpus: Corpus, shard: str, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each word's positions start and end in a shard's index."""
-
-    def directory() -> np.ndarray:
-        counts = np.bincount(corpus.shard(shard))
-        present = np.flatnonzero(counts)
-        ends = counts[present].cumsum()
-        return np.array([np.append(present, len(counts)), np.append(0, ends)], np.uint32)
-
-    words, starts = corpus.store.cached_array("directory", _key(corpus, shard), directory)
+    words, starts = corpus.store.cached_array(_directory, _shard(corpus, shard))
     ids = ids.astype(np.uint32)
     low, high = (starts[np.searchsorted(words[:-1], ids, side)] for side in ("left", "right"))
     return low[low < high], high[low < high]
@@ -122,18 +118,37 @@ def _runs(corpus: Corpus, shard: str, ids: np.ndarray) -> tuple[np.ndarray, np.n
 
 def _positions(corpus: Corpus, shard: str, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """The positions in some `_runs` of the index, in order."""
-
-    def by_word() -> np.ndarray:
-        keys = corpus.shard(shard).astype(np.uint64) << np.uint64(32)
-        keys |= np.arange(len(keys), dtype=np.uint64)
-        keys.sort()
-        return keys.astype(np.uint32)
-
-    order = corpus.store.cached_array("index", _key(corpus, shard), by_word, (low, high))
+    order = corpus.store.cached_array(_index, _shard(corpus, shard), spans=(low, high))
     runs = [order[a:b] for a, b in zip(low.tolist(), high.tolist(), strict=True)]
     return np.sort(np.concatenate([order[:0], *runs])).astype(np.int64)
 
 
-def _key(corpus: Corpus, shard: str) -> object:
-    """A merged spelling may have an id beyond the stored words, which moves when they grow."""
-    return [shard, corpus.entries.key, len(corpus.words)] if corpus.entries.spelling else shard
+@dataclass(frozen=True)
+class _Shard:
+    """What an index is made from. Unless spellings are merged, it outlasts a new vocabulary."""
+
+    file: StoredFile
+    merging: Vocabulary | None
+
+    def tokens(self) -> np.ndarray:
+        return self.merging.merged(self.file.array()) if self.merging else self.file.array()
+
+
+def _shard(corpus: Corpus, name: str) -> _Shard:
+    file = StoredFile(corpus.store, file_of(name, "tokens"))
+    return _Shard(file, corpus.vocabulary if corpus.entries.spelling else None)
+
+
+def _directory(shard: _Shard) -> np.ndarray:
+    counts = np.bincount(shard.tokens())
+    present = np.flatnonzero(counts)
+    ends = counts[present].cumsum()
+    return np.array([np.append(present, len(counts)), np.append(0, ends)], np.uint32)
+
+
+def _index(shard: _Shard) -> np.ndarray:
+    """The positions of a shard's tokens, word by word."""
+    keys = shard.tokens().astype(np.uint64) << np.uint64(32)
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    return keys.astype(np.uint32)

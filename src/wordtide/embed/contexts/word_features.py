@@ -62,7 +62,7 @@ def sides_of(models: Models, plain: bool) -> np.ndarray:
     contexts = contexts_of(models)
     if plain:
         return np.array([contexts.main] * 2)
-    return models.store.cached_array("grammar", contexts.pooled.key, lambda: _grammar(models))
+    return models.store.keyed_array("grammar", contexts.pooled.key, lambda: _grammar(models))
 
 
 def _grammar(models: Models) -> np.ndarray:

@@ -53,7 +53,7 @@ class UseEncoder:
             return self._run(texts, report).astype(np.float16)
 
         key = [self.name or DEFAULT_ENCODER, self._version()]
-        vectors = self.corpus.store.cached_array("uses", [key, texts.rows()], build)
+        vectors = self.corpus.store.keyed_array("uses", [key, texts.rows()], build)
         advance(len(texts) - sum(done))
         return vectors.astype(np.float32)
 

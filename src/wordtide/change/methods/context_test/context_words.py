@@ -40,7 +40,7 @@ def context_words(
         with workers() as pool:
             return pl.concat(pool.map(partial(_context_words, models, sides, shown), parts))
 
-    return models.store.cached_table("context-words", [key, words.to_list()], build)
+    return models.store.keyed_table("context-words", [key, words.to_list()], build)
 
 
 def _voices(comparison: Comparison, label: str) -> pl.DataFrame:

@@ -61,7 +61,7 @@ def folds_of(models: Models, comparison: Comparison) -> list[Folds]:
         documents, rows = units[label], _frequent(models, comparison.counts(label))
         key = fingerprint(models.get(None).key, plain, units_key(documents))
         build = partial(_sum, models, plain, documents, rows)
-        cells = models.store.cached_stack("folds", key, FOLDS, build)
+        cells = models.store.keyed_stack("folds", key, FOLDS, build)
         return Folds(key, documents["_unit"].n_unique(), rows, cells, sides)
 
     found = []

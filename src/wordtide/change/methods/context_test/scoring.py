@@ -104,7 +104,7 @@ class ContextTest(Scorer):
                 about="size",
             )
         key = [self.key, [vectors.key for vectors in self._own_models()]]
-        table = self.models.store.cached_table("context", key, self._scores)
+        table = self.models.store.keyed_table("context", key, self._scores)
         self._say(
             f"{table['stands_out'].sum():,} of {counted(len(table), 'word')} changed more than the "
             f"language as a whole, and so stand out; {(table['q'] < SIGNIFICANT).sum():,} changed "
@@ -149,7 +149,7 @@ class ContextTest(Scorer):
 
     @cached_property
     def yardstick(self) -> Yardstick:
-        return Yardstick(self.models.store.cached_array("measures", self.key, self._measures))
+        return Yardstick(self.models.store.keyed_array("measures", self.key, self._measures))
 
     def _measures(self) -> np.ndarray:
         task = partial(measure, dim=self.pooled.values.shape[1], signs=self._signs(len(self._rows)))
@@ -167,7 +167,7 @@ class ContextTest(Scorer):
         if not datable or not len(self._rows):
             schema = {"word": pl.String, "changed_in": pl.String, "change_p": pl.Float64}
             return pl.DataFrame(schema=schema)
-        table = self.models.store.cached_table("change-points", self.key, self._change_points)
+        table = self.models.store.keyed_table("change-points", self.key, self._change_points)
         known, (runs, folds) = table.sort("_strength"), dating.layout(len(self.labels))
         for term in self._terms(words):  # it gets the p and q of a word of the same strength
             found = dating.dates(*self._sums_of(term, folds), self._signs(1, runs, folds)[..., :1])
