@@ -4,6 +4,9 @@ import io
 import json
 import re
 import struct
+import subprocess
+import sys
+import zipfile
 
 import altair as alt
 import lxml.etree
@@ -91,3 +94,36 @@ def test_a_script_with_no_font_is_named(caplog, monkeypatch):
     charts.render(charts.neighbors(kit.neighbor_table(2, 1, stems=["銀行", "नदी"])), "png")
     assert "Noto Sans CJK" in caplog.text
     assert "Noto Sans Devanagari" in caplog.text
+
+
+UNDER_A_LIMIT = """
+import resource, sys
+
+resource.setrlimit(resource.RLIMIT_AS, (48 * 2**30, 48 * 2**30))
+import wordtide
+from wordtide.web import write_report
+
+study = wordtide.Study.open(sys.argv[1])
+write_report(study, "report.html", top=1)
+study.bundle("bundle.zip")
+for name in ("a.png", "a.html"):
+    try:
+        study.plot.save(study.plot.neighbors("engine"), name)
+    except wordtide.WordtideError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_limit_on_virtual_memory_costs_only_the_figures(trained, tmp_path):
+    run = [sys.executable, "-c", UNDER_A_LIMIT, trained.path]
+    done = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    why = "virtual memory is limited to 48 GiB"
+    assert done.stdout.count(why) == 2
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert why in report
+    assert "engine" in report
+    with zipfile.ZipFile(tmp_path / "bundle.zip") as bundle:
+        assert any("drift" in name and name.endswith(".csv") for name in bundle.namelist())
+        assert why in bundle.read("README.md").decode()

@@ -16,9 +16,14 @@ FIGURES = kit.every_figure(kit.WORDS[:4])
 
 @pytest.mark.parametrize(
     ("width", "inches", "dots"),
-    [("85mm", 85 / 25.4, 1004), ("17 CM", 17 / 2.54, 2008), ("3.3in", 3.3, 990),
-     ("240pt", 240 / 72, 1000), ("350px", 350 / 96, 350)],
-)  # fmt: skip
+    [
+        ("85mm", 85 / 25.4, 1004),
+        ("17 CM", 17 / 2.54, 2008),
+        ("3.3in", 3.3, 990),
+        ("240pt", 240 / 72, 1000),
+        ("350px", 350 / 96, 350),
+    ],
+)
 def test_each_format_measures_what_was_asked(width, inches, dots):
     chart = charts.fit(FIGURES["trend"], width).properties(title="")
     svg = lxml.etree.fromstring(charts.render(chart, "svg"))

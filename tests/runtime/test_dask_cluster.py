@@ -30,7 +30,7 @@ def cluster():
 @pytest.fixture
 def small(monkeypatch):
     """A scheduler and a worker in this process, for a test to ruin."""
-    monkeypatch.setattr(remote, "PULSE", 0.02)
+    monkeypatch.setattr(remote, "POLL_SECONDS", 0.02)
     cluster = LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOCAL)
     yield cluster
     with dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}):  # it may be gone
@@ -96,7 +96,7 @@ def test_a_worker_that_dies_in_mid_training_changes_nothing(cluster, study_of, t
     ("target", "value", "message"),
     [
         (
-            "wordtide.runtime.dask_cluster.EDITION",
+            "wordtide.runtime.dask_cluster.SOURCE_DIGEST",
             lambda _: "older",
             r"at tcp://\S+ has another version",
         ),
@@ -131,7 +131,7 @@ def test_a_task_that_kills_its_workers_is_given_up(cluster, study_of, monkeypatc
 
 
 def test_a_scheduler_that_is_not_there(study_of, monkeypatch):
-    monkeypatch.setattr(remote, "CONNECTING", 0.3)
+    monkeypatch.setattr(remote, "CONNECT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(WordtideError, match="No Dask scheduler answers"):
@@ -141,7 +141,7 @@ def test_a_scheduler_that_is_not_there(study_of, monkeypatch):
 
 
 def test_a_scheduler_without_workers(small, study_of, monkeypatch, said):
-    monkeypatch.setattr(remote, "PATIENCE", 0)
+    monkeypatch.setattr(remote, "WORKER_WAIT_SECONDS", 0)
     small.scale(0)
     while small.scheduler.workers:
         time.sleep(0.01)
@@ -152,7 +152,7 @@ def test_a_scheduler_without_workers(small, study_of, monkeypatch, said):
 
 @pytest.mark.parametrize("fault", ["no worker", "closed", "silent"])
 def test_a_cluster_that_goes_away_during_a_task(small, study_of, monkeypatch, fault):
-    monkeypatch.setattr(remote, "PATIENCE", 0)
+    monkeypatch.setattr(remote, "WORKER_WAIT_SECONDS", 0)
     study, scheduler, over = study_of(["a ship"]), small.scheduler, threading.Event()
 
     async def never(**_):
@@ -160,7 +160,7 @@ def test_a_cluster_that_goes_away_during_a_task(small, study_of, monkeypatch, fa
 
     def ruin(text):
         if fault == "silent":
-            monkeypatch.setattr(remote, "SILENCE", 0.1)
+            monkeypatch.setattr(remote, "REPLY_SECONDS", 0.1)
             scheduler.handlers["identity"] = never
         elif fault == "closed":
             scheduler.loop.add_callback(scheduler.close)

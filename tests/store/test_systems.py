@@ -150,9 +150,13 @@ def test_a_junction_is_a_link_and_a_placeholder_is_not(copy, monkeypatch, tag, f
 def test_long_windows_paths_take_the_form_that_has_no_limit(monkeypatch):
     monkeypatch.setattr(disk, "WINDOWS", True)
     deep = "\\archive" * 25
-    assert disk.unlimited(r"C:\texts") == r"C:\texts"
-    assert disk.unlimited(rf"C:{deep}") == disk.unlimited(rf"\\?\C:{deep}") == rf"\\?\C:{deep}"
-    assert disk.unlimited(rf"\\host\share{deep}") == rf"\\?\UNC\host\share{deep}"
+    assert disk.without_length_limit(r"C:\texts") == r"C:\texts"
+    assert (
+        disk.without_length_limit(rf"C:{deep}")
+        == disk.without_length_limit(rf"\\?\C:{deep}")
+        == rf"\\?\C:{deep}"
+    )
+    assert disk.without_length_limit(rf"\\host\share{deep}") == rf"\\?\UNC\host\share{deep}"
 
 
 def test_on_macos_the_drive_is_flushed_before_the_manifest_changes(copy, monkeypatch):

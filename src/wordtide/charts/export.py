@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 import altair as alt
 import vl_convert
 
+from wordtide.charts import vega
 from wordtide.charts.layout import theme
 from wordtide.charts.layout.print_width import Width
 from wordtide.charts.layout.spec import Chart
@@ -20,7 +21,7 @@ from wordtide.runtime.errors import choice, writing_to
 Format = Literal["svg", "png", "pdf"]
 
 _FORMATS = ("svg", "png", "pdf")
-_DOTS = 300  # to the inch
+_DOTS_PER_INCH = 300
 _FRAME = re.compile(r'width="([\d.]+)" height="([\d.]+)" viewBox="[^"]*"><rect width="[\d.]+"')
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -47,7 +48,7 @@ def render(chart: Chart, format: Format) -> bytes:
     """The chart as SVG, as PNG at 300 dots per inch, or as PDF."""
     choice("The format", format, _FORMATS)
     spec = chart.to_dict(validate=False)
-    svg, width = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]), Width.of(spec)
+    svg, width = vega.to_svg(spec), Width.of(spec)
     if format == "svg":  # its text is drawn with the fonts of whoever opens it
         return (_sized(svg, width, width.amount, width.unit) if width else svg).encode()
     _warn_of_missing_fonts(svg)
@@ -55,8 +56,8 @@ def render(chart: Chart, format: Format) -> bytes:
     if format == "pdf":
         return vl_convert.svg_to_pdf(_sized(svg, width, width.points) if width else svg)
     if not width:
-        return vl_convert.svg_to_png(svg, ppi=_DOTS)
-    ppi = 96 if width.unit == "px" else _DOTS
+        return vl_convert.svg_to_png(svg, ppi=_DOTS_PER_INCH)
+    ppi = 96 if width.unit == "px" else _DOTS_PER_INCH
     dots = round(width.points / 72 * ppi) + 0.01  # it drops a part of a dot
     return vl_convert.svg_to_png(_sized(svg, width, dots * 72 / ppi), ppi=ppi)
 
@@ -84,19 +85,16 @@ def save(chart: Chart, path: str | Path) -> None:
     content = (
         _page(chart).encode() if suffix == ".html" else render(chart, cast(Format, suffix[1:]))
     )
-    with writing_to(path):
-        path.write_bytes(content)
+    with writing_to(path) as file:
+        file.write_bytes(content)
 
 
 class _Sized:
     """Altair's own `save` knows nothing of millimetres."""
 
     def save(self, fp: Any, *more: Any, **options: Any) -> None:
-        if (
-            isinstance(fp, str | Path)
-            and Path(fp).suffix.lower()[1:] in _FORMATS
-            and not (more or options)
-        ):
+        is_picture = isinstance(fp, str | Path) and Path(fp).suffix.lower()[1:] in _FORMATS
+        if is_picture and not more and not options:
             return save(cast(Chart, self), fp)
         return alt.TopLevelMixin.save(cast(Chart, self), fp, *more, **options)
 
@@ -118,10 +116,11 @@ def keeping_its_width(chart: Chart) -> Chart:
 
 def _page(chart: Chart) -> str:
     spec = chart.to_dict(validate=False)
+    width = Width.of(spec)
     return _PAGE.format(
         title=html.escape(spec.get("description", "Chart")),
-        width=f"width: {width}; " if (width := Width.of(spec)) else "",
-        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # optional, in fact
+        width=f"width: {width}; " if width else "",
+        vega=vega.javascript(),
         spec=json.dumps(spec).replace("<", "\\u003c"),  # so that no label can end the script
     )
 
@@ -135,8 +134,8 @@ def _warn_of_missing_fonts(svg: str) -> None:
             east_asian = unicodedata.east_asian_width(letter) in "WFH"
             font = "Noto Sans CJK" if east_asian else f"Noto Sans {script.title()}"
             feedback.warn(
-                f'No installed font has "{letter}", so labels in its script show as boxes. '
-                f"Install a font such as {font}, or save the figure as .svg or .html."
+                f'No installed font has "{letter}", so labels in its script show as boxes.',
+                f"Install a font such as {font}, or save the figure as .svg or .html.",
             )
 
 

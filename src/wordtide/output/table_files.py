@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import tempfile
+import traceback
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,16 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from wordtide.runtime.errors import WordtideError, choice, writing_to
+from wordtide.runtime.errors import WordtideError, choice, reason, writing_to
 
-_FORMULA, _NUMBER = r"^\s*[=+\-@]|^[\t\r]", r"^[+-]?[0-9]+(\.[0-9]+)?$"
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
 FORMATS = ("csv", "json", "xlsx")
-# What a sheet holds. Beyond that many digits, Excel turns a number's last ones into zeros.
-_ROWS, _COLUMNS, _CHARACTERS, _DIGITS = 1_048_575, 16_384, 32_767, 15
+# What a sheet of Excel's holds.
+_ROWS = 1_048_575
+_COLUMNS = 16_384
+_CHARACTERS = 32_767
+_DIGITS = 15  # any further digits of a number become zeros
 
 
 def as_csv(table: pl.DataFrame) -> str:
@@ -60,40 +66,53 @@ def save(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
 
 
 def _workbook(table: pl.DataFrame) -> bytes:
-    """Each cell is written by its column's type, so no text becomes a formula, link or date."""
     import xlsxwriter
 
     table = pl.DataFrame([_for_excel(column) for column in table])
     _check_size(table)
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        book.set_properties({"created": datetime(1980, 1, 1)})  # one table, one checksum
-        sheet = book.add_worksheet()
-        heading = book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
-        plain = book.add_format({"num_format": "@"})  # it stays text when it is edited, too
-
-        def text(row: int, column: int, value: str, style: Any = plain) -> None:
-            if value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter's sign for raw XML
-                sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
-            else:
-                sheet.write_string(row, column, value, style)
-
-        kinds = {pl.String: text, pl.Boolean: sheet.write_boolean}
-        writers = [kinds.get(kind.base_type(), sheet.write_number) for kind in table.dtypes]
-        for i, column in enumerate(table.head(200)):
-            longest = max([len(column.name), *(len(str(value)) for value in column)])
-            sheet.set_column(
-                i,
-                i,
-                3 + min(longest, 60 if column.dtype == pl.String else max(9, len(column.name))),
-            )
-            text(0, i, column.name, heading)
-        sheet.freeze_panes(1, 0)
-        for row, values in enumerate(table.iter_rows(), 1):
-            for i, value in enumerate(values):
-                if value is not None:
-                    writers[i](row, i, value)
+    try:
+        # XlsxWriter keeps the rows in temporary files, and leaves those behind if it fails.
+        with tempfile.TemporaryDirectory(prefix="wordtide-", ignore_cleanup_errors=True) as folder:
+            book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
+            book.set_properties({"created": datetime(1980, 1, 1)})  # one table, one checksum
+            _add_sheet(book, table)
+            book.close()
+    except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
+        refusal = error if isinstance(error, OSError) else error.args[0]
+        # Its unclosed archive would print a traceback at exit, if `file` were closed first.
+        traceback.clear_frames(refusal.__traceback__)
+        raise WordtideError(
+            f"Cannot make the workbook in the folder for temporary files: {reason(refusal)}",
+            advice="Free some space there, or write the table as CSV or JSON.",
+        ) from error
     return file.getvalue()
+
+
+def _add_sheet(book: Any, table: pl.DataFrame) -> None:
+    """Each cell is written by its column's type, so no text becomes a formula, link or date."""
+    sheet = book.add_worksheet()
+    heading = book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
+    plain = book.add_format({"num_format": "@"})  # it stays text when it is edited, too
+
+    def write_text(row: int, column: int, value: str, style: Any = plain) -> None:
+        if value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter's sign for raw XML
+            sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
+        else:
+            sheet.write_string(row, column, value, style)
+
+    kinds = {pl.String: write_text, pl.Boolean: sheet.write_boolean}
+    writers = [kinds.get(kind.base_type(), sheet.write_number) for kind in table.dtypes]
+    for i, column in enumerate(table.head(200)):
+        longest = max([len(column.name), *(len(str(value)) for value in column)])
+        widest = 60 if column.dtype == pl.String else max(9, len(column.name))
+        sheet.set_column(i, i, 3 + min(longest, widest))
+        write_text(0, i, column.name, heading)
+    sheet.freeze_panes(1, 0)
+    for row, values in enumerate(table.iter_rows(), 1):
+        for i, value in enumerate(values):
+            if value is not None:
+                writers[i](row, i, value)
 
 
 def _for_excel(column: pl.Series) -> pl.Series:
@@ -111,24 +130,18 @@ def _for_excel(column: pl.Series) -> pl.Series:
 
 
 def _check_size(table: pl.DataFrame) -> None:
-    sizes = [
-        ("The table has", len(table), "rows", _ROWS),
-        ("The table has", table.width, "columns", _COLUMNS),
-    ]
+    _require_at_most(_ROWS, "The table", len(table), "rows")
+    _require_at_most(_COLUMNS, "The table", table.width, "columns")
     for column in table.select(cs.string()):
         # Excel counts a character beyond the first 65,536, such as an emoji, as two.
-        length = column.str.len_chars() + column.str.count_matches("[\U00010000-\U0010ffff]")
-        sizes.append(
-            (
-                f'A cell of "{column.name}" has',
-                max(length.drop_nulls().top_k(1), default=0),
-                "characters",
-                _CHARACTERS,
-            )
+        lengths = column.str.len_chars() + column.str.count_matches("[\U00010000-\U0010ffff]")
+        longest = max(lengths.drop_nulls().top_k(1), default=0)
+        _require_at_most(_CHARACTERS, f'A cell of "{column.name}"', longest, "characters")
+
+
+def _require_at_most(most: int, what: str, size: int, unit: str) -> None:
+    if size > most:
+        raise WordtideError(
+            f"{what} has {size:,} {unit}, and Excel holds {most:,}.",
+            advice="Ask for less, or write it as CSV or JSON, which have no limit.",
         )
-    for what, size, unit, most in sizes:
-        if size > most:
-            raise WordtideError(
-                f"{what} {size:,} {unit}, and Excel holds {most:,}.\n"
-                "Ask for less, or write it as CSV or JSON, which have no limit."
-            )

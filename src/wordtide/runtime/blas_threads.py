@@ -1,8 +1,8 @@
 """The same numbers on any number of cores.
 
 BLAS rounds differently for each count of its threads, so it gets one while wordtide works, and
-`threads.workers` fills the cores instead. The count belongs to the whole process, so the last caller
-to leave gives the user's own setting back.
+`threads.workers` fills the cores instead. The count belongs to the whole process, so the last
+caller to leave gives the user's own setting back.
 """
 
 import inspect
@@ -18,7 +18,8 @@ from threadpoolctl import ThreadpoolController
 C = TypeVar("C", bound=type)
 
 _libraries = cache(ThreadpoolController)
-_lock, _limit = threading.Lock(), ExitStack()
+_lock = threading.Lock()
+_limit = ExitStack()  # holds the limit while there are callers
 _callers = 0
 
 

@@ -6,26 +6,28 @@ import re
 import stat
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
-SCRATCH = ".wordtide-"  # starts the names of the lock and of unfinished files
+from wordtide.runtime import unfinished_files
+
 WINDOWS = os.name == "nt"
 # What a file manager or a sync client puts in a folder that its owner sees as empty.
-LITTER = re.compile(
+HIDDEN_FILES = re.compile(
     r"\.wordtide-.*|\._.*|\.ds_store|\.localized|\.dropbox|\.directory|icon\r|desktop\.ini|thumbs\.db",
     re.IGNORECASE,
 )
-_ROOM = 180  # Windows allows a path 259 characters, and a study's own names take some
-_SURROGATE = 0x20000000  # set in the reparse tag of a link or junction, not of a cloud placeholder
+# Windows allows a path 259 characters, and a study's own names take some.
+_LONGEST_PLAIN_PATH = 180
+# Set in the reparse tag of a link or junction, but not of a cloud placeholder.
+_NAME_SURROGATE = 0x20000000
 
 T = TypeVar("T")
 
 
-def patiently(action: Callable[[], T], seconds: float = 10) -> T:
+def retry_while_busy(action: Callable[[], T], seconds: float = 10) -> T:
     """Windows refuses to rename, and at times to open, a file that another program has open.
 
     Virus scanners and sync clients open every new file for a moment. Its shares answer "busy".
@@ -46,14 +48,14 @@ def replacing(path: Path, dispensable: bool = False) -> Iterator[IO[bytes]]:
 
     A `dispensable` one need not outlast a power cut, and is not worth a long wait.
     """
-    temporary = path.with_name(SCRATCH + uuid.uuid4().hex)
+    temporary = path.with_name(unfinished_files.new_name())
     try:
         with temporary.open("x+b") as file:
             yield file
             if not dispensable:
                 file.flush()
                 os.fsync(file.fileno())
-        patiently(lambda: temporary.replace(path), 1 if dispensable else 10)
+        retry_while_busy(lambda: temporary.replace(path), 1 if dispensable else 10)
     finally:
         discard(temporary)
 
@@ -64,7 +66,7 @@ def discard(path: Path) -> None:
         path.unlink()
 
 
-def settle(descriptor: int) -> None:
+def flush_to_drive(descriptor: int) -> None:
     """Make all that was synced so far outlast a power cut. On macOS, fsync alone does not."""
     os.fsync(descriptor)
     if sys.platform == "darwin":
@@ -85,10 +87,11 @@ def sync(folder: Path, how: Callable[[int], None] = os.fsync) -> None:
 
 
 def is_link(path: Path) -> bool:
+    """Whether it is a symbolic link or, on Windows, a junction."""
     with suppress(OSError):
         status = path.lstat()
         tag = getattr(status, "st_reparse_tag", 0)
-        return stat.S_ISLNK(status.st_mode) or bool(tag & _SURROGATE)
+        return stat.S_ISLNK(status.st_mode) or bool(tag & _NAME_SURROGATE)
     return False
 
 
@@ -97,8 +100,8 @@ def is_evicted(path: Path) -> bool:
     return os.path.lexists(path.with_name(f".{path.name}.icloud"))
 
 
-def unlimited(folder: str) -> str:
+def without_length_limit(folder: str) -> str:
     """A resolved folder's path, in the form that lifts Windows' limit on length if it is near."""
-    if not WINDOWS or len(folder) <= _ROOM or folder.startswith("\\\\?\\"):
+    if not WINDOWS or len(folder) <= _LONGEST_PLAIN_PATH or folder.startswith("\\\\?\\"):
         return folder
     return "\\\\?\\" + (f"UNC{folder[1:]}" if folder.startswith("\\\\") else folder)

@@ -1,6 +1,7 @@
 """The error types, and the pieces that their messages share."""
 
 import difflib
+import errno
 import importlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
-from wordtide.runtime.messages import WINDOWS, Message, Text
+from wordtide.runtime.messages import WINDOWS, Command, FileName, Message, Option, Text
+from wordtide.runtime.output_files import written_aside
 from wordtide.runtime.wording import listing
 
 _LONGEST_PATH = 247  # of a folder on Windows, unless its long paths are switched on
@@ -88,29 +90,45 @@ def reason(error: OSError) -> str:
 
 @contextmanager
 def writing_to(path: str | os.PathLike[str], concepts: bool = False) -> Iterator[Path]:
-    """Yield the path of one of the user's files, and put a failure to write it in their terms."""
-    file = Path(path).expanduser()
+    """Yield a path to write to, which becomes the user's file only if the writing succeeds.
+
+    It has the same name, in another folder. Only `concepts` may replace a TOML file.
+    """
+    file, name = Path(path).expanduser(), FileName(path)
     if file.suffix.lower() == ".toml" and file.exists() and not concepts:
+        refresh = Command("concepts", Option("concepts"), name, "-o", name)
         raise WordtideError(
-            f"{path} exists and may hold your corrections, so it was left as it is.\n"
-            f"Give another name; or, to refresh its words: concepts --concepts {path} -o {path}"
+            Message(name, " exists and may hold your corrections, so it was left as it is."),
+            advice=Message("Give another name; or, to refresh its words: ", refresh),
         )
+    with explaining_failure_to_write(path), written_aside(file) as draft:
+        yield draft
+
+
+@contextmanager
+def explaining_failure_to_write(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn the system's refusal to write a file or folder into an error that gives a remedy."""
     try:
-        yield file
+        yield
     except OSError as error:
-        remedy = "Choose a folder that exists and is writable."
-        if WINDOWS and isinstance(error, PermissionError) and os.path.isfile(file):  # noqa: PTH113
-            remedy = "If it is open in another program, such as Excel, close it there."
-        raise WordtideError(f"Cannot write {path}: {reason(error)}\n{remedy}") from error
+        is_file = os.path.isfile(Path(path).expanduser())  # noqa: PTH113 (this one never raises)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            advice = "Free some space, or choose a folder on another drive."
+        elif WINDOWS and isinstance(error, PermissionError) and is_file:
+            advice = "If it is open in another program, such as Excel, close it there."
+        else:
+            advice = "Choose a folder that exists and is writable."
+        cause = Message("Cannot write ", FileName(path), f": {reason(error)}")
+        raise WordtideError(cause, advice=advice) from error
 
 
-def require(module: str, extra: str, purpose: str) -> ModuleType:
+def require(module: str, extra: str, purpose: Text) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
         raise WordtideError(
-            f'{purpose} needs the "{extra}" extra, which is not installed.',
+            Message(purpose, f' needs the "{extra}" extra, which is not installed.'),
             advice=f'In the folder that you installed wordtide from, run: pip install ".[{extra}]"',
             about="extra",
         ) from error

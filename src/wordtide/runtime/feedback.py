@@ -37,6 +37,8 @@ class Note:
 
 @dataclass
 class Step:
+    """A stage of the work, and how far it has come."""
+
     label: str
     total: float | None = None
     done: float = 0
@@ -59,13 +61,18 @@ _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
 
 
 def current() -> Watch:
+    """This thread's watch, or one that nobody follows."""
     return _watch.get() or Watch()
 
 
 @contextmanager
 def watching(watch: Watch | None = None) -> Iterator[Watch]:
-    """Give this thread's notes to a watch, not the log. By default, to a part of the current."""
-    token = _watch.set(watch := watch or replace(current(), notes=[]))
+    """Give this thread's notes to a watch, and not to the log.
+
+    By default it is a new one, which shares its steps and its cancelling with the current one.
+    """
+    watch = watch or replace(current(), notes=[])
+    token = _watch.set(watch)
     try:
         yield watch
     finally:

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import current
+from wordtide.runtime.messages import Message, Option
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,6 +26,8 @@ def cores() -> int:
 
 @dataclass(frozen=True)
 class Workers:
+    """Threads or a cluster, and how many tasks they run at once."""
+
     executor: Executor
     count: int
     local: bool  # whether tasks share this process's memory
@@ -50,7 +53,10 @@ def workers(
     With a `scheduler`, give the `study` that its workers will write to.
     """
     if jobs is not None and jobs < 1:
-        raise WordtideError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+        raise WordtideError(
+            Message(Option("jobs"), f" is {jobs}."),
+            advice="Give 1 or more, or leave it out to use every core.",
+        )
     if scheduler is None:
         threads = ThreadPoolExecutor(jobs or cores())
         try:

@@ -6,9 +6,19 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 MONTHS = (  # not the system's, which follow its language
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
 _DIGITS = {"cf": 5, "cfidf": 5, "hits": 1, "threshold": 4, "sure": 2}
 
 
@@ -17,7 +27,8 @@ def number(value: object, column: str = "") -> str:
     if isinstance(value, float):
         if column in ("p", "q", "change_p"):
             return f"{value:.3f}" if value >= 0.001 else "<0.001"
-        return f"{value:z,.{_DIGITS.get(column, 1 if 'million' in column else 3)}f}"
+        digits = _DIGITS.get(column, 1 if "million" in column else 3)
+        return f"{value:z,.{digits}f}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if type(value) is int and column not in ("year", "start", "end"):
@@ -30,7 +41,9 @@ def listing(names: Iterable[object], last: str = "and", most: int = 12) -> str:
     quoted = [f'"{name}"' for name in names]
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most:,} more"]
-    return f" {last} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    if len(quoted) < 2:
+        return "".join(quoted)
+    return f"{', '.join(quoted[:-1])} {last} {quoted[-1]}"
 
 
 def counted(n: int, noun: str) -> str:
@@ -60,15 +73,21 @@ def year_name(year: int | str) -> str:
 
 def days_name(first: str, last: str) -> str:
     """From one ISO date to another: March 2020, March to May 2020, 2 to 8 March 2020."""
-    a, b = ((int(day[:-6]), int(day[-5:-3]), int(day[-2:])) for day in (first, last))
-    is_months = a[2] == 1 and b[2] == calendar.monthrange(*b[:2])[1]
-    is_years = is_months and (a[1], b[1]) == (1, 12)
-    start, end = (
-        [str(day), MONTHS[month - 1], year_name(year)][is_months + is_years :]
-        for year, month, day in (a, b)
-    )
+    first_year, first_month, first_day = _year_month_day(first)
+    last_year, last_month, last_day = _year_month_day(last)
+    start = [str(first_day), MONTHS[first_month - 1], year_name(first_year)]
+    end = [str(last_day), MONTHS[last_month - 1], year_name(last_year)]
+    if first_day == 1 and last_day == calendar.monthrange(last_year, last_month)[1]:
+        start, end = start[1:], end[1:]  # whole months need no days
+        if first_month == 1 and last_month == 12:
+            start, end = start[1:], end[1:]  # and whole years no months
     for part in reversed(end):  # What the two share is said once.
         if start[-1] != part:
             break
         start.pop()
     return " to ".join(" ".join(side) for side in (start, end) if side)
+
+
+def _year_month_day(date: str) -> tuple[int, int, int]:
+    year, month, day = date.rsplit("-", 2)  # the year may be negative
+    return int(year), int(month), int(day)

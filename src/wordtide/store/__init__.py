@@ -4,6 +4,7 @@ from wordtide.runtime.disk import discard, replacing
 from wordtide.store import cache
 from wordtide.store.checksums import Entry, fingerprint
 from wordtide.store.folder import MANIFEST, Store, StoredFile
+from wordtide.store.retry import retry_if_changed
 
 __all__ = [
     "MANIFEST",
@@ -14,4 +15,5 @@ __all__ = [
     "discard",
     "fingerprint",
     "replacing",
+    "retry_if_changed",
 ]

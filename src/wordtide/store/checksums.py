@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 
-from wordtide.runtime.disk import patiently
+from wordtide.runtime.disk import retry_while_busy
 
 try:
     from isal.isal_zlib import crc32  # it comes with xopen, where it is built for the processor
@@ -32,7 +32,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def opened(path: Path) -> IO[bytes]:
-    return patiently(lambda: path.open("rb"))
+    return retry_while_busy(lambda: path.open("rb"))
 
 
 def entry_of(path: Path) -> Entry:
@@ -64,17 +64,19 @@ def has_sums(path: Path, size: int, sums: np.ndarray, spans: Spans) -> bool:
     good = checked(path, int(sums[-1]))[:count]
     if good.all():
         return True
-    opening, closing = (
-        np.bincount(x.clip(0, count), minlength=count + 1)
-        for x in (spans[0] // BLOCK, -(-spans[1] // BLOCK))
-    )
-    due = ((opening - closing).cumsum()[:count] > 0) & ~good
-    if due.any():
+    # A block is wanted if more spans have started than have ended before it.
+    first_blocks, end_blocks = spans[0] // BLOCK, -(-spans[1] // BLOCK)
+    started = np.bincount(first_blocks.clip(0, count), minlength=count + 1)
+    ended = np.bincount(end_blocks.clip(0, count), minlength=count + 1)
+    to_check = ((started - ended).cumsum()[:count] > 0) & ~good
+    if to_check.any():
+        runs = np.flatnonzero(np.diff(to_check, prepend=False, append=False)).reshape(-1, 2)
         with opened(path) as file:
-            for a, b in np.flatnonzero(np.diff(due, prepend=False, append=False)).reshape(-1, 2):
-                if _crc(file, a * BLOCK, min(size, b * BLOCK), int(sums[a])) != sums[b]:
+            for first, end in runs:
+                found = _crc(file, first * BLOCK, min(size, end * BLOCK), int(sums[first]))
+                if found != sums[end]:
                     return False
-                good[a:b] = True
+                good[first:end] = True
     return True
 
 
@@ -92,6 +94,10 @@ def _checked(size: int, *identity: object) -> np.ndarray:
 def _crc(file: IO[bytes], start: int, end: int, crc: int) -> int:
     file.seek(start)
     buffer = np.empty(min(_CHUNK, end - start), np.uint8).data
-    while start < end and (n := file.readinto(buffer[: end - start])):  # type: ignore[attr-defined]
-        start, crc = start + n, crc32(buffer[:n], crc)
+    while start < end:
+        count = file.readinto(buffer[: end - start])  # type: ignore[attr-defined]
+        if not count:
+            break
+        crc = crc32(buffer[:count], crc)
+        start += count
     return crc

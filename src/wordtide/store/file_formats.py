@@ -11,11 +11,11 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from wordtide.runtime.disk import patiently
+from wordtide.runtime.disk import retry_while_busy
 from wordtide.store.checksums import Spans
 
 MALFORMED = (ValueError, EOFError, pl.exceptions.PolarsError)  # what reading may raise
-_OPEN = 10_240  # files, the most that macOS grants
+_MOST_OPEN_FILES = 10_240  # the most that macOS grants
 _parsing = threading.Lock()  # Some Pythons 3.11 fail if two threads parse NumPy's headers at once.
 
 
@@ -29,6 +29,7 @@ def save(file: IO[bytes], data: np.ndarray | pl.DataFrame, **options: Any) -> No
 
 
 def save_stack(file: IO[bytes], count: int, layers: Iterable[np.ndarray]) -> None:
+    """Write `count` arrays of one shape as one array, without holding them all in memory."""
     for i, layer in enumerate(layers):
         if i == 0:
             header = np.lib.format.header_data_from_array_1_0(layer)
@@ -68,7 +69,7 @@ def _allow_many_files() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        most = _OPEN if hard == resource.RLIM_INFINITY else min(hard, _OPEN)
+        most = _MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_OPEN_FILES)
         if 0 <= soft < most:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
@@ -76,4 +77,4 @@ def _allow_many_files() -> None:
 def _mapped(path: Path) -> np.memmap:
     _allow_many_files()
     with _parsing:
-        return patiently(lambda: np.load(path, mmap_mode="r"))
+        return retry_while_busy(lambda: np.load(path, mmap_mode="r"))

@@ -11,26 +11,33 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar, TypeVarTuple
+from typing import IO, Any, TypeVar, TypeVarTuple
 
 import numpy as np
 import polars as pl
 
-from wordtide.runtime import disk
-from wordtide.runtime.errors import NotFoundError, StudyError, closest, writing_to
+from wordtide.runtime import disk, unfinished_files
+from wordtide.runtime.errors import (
+    NotFoundError,
+    StudyError,
+    WordtideError,
+    closest,
+    explaining_failure_to_write,
+)
 from wordtide.runtime.feedback import warn
-from wordtide.runtime.messages import StudyName
+from wordtide.runtime.messages import Command, FileName, Message, StudyName
 from wordtide.runtime.wording import listing
 from wordtide.store import cache, checksums, file_formats
 from wordtide.store.cache_keys import key_of_call
 from wordtide.store.checksums import Entry, Spans, fingerprint
 from wordtide.store.migrations import MIGRATIONS
+from wordtide.store.retry import StudyChangedError, retry_if_changed
 
 MANIFEST = "wordtide.json"
 _FOLDERS = ("corpus", "models")
-_OURS = re.compile(r"(?:[0-9a-f]{16,}-[a-z]+\.(?:npy|parquet)|\.wordtide-[0-9a-f]+)")
+_OUR_FILE_NAMES = re.compile(r"(?:[0-9a-f]{16,}-[a-z]+\.(?:npy|parquet)|\.wordtide-[0-9a-f]+)")
 _PARTS = ("reading", "corpus", "slicing", "training", "models", "files")
 _EMPTY: dict[str, Any] = {"format": len(MIGRATIONS) + 1} | {part: {} for part in _PARTS}
 _DOWNLOAD = "If OneDrive, iCloud or Dropbox holds the study, have it keep all of it on this device."
@@ -43,9 +50,17 @@ def new_name(kind: str) -> str:
     return f"corpus/{uuid.uuid4().hex[:16]}-{kind}.parquet"
 
 
-def _sealed(manifest: dict[str, Any]) -> bytes:
+def _with_checksum(manifest: dict[str, Any]) -> bytes:
     checksum = fingerprint(json.loads(json.dumps(manifest)))  # of what a reader will find
     return json.dumps(manifest | {"checksum": checksum}, indent=1).encode()
+
+
+def _size(path: Path) -> int | None:
+    """A file's size, or None if it is not there. A writer may delete it at any moment."""
+    try:
+        return path.stat().st_size if path.is_file() else None
+    except FileNotFoundError:
+        return None
 
 
 class Store:
@@ -54,94 +69,122 @@ class Store:
     def __init__(self, path: Path, name: StudyName | None = None) -> None:
         self.path = path.resolve()
         self.name = name or StudyName(str(path))
-        self._root = Path(disk.unlimited(str(self.path)))
-        self._load()
+        self._root = Path(disk.without_length_limit(str(self.path)))
+        retry_if_changed(self._load)
 
     @staticmethod
     def prepare(path: Path, exist_ok: bool) -> None:
         """Make `path` an empty study."""
-        root = Path(disk.unlimited(str(path.resolve())))
+        root = Path(disk.without_length_limit(str(path.resolve())))
         if (root / MANIFEST).exists() or disk.is_evicted(root / MANIFEST):
             if exist_ok:
                 return
-            raise StudyError(f"{path} is a study already.\nUse Study.open, or give a new name.")
+            raise StudyError(
+                Message(FileName(path), " is a study already."),
+                advice="Use Study.open, or give a new name.",
+            )
         if root.exists() and (
-            not root.is_dir() or not all(disk.LITTER.fullmatch(p.name) for p in root.iterdir())
+            not root.is_dir()
+            or not all(disk.HIDDEN_FILES.fullmatch(p.name) for p in root.iterdir())
         ):
             raise StudyError(
-                f"{path} exists and is not a wordtide study, so it was left as it is.\n"
-                "Give the study a new name, or an empty folder."
+                Message(
+                    FileName(path), " exists and is not a wordtide study, so it was left as it is."
+                ),
+                advice="Give the study a new name, or an empty folder.",
             )
-        with writing_to(path):
+        with explaining_failure_to_write(path):
             root.mkdir(parents=True, exist_ok=True)
             with disk.replacing(root / MANIFEST) as file:
-                file.write(_sealed(_EMPTY))
+                file.write(_with_checksum(_EMPTY))
 
     def reopened(self) -> "Store":
         return Store(self.path, self.name)
 
     def _load(self) -> None:
-        if not self.file(MANIFEST).is_file():
-            if disk.is_evicted(self.file(MANIFEST)):
-                raise self._unreadable(MANIFEST)
-            remedy = "Check the path, or make a study with: wordtide run TEXTS -o NAME.study"
-            if self.path.exists():
-                raise StudyError(f"{self.name} is not a study: it has no {MANIFEST}.\n{remedy}")
-            beside = (found.parent.name for found in self.path.parent.glob(f"*/{MANIFEST}"))
-            hint = closest(self.path.stem + ".study", beside)
-            raise NotFoundError(f"There is no study at {self.name}.{hint}\n{remedy}")
+        self._text = self._read_manifest()
         try:
-            self._text = disk.patiently(self.file(MANIFEST).read_bytes)
-        except OSError as error:
-            raise self._unreadable(MANIFEST, error) from error
-        try:
-            self.manifest: dict[str, Any] = dict(json.loads(self._text))
-            checksum = self.manifest.pop("checksum", None)  # format 1 has none
-            if checksum and checksum != fingerprint(self.manifest):
-                raise self.damaged(MANIFEST)
-            found, latest = self.manifest["format"], len(MIGRATIONS) + 1
-            if found > latest:
-                raise StudyError(
-                    f"{self.name} has format {found}, from a newer wordtide; "
-                    f"this one reads format {latest}.\nUpgrade wordtide to open it."
-                )
-            if found < 1 or any(type(self.manifest[k]) is not type(v) for k, v in _EMPTY.items()):
-                raise self.damaged(MANIFEST)
-            self._pending = MIGRATIONS[found - 1 :]  # applied in memory, until the next write
-            for migration in self._pending:
-                self.manifest = migration.manifest(self.manifest)
+            self._parse_manifest()
             for name, entry in self.manifest["files"].items():
-                path = self.file(name)
-                whole = path.is_file() and path.stat().st_size == entry["bytes"]
-                if not whole and not name.startswith("models/"):  # models can be trained again
+                is_whole = _size(self.file(name)) == entry["bytes"]
+                if not is_whole and not name.startswith("models/"):  # models can be trained again
                     raise self.damaged(name)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise self.damaged(MANIFEST) from error
 
+    def _read_manifest(self) -> bytes:
+        if not self.file(MANIFEST).is_file():
+            raise self._no_manifest()
+        try:
+            return disk.retry_while_busy(self.file(MANIFEST).read_bytes)
+        except OSError as error:
+            raise self._unreadable(MANIFEST, error) from error
+
+    def _no_manifest(self) -> WordtideError:
+        if disk.is_evicted(self.file(MANIFEST)):
+            return self._unreadable(MANIFEST)
+        advice = Message(
+            "Check the path, or make a study with: ", Command("wordtide run TEXTS -o NAME.study")
+        )
+        if self.path.exists():
+            cause = Message(self.name, f" is not a study: it has no {MANIFEST}.")
+            return StudyError(cause, advice=advice)
+        beside = (found.parent.name for found in self.path.parent.glob(f"*/{MANIFEST}"))
+        hint = closest(self.path.stem + ".study", beside)
+        return NotFoundError(Message("There is no study at ", self.name, f".{hint}"), advice=advice)
+
+    def _parse_manifest(self) -> None:
+        self.manifest: dict[str, Any] = dict(json.loads(self._text))
+        checksum = self.manifest.pop("checksum", None)  # format 1 has none
+        if checksum and checksum != fingerprint(self.manifest):
+            raise self.damaged(MANIFEST)
+        found, latest = self.manifest["format"], len(MIGRATIONS) + 1
+        if found > latest:
+            raise StudyError(
+                Message(
+                    self.name,
+                    f" has format {found}, from a newer wordtide; this one reads format {latest}.",
+                ),
+                advice="Upgrade wordtide to open it.",
+            )
+        if found < 1 or any(type(self.manifest[k]) is not type(v) for k, v in _EMPTY.items()):
+            raise self.damaged(MANIFEST)
+        self._pending = MIGRATIONS[found - 1 :]  # applied in memory, until the next write
+        for migration in self._pending:
+            self.manifest = migration.manifest(self.manifest)
+
     def is_current(self) -> bool:
         """Whether no writer has changed the study since it was opened."""
         with suppress(OSError):
-            return disk.patiently((self._root / MANIFEST).read_bytes) == self._text
+            return disk.retry_while_busy((self._root / MANIFEST).read_bytes) == self._text
         return False
 
     def damaged(self, name: str) -> StudyError:
+        """The error for a file that is not as the manifest says."""
         if not self.is_current():
-            return StudyError(f"{self.name} was changed while it was being read.\nAsk again.")
+            return self._changed()
         if disk.is_evicted(self.file(name)):
             return self._unreadable(name)
-        cause = f"{self.name} is damaged: {name} is missing or was changed."
+        cause = Message(self.name, f" is damaged: {name} is missing or was changed.")
         if name.startswith("models/"):
-            advice = f"Train that model again, with the same options: wordtide train {self.name}"
+            train = Command("wordtide train", self.name)
+            advice = Message("Train that model again, with the same options: ", train)
             return StudyError(cause, advice=advice, about="models")
         remedy = "Restore it from a copy, or add the texts to a new study."
         if not self.file(name).exists():
             remedy += " If the study is still being copied or synced, wait for that."
-        return StudyError(f"{cause}\n{remedy}")
+        return StudyError(cause, advice=remedy)
+
+    def _changed(self) -> StudyChangedError:
+        cause = Message(self.name, " was changed while it was being read.")
+        return StudyChangedError(cause, advice="Ask again.")
 
     def _unreadable(self, name: str, error: OSError | None = None) -> StudyError:
         """The file may be whole, but it is in the cloud, in use, or on a drive that has gone."""
         reason = (error.strerror or error) if error else "it is only in iCloud"
-        return StudyError(f"Could not read {name} in {self.name}: {reason}.\n{_DOWNLOAD}")
+        return StudyError(
+            Message(f"Could not read {name} in ", self.name, f": {reason}."), advice=_DOWNLOAD
+        )
 
     def file(self, name: str) -> Path:
         """The path of a file in the study. Neither `..` nor a link may lead out of it."""
@@ -152,8 +195,11 @@ class Store:
             inside = path.resolve().is_relative_to(self._root)
         if not inside:
             raise StudyError(
-                f"{self.name} is damaged: {name} leads outside the study, so it was not read.\n"
-                "Replace the link with the file itself, or ask for a whole copy of the study."
+                Message(
+                    self.name, f" is damaged: {name} leads outside the study, so it was not read."
+                ),
+                advice="Replace the link with the file itself, "
+                "or ask for a whole copy of the study.",
             )
         return path
 
@@ -176,7 +222,7 @@ class Store:
         if not self.is_intact(name):
             raise self.damaged(name)
         with self._reading(name) as path:
-            return disk.patiently(lambda: reader(path))
+            return disk.retry_while_busy(lambda: reader(path))
 
     def table(self, name: str) -> pl.DataFrame:
         return self.read(name, file_formats.table)
@@ -184,14 +230,20 @@ class Store:
     def documents(self) -> pl.DataFrame | None:
         """The table of documents, as the latest format has it."""
         name = self.manifest["corpus"].get("documents")
-        return name and reduce(lambda table, m: m.documents(table), self._pending, self.table(name))
+        if not name:
+            return None
+        table = self.table(name)
+        for migration in self._pending:
+            table = migration.documents(table)
+        return table
 
     def array(self, name: str) -> np.ndarray:
         return self.read(name, file_formats.array)
 
     def take(self, name: str, positions: np.ndarray) -> np.ndarray:
         """Some items of a flat array. Only their blocks are checked, by sums that are cached."""
-        if not (entry := self.manifest["files"].get(name)):
+        entry = self.manifest["files"].get(name)
+        if not entry:
             raise self.damaged(name)
         known = self.cached_array(_running_sums, StoredFile(self, name))
         with self._reading(name) as path:
@@ -219,29 +271,31 @@ class Store:
         import filelock
 
         # A short wait, since on Windows a scanner that has the file open looks like a writer.
-        lock = filelock.FileLock(self.file(disk.SCRATCH + "lock"), timeout=1)
+        lock = filelock.FileLock(self.file(unfinished_files.PREFIX + "lock"), timeout=1)
         try:
             with lock:
                 try:
                     yield self.reopened()._migrated()
                 finally:
-                    self.reopened()._sweep()
+                    self.reopened()._delete_unused_files()
         except filelock.Timeout:
             raise StudyError(
-                f"Another wordtide is writing to {self.name}.\n"
-                "Wait for it to finish, or stop it, and run this again."
+                Message("Another wordtide is writing to ", self.name, "."),
+                advice="Wait for it to finish, or stop it, and run this again.",
             ) from None
         except OSError as error:
             raise StudyError(
-                f"Could not write to {self.name}: {error.strerror or error}.\nThe study is as it "
-                "was after its last finished step. Put that right and run the same command again."
+                Message("Could not write to ", self.name, f": {error.strerror or error}."),
+                advice="The study is as it was after its last finished step. "
+                "Put that right and run the same command again.",
             ) from error
 
     def _migrated(self) -> "Store":
         """Store the study in the latest format, all at once or not at all."""
         if self._pending:
             names, files = dict(self.manifest["corpus"]), dict(self.manifest["files"])
-            if (documents := self.documents()) is not None:
+            documents = self.documents()
+            if documents is not None:
                 del files[names["documents"]]
                 names["documents"] = new_name("documents")
                 files |= self.write(names["documents"], documents)
@@ -251,45 +305,54 @@ class Store:
 
     def commit(self, **changes: Any) -> None:
         """Replace parts of the manifest. Only the holder of `writing` may."""
-        text = _sealed(self.manifest | changes)
+        text = _with_checksum(self.manifest | changes)
         for folder in _FOLDERS:
             disk.sync(self._root / folder)
         with disk.replacing(self._root / MANIFEST) as file:
             file.write(text)
             file.flush()
-            disk.settle(file.fileno())
-        disk.sync(self._root, disk.settle)
+            disk.flush_to_drive(file.fileno())
+        disk.sync(self._root, disk.flush_to_drive)
         self._text, self.manifest = text, json.loads(text)
         del self.manifest["checksum"]
 
-    def _sweep(self) -> None:
+    def _delete_unused_files(self) -> None:
         """Delete our replaced files and those of unfinished work, but none of the user's."""
-        if rivals := self._rivals():
+        unfinished_files.delete_abandoned(self._root)
+        unfinished_files.delete_abandoned(self.file("cache"))
+        if others := self._other_manifests():
             warn(
-                f"{self.name} has a second manifest, {listing(rivals)}, as a sync client leaves "
-                f"when two computers change a study. Only {MANIFEST} counts, and no replaced file "
-                f"is deleted. Delete the other, or rename it to {MANIFEST} to use it instead."
+                Message(
+                    self.name,
+                    f" has a second manifest, {listing(others)}, as a sync client leaves when two "
+                    f"computers change a study. Only {MANIFEST} counts, and no replaced file is "
+                    "deleted.",
+                ),
+                f"Delete the other, or rename it to {MANIFEST} to use it instead.",
             )
             return
         for folder in _FOLDERS:
             for path in self.file(folder).glob("*"):
                 listed = f"{folder}/{path.name}" in self.manifest["files"]
-                if not listed and _OURS.fullmatch(path.name):
+                if not listed and _OUR_FILE_NAMES.fullmatch(path.name):
                     disk.discard(path)
 
-    def _rivals(self) -> list[str]:
+    def _other_manifests(self) -> list[str]:
         found = []
         for path in sorted(self._root.glob("wordtide?*.json")):
             with suppress(OSError), path.open("rb") as file:
-                found += [path.name] * bool(re.match(rb'{\s*"format": \d', file.read(20)))
+                if re.match(rb'{\s*"format": \d', file.read(20)):
+                    found.append(path.name)
         return found
 
     @cached_property
     def cache(self) -> Path:
         """The cache folder, which a read-only study may lack."""
+        folder = self.file("cache")
         with suppress(OSError):
-            self.file("cache").mkdir(exist_ok=True)
-        return self.file("cache")
+            folder.mkdir(exist_ok=True)
+        unfinished_files.delete_abandoned(folder)
+        return folder
 
     def cache_file(self, kind: str, key: object, suffix: str) -> Path:
         return self.cache / cache.name_of(kind, key, suffix)
@@ -299,7 +362,7 @@ class Store:
     ) -> pl.DataFrame:
         """`function(*arguments)`, computed only once. See `cache_keys` for what may be given."""
         path = self._file_of_call(function, arguments, ".parquet")
-        return cache.fetch(path, cache.table, lambda f: file_formats.save(f, function(*arguments)))
+        return self._fetch(path, cache.table, lambda f: file_formats.save(f, function(*arguments)))
 
     def cached_array(
         self,
@@ -313,7 +376,7 @@ class Store:
         """
         path = self._file_of_call(function, arguments, ".npy")
         read = partial(cache.array, spans=spans)
-        return cache.fetch(path, read, lambda f: file_formats.save(f, function(*arguments)))
+        return self._fetch(path, read, lambda f: file_formats.save(f, function(*arguments)))
 
     def cached_stack(
         self,
@@ -323,7 +386,7 @@ class Store:
     ) -> np.ndarray:
         """Like `cached_array`, for an array too large for memory, built one layer at a time."""
         path = self._file_of_call(function, arguments, ".npy")
-        return cache.fetch(
+        return self._fetch(
             path, cache.array, lambda f: file_formats.save_stack(f, layers, function(*arguments))
         )
 
@@ -338,7 +401,7 @@ class Store:
     ) -> pl.DataFrame:
         """The table that `build` makes, computed only once for each `key`."""
         path = self.cache_file(kind, key, ".parquet")
-        return cache.fetch(path, cache.table, lambda file: file_formats.save(file, build()))
+        return self._fetch(path, cache.table, lambda file: file_formats.save(file, build()))
 
     def keyed_array(
         self, kind: str, key: object, build: Callable[[], np.ndarray], spans: Spans | None = None
@@ -348,14 +411,32 @@ class Store:
         Whoever reads only some `spans` of a flat array says so, and only those are checked.
         """
         path, read = self.cache_file(kind, key, ".npy"), partial(cache.array, spans=spans)
-        return cache.fetch(path, read, lambda file: file_formats.save(file, build()))
+        return self._fetch(path, read, lambda file: file_formats.save(file, build()))
 
     def keyed_stack(
         self, kind: str, key: object, layers: int, build: Callable[[], Iterable[np.ndarray]]
     ) -> np.ndarray:
         """Like `keyed_array`, for an array too large for memory, built one layer at a time."""
         path = self.cache_file(kind, key, ".npy")
-        return cache.fetch(path, cache.array, lambda f: file_formats.save_stack(f, layers, build()))
+        return self._fetch(path, cache.array, lambda f: file_formats.save_stack(f, layers, build()))
+
+    def _fetch(
+        self, path: Path, read: Callable[[Path], T], write: Callable[[IO[bytes]], None]
+    ) -> T:
+        """A cached entry. `remove`, or the user, may delete the cache while it is being made."""
+
+        def attempt() -> T:
+            try:
+                return cache.fetch(path, read, write)
+            except (FileNotFoundError, FileExistsError) as error:  # the latter is mkdir's
+                if not self.is_current():
+                    raise self._changed() from error
+                raise
+
+        # `remove` commits first, so a reader of the new state can lose the cache too.
+        with suppress(FileNotFoundError, FileExistsError):
+            return attempt()
+        return attempt()
 
 
 @dataclass(frozen=True)

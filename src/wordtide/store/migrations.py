@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from wordtide.dates import months
+from wordtide.private_columns import DAY, ORIGIN
 
 _NO_DATES = ("id", "title", "author", "date_source", "folder", "source")
 
@@ -30,11 +31,13 @@ def _with_months(documents: pl.DataFrame) -> pl.DataFrame:
     # Which column --date-column named is not recorded. It is one that gives every year.
     texts = [name for name, kind in documents.schema.items() if kind == pl.String]
     others = []
-    for name in (name for name in texts if name[:1] != "_" and name not in _NO_DATES):
+    for name in texts:
+        if name.startswith("_") or name in _NO_DATES:
+            continue
         cell = pl.when(pl.col(name).str.len_bytes() < 50).then(name).fill_null("")
         gives = cell.str.contains(year, literal=True).all() & (year.drop_nulls().n_unique() > 1)
-        others.append(pl.when(gives.over("_origin")).then(name))
-    return documents.with_columns(months.found(documents, None, others)["_when"])
+        others.append(pl.when(gives.over(ORIGIN)).then(name))
+    return documents.with_columns(months.found(documents, None, others)[DAY])
 
 
 MIGRATIONS = [Migration(_with_first_rules, _with_months)]  # the first leads from format 1 to 2

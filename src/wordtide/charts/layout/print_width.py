@@ -14,8 +14,8 @@ from typing import Any, Self, TypeAlias
 
 import altair as alt
 import numpy as np
-import vl_convert
 
+from wordtide.charts import vega
 from wordtide.charts.layout import theme
 from wordtide.runtime.errors import WordtideError
 
@@ -142,5 +142,5 @@ def _measured(chart: Chart) -> int:
     spec["datasets"] = {
         name: rows[:: 1 + len(rows) // _CLOUD] for name, rows in spec["datasets"].items()
     }
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    svg = vega.to_svg(spec)
     return math.ceil(float(svg.partition(' width="')[2].partition('"')[0]))
