@@ -13,8 +13,9 @@ from wordtide.runtime.wording import counted
 
 _WIDTH, _HEIGHT = 620, 440
 _RISE = 48  # pixels from tied points up to their labels
-_STANDING, _CHANCE = "Stands out from the language", f"Changed more than chance (q < {SIGNIFICANT})"
-_UNCALLED = "Other words"
+_STANDS_OUT = "Stands out from the language"
+_SIGNIFICANT = f"Changed more than chance (q < {SIGNIFICANT})"
+_OTHERS = "Other words"
 
 
 def drift(
@@ -29,8 +30,12 @@ def drift(
     """Every word's score against its frequency, with the first `labels` rows named."""
     tested = "q" in table.columns and table["q"].is_not_null().any()
     standing = "stands_out" in table.columns
-    called = _STANDING if standing else _CHANCE
-    verdict = pl.col("stands_out") if standing else pl.col("q") < SIGNIFICANT if tested else False
+    if standing:
+        changed, verdict = _STANDS_OUT, pl.col("stands_out")
+    elif tested:
+        changed, verdict = _SIGNIFICANT, pl.col("q") < SIGNIFICANT
+    else:
+        changed, verdict = _SIGNIFICANT, pl.lit(False)
     rows = spec.drawable(table, "words").select(
         "word",
         "score",
@@ -38,7 +43,7 @@ def drift(
         "count_to",
         *(["q"] if tested else []),
         uses=(pl.col("count_from") + pl.col("count_to")).clip(1),
-        group=pl.when(verdict).then(pl.lit(called)).otherwise(pl.lit(_UNCALLED)),
+        group=pl.when(verdict).then(pl.lit(changed)).otherwise(pl.lit(_OTHERS)),
     )
     rows = spec.drawable(rows.drop_nulls(["score", "uses"]), "scores")
     width = print_width.width(_WIDTH)
@@ -67,13 +72,11 @@ def drift(
         "x": _axis("uses", "Uses in the two slices together (log scale)", fewest, most, "log"),
         "y": _axis("score", f"{METHODS[method].caption} (score)", low, high, "linear"),
     }
-    encoding["x"]["axis"] |= {"values": ticks, "format": ",d"} if len(ticks) > 1 else {}
-    encoding["y"]["axis"] |= (
-        {"values": [n / 5 for n in range(6)]} if METHODS[method].similarity else {}
-    )
-    if (
-        in_a_row and print_width.given() and not METHODS[method].similarity
-    ):  # no grid behind the names
+    if len(ticks) > 1:
+        encoding["x"]["axis"] |= {"values": ticks, "format": ",d"}
+    if METHODS[method].similarity:
+        encoding["y"]["axis"]["values"] = [n / 5 for n in range(6)]
+    elif in_a_row and print_width.given():  # no grid behind the names
         step = min(s for s in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, extent) if s >= extent / 8)
         first, last = math.ceil(low / step), math.floor(scores.max() / step)
         encoding["y"]["axis"]["values"] = [n * step for n in range(first, last + 1)]
@@ -87,18 +90,19 @@ def drift(
     if tested:
         tips += tooltip(q=("q", ".2~g"))
         colors, key = (theme.VERMILION, theme.FAINT), {"orient": "bottom", "columns": 2}
-        color, shape, _ = spec.series("group", [called, _UNCALLED], None, colors, **key)
+        color, shape, _ = spec.series("group", [changed, _OTHERS], None, colors, **key)
         shape["scale"]["range"] = ["triangle-up", "circle"]
         encoding |= {"color": color, "shape": shape}
         beyond = "the language as a whole" if standing else "chance"
-        notes.append(f"{len(rows.filter(group=called)):,} changed more than {beyond}.")
+        notes.append(f"{len(rows.filter(group=changed)):,} changed more than {beyond}.")
     if ties:
         share = text.percent(ties / len(rows))
         notes.append(f"Tied at 1, with no neighbour in common: {ties:,} ({share}).")
 
     top = top.with_columns(**pixels)
     if in_a_row:
-        names, named = label_above(top, width - 24 * print_width.narrow(), rise, tips)
+        room = width - 24 if print_width.narrow() else width
+        names, named = label_above(top, room, rise, tips)
     else:
         area = (2, 2, width - 2, height - 2)
         names, named = label(top, area, tips, points=xy(rows.select(**pixels)), reach=260)
@@ -108,24 +112,15 @@ def drift(
     opacity = 0.7 if print_width.given() and len(rows) < 3000 else 0.45
     dot = {"type": "point", "color": theme.BLUE, "size": 14 if dense else 36}
     rest = rows.slice(labels)
-    scarce = print_width.given() and len(rest.filter(group=called)) < 300  # in grey they must show
+    scarce = print_width.given() and len(rest.filter(group=changed)) < 300  # in grey they must show
     faint = dot | {"opacity": opacity if dense else 0.8}
+    strong = dot | ({"size": 20, "opacity": 1 if scarce else opacity} if dense else {"size": 44})
+    outline = {"size": 36 if print_width.narrow() else 52, "stroke": theme.INK, "strokeWidth": 0.7}
     layers = [
-        layer(rest.filter(group=_UNCALLED), faint, **encoding, tooltip=tips),
-        layer(
-            rest.filter(group=called),
-            dot | ({"size": 20, "opacity": 1 if scarce else opacity} if dense else {"size": 44}),
-            **encoding,
-            tooltip=tips,
-        ),
+        layer(rest.filter(group=_OTHERS), faint, **encoding, tooltip=tips),
+        layer(rest.filter(group=changed), strong, **encoding, tooltip=tips),
         *names,
-        layer(
-            top,
-            dot
-            | {"size": 36 if print_width.narrow() else 52, "stroke": theme.INK, "strokeWidth": 0.7},
-            **encoding,
-            tooltip=tips,
-        ),
+        layer(top, dot | outline, **encoding, tooltip=tips),
     ]
     title = f"Change against frequency, {start} to {end}"
     return spec.finish(

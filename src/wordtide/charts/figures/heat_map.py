@@ -34,8 +34,9 @@ def score_matrix(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str], Array]:
     """A row for each label with the name to show, the concepts, and the scores (NaN if missing)."""
     table = spec.drawable(table, "scores").with_columns(pl.col("label").fill_null("(not given)"))
     name = pl.col("name").replace("", None) if "name" in table.columns else pl.lit(None)
+    kept = ["label", "color"] if "color" in table.columns else ["label"]
     rows = table.unique("label", keep="first", maintain_order=True).select(
-        "label", *{"color"} & set(table.columns), name=pl.coalesce(name, "label")
+        *kept, name=pl.coalesce(name, "label")
     )
     concepts = spec.in_order(table["concept"])
     scores = np.full((len(rows), len(concepts)), np.nan)
@@ -50,7 +51,7 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
     rows, concepts, scores = score_matrix(table)
     notes = []
     if len(rows) > _MOST_ROWS:
-        chosen = _leaders(scores)
+        chosen = _highest_scoring(scores)
         notes.append(
             f"{len(chosen)} of {len(rows):,} {plural(unit)} are shown: "
             "the highest scoring for each concept in turn."
@@ -63,7 +64,10 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
     written = [[_written(score * factor, digits) for score in row] for row in scores.tolist()]
     grid = _grid(rows["name"].to_list(), headings, max(map(text.width, chain(*written))))
 
-    cells, values, names, above = (list[Spec]() for _ in range(4))
+    cells: list[Spec] = []
+    values: list[Spec] = []
+    names: list[Spec] = []
+    above: list[Spec] = []
     for j, concept in enumerate(concepts):
         band, place = divmod(j, grid.across)
         x, top = place * grid.step, band * (len(rows) * grid.row + grid.gap)
@@ -85,9 +89,11 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
             cells.append(cell | {"x": x, "x2": x + grid.step, "y": y, "y2": y + grid.row})
             ink = theme.PAPER if abs(score) > 0.65 * peak else theme.INK
             # With no room for numbers, the sign still tells the two ramps apart in grey.
-            said = written[i][j] if grid.numbered else "−" * (score < 0)
+            sign = "−" if score < 0 else ""
+            cell_text = written[i][j] if grid.numbered else sign
             values.append(
-                cell | {"x": x + grid.step / 2, "y": y + grid.row / 2, "text": said, "ink": ink}
+                cell
+                | {"x": x + grid.step / 2, "y": y + grid.row / 2, "text": cell_text, "ink": ink}
             )
     values.sort(key=lambda cell: cell["row"])  # in the order that they are read
 
@@ -141,7 +147,8 @@ def _grid(names: list[str], headings: list[str], number: float) -> _Grid:
     longest = min(max(map(text.width, names)), spare)
     room = print_width.room() - longest - 10
     across = math.ceil(n / math.ceil(n / (room // _LEAST_STEP)))
-    step, angle = room / across, 0 if widest - 4 <= room / across else 315
+    step = room / across
+    angle = 0 if widest - 4 <= step else 315
     if angle:
         overhang = max(
             text.width(h) / math.sqrt(2) + 4 - (across - j % across - 0.5) * step
@@ -152,12 +159,13 @@ def _grid(names: list[str], headings: list[str], number: float) -> _Grid:
     return _Grid(step, 14, longest, angle, across, widest + 12, step >= number)
 
 
-def _leaders(scores: Array) -> list[int]:
+def _highest_scoring(scores: Array) -> list[int]:
     """The concepts take turns to pick their best row. The picks are then grouped by concept."""
     ranked = np.argsort(-scores, axis=0, kind="stable")[:_MOST_ROWS]
     picked: dict[int, tuple[int, int]] = {}
-    turns = sorted(np.ndenumerate(ranked), key=lambda turn: not scores[turn[1], turn[0][1]] > 0)
-    for (rank, concept), row in turns:
+    turns = [(rank, concept, row) for (rank, concept), row in np.ndenumerate(ranked)]
+    # A concept with no positive score left picks only after all the others have done.
+    for rank, concept, row in sorted(turns, key=lambda turn: not scores[turn[2], turn[1]] > 0):
         if len(picked) < _MOST_ROWS:
             picked.setdefault(int(row), (concept, rank))
     return sorted(picked, key=picked.__getitem__)

@@ -18,9 +18,9 @@ from wordtide.charts.layout.spec import Chart, Spec, at, layer, span, tooltip
 from wordtide.runtime.errors import WordtideError
 
 _HEADING = 36  # pixels above a comparison's first row
-_STEMS = 320  # the pixels that a comparison with stems needs
-_HUB_TYPE = 1.33  # the word is so much wider than plain text
-_TWIG = 7  # the least from a stem to a neighbour
+_LEAST_WIDTH = 320  # the pixels that a comparison with stems needs
+_WORD_WIDENING = 1.33  # the word, in large bold type, is so much wider than plain text
+_LEAST_BRANCH = 7  # the least from a stem to a neighbour
 _GAP = 30  # between comparisons
 _COLORS = {-1: theme.BLUE, 1: theme.VERMILION}  # by side: the first slice is on the left
 
@@ -46,16 +46,17 @@ class _Layout:
 def neighbors(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Chart:
     """The word in the first slice against each later one, with shared neighbours between."""
     table = spec.drawable(table.drop_nulls(["neighbor", "similarity"]), "neighbours")
-    word, (first, *later) = table["word"][0], spec.in_order(table["slice"])
+    word = table["word"][0]
+    first, *later = spec.in_order(table["slice"])
     if not later:
         raise WordtideError(
-            f'This figure compares slices, but "{word}" has neighbours only in {first}.\n'
-            "Choose two slices in which it has a vector, or try wider slices."
+            f'This figure compares slices, but "{word}" has neighbours only in {first}.',
+            advice="Choose two slices in which it has a vector, or try wider slices.",
         )
     near = {name: table.filter(slice=name).sort("rank").to_dicts() for name in (first, *later)}
     k = max(map(len, near.values()))
     shared = table.filter(pl.len().over("neighbor") > 1, slice=first)
-    columns = 1 if len(later) <= 3 or print_width.room() < 2 * _STEMS else 2
+    columns = 1 if len(later) <= 3 or print_width.room() < 2 * _LEAST_WIDTH else 2
     layout = _layout(
         table, k, shared["neighbor"].to_list(), (print_width.room() + _GAP) / columns - _GAP
     )
@@ -83,8 +84,10 @@ def _layout(table: pl.DataFrame, k: int, shared: list[str], room: float) -> _Lay
     widest = max(text.width(text.shorten(name)) for name in table["neighbor"])
     names = [table["word"][0], *spec.in_order(table["slice"])]
     hub = max(text.width(text.shorten(name, 110), 13, bold=True) for name in names) / 2 + 8
-    column, fan = max(widest / 2 + 8, 40), hub + 80 + k
-    half, fixed = room / 2 - 1, 2 * hub + (column if apart else 24) + widest + 8
+    column = max(widest / 2 + 8, 40)
+    fan = hub + 80 + k
+    half = room / 2 - 1
+    fixed = 2 * hub + (column if apart else 24) + widest + 8
     if print_width.given():
         fan = hub + min(160, (half - fixed) / (1.8 if apart else 1))
     offset = hub + (column + (fan - hub) * 0.8 if apart else 24)
@@ -93,12 +96,13 @@ def _layout(table: pl.DataFrame, k: int, shared: list[str], room: float) -> _Lay
         return layout
     if fan - hub >= 50 and not print_width.narrow():
         return replace(layout, row=min(layout.row, 15), half=half)
-    middle, lists = max([62, *map(text.width, shared)]), 2 * half - 4 * _TWIG - 22
+    middle = max([62, *map(text.width, shared)])
+    lists = 2 * half - 4 * _LEAST_BRANCH - 22
     longest = min(190, max(lists / 3, (lists - middle) / 2))
     column = min(middle, longest) / 2 + 3
-    twig = min(32, (half - column - min(widest, longest) - 8) / 2)
-    hub = min(hub, column + twig - 2)
-    return _Layout(13.5, column, hub, twig, column + twig, half, longest, stems=True)
+    branch = min(32, (half - column - min(widest, longest) - 8) / 2)
+    hub = min(hub, column + branch - 2)
+    return _Layout(13.5, column, hub, branch, column + branch, half, longest, stems=True)
 
 
 def _tallest(before: list[Spec], after: list[Spec]) -> int:
@@ -129,7 +133,7 @@ def _fans(
         own = [row["neighbor"] for row in near if row["neighbor"] not in both]
         heading = f"Only in {text.shorten(near[0]['slice'], 150)} ({len(own)})"
         yield "heading", {"x": x + side * layout.fan / 2, "y": 12, "text": heading}
-        yield from _hub(near[0], x, middle, layout.hub, color)
+        yield from _word_box(near[0], x, middle, layout.hub, color)
         for row in near:
             if row["neighbor"] in both:
                 start = x - side * (layout.hub - 4)
@@ -151,7 +155,7 @@ def _fans(
 def _stems(
     before: list[Spec], after: list[Spec], layout: _Layout, rows: int
 ) -> Iterator[tuple[str, Spec]]:
-    """The same marks as three lists, with a stem between each two."""
+    """The marks of one pair of slices as three lists, with a stem between each two."""
     both = _shared(before + after)
     levels = [layout.heading + (i + 0.5) * layout.row for i in range(rows)]
     # Half a row lower, or the lines would seem to join each word to those beside it.
@@ -166,7 +170,7 @@ def _stems(
         yield "heading", {"x": middle, "y": 54, "text": f"Only here ({len(own)})"}
         wide = max(text.width(near[0]["word"], 13, bold=True), text.width(near[0]["slice"])) / 2 + 8
         wide = min(max(wide, layout.hub), layout.half / 2 - 1)
-        yield from _hub(near[0], side * max(layout.offset, wide + 2), 19, wide, color)
+        yield from _word_box(near[0], side * max(layout.offset, wide + 2), 19, wide, color)
         foot = max(levels[: len(own)] + between[: len(both)])
         yield "stem", {"x": x, "x2": x, "y": 30, "y2": foot, "color": color}
         for row in near:
@@ -193,8 +197,8 @@ def _cell(rows: list[Spec], y: float, layout: _Layout) -> Iterator[tuple[str, Sp
     yield "center", _name(rows, 0, y, layout)
 
 
-def _hub(row: Spec, x: float, y: float, half: float, color: str) -> Iterator[tuple[str, Spec]]:
-    word = text.shorten(row["word"], min(110, (2 * half - 8) / _HUB_TYPE))
+def _word_box(row: Spec, x: float, y: float, half: float, color: str) -> Iterator[tuple[str, Spec]]:
+    word = text.shorten(row["word"], min(110, (2 * half - 8) / _WORD_WIDENING))
     name = text.shorten(row["slice"], min(110, 2 * half - 8))
     box = {"x": x - half, "x2": x + half, "y": y - 19, "y2": y + 19}
     yield "hub", box | {"color": color, "word": row["word"], "slice": row["slice"]}

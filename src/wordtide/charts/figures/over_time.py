@@ -20,6 +20,7 @@ from wordtide.charts.layout.time_axis import (
     slice_axis,
 )
 from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.wording import plural
 
 _HEIGHT = 270
@@ -39,7 +40,8 @@ def timeline(
     joined = "joined" not in table.columns or table["joined"].all()
     units = spec.in_order(table["unit"]) if "unit" in table.columns else []
     notes = [f"The independent unit is the {' or '.join(units)}."] if units else []
-    if (similarity := METHODS[method].similarity) and joined:
+    similarity = METHODS[method].similarity
+    if similarity and joined:
         field, heading = similarity, f"{METHODS[method].label} similarity to the previous slice"
         title = f"Stability of the neighbours of {spec.quoted(names, 'word')}"
         notes += ["The lower a point, the more the neighbours changed since the slice before."]
@@ -64,11 +66,9 @@ def timeline(
     if rows.filter(pl.col("position") > 0)[field].has_nulls():
         notes.append("A gap means that the word has no score there, not a score of 0.")
 
-    lined = spec.in_order(table["series"])
-    looks, y = (
-        spec.series("series", lined, "Word" if lined == names else None),
-        measure(field, heading),
-    )
+    line_names = spec.in_order(table["series"])
+    styles = spec.series("series", line_names, "Word" if line_names == names else None)
+    y = measure(field, heading)
     tips = tooltip(
         series="Line", slice="Slice", count=("Uses", ","), per_million=("Per million", ",.1f")
     )
@@ -77,15 +77,15 @@ def timeline(
         slice_axis(slices, named=False),
         *marks,
         *lines(
-            rows, y, looks, tips + tooltip(**{field: (heading, ".3f")}), intervals, limits=limits
+            rows, y, styles, tips + tooltip(**{field: (heading, ".3f")}), intervals, limits=limits
         ),
     ]
     if "changed_in" in rows.columns:
-        layers += _change_points(rows, y, looks[0]["legend"].get("orient", "right"))
+        layers += _change_points(rows, y, styles[0]["legend"].get("orient", "right"))
     above = spec.panel(layers, print_width.width(), print_width.height(_HEIGHT))
     bars = "per_million_low" in rows.columns
     rows = rows.with_columns(low="per_million_low", high="per_million_high") if bars else rows
-    rates = lines(rows, _frequency(rows["per_million"]), looks, tips, bars, size=30)
+    rates = lines(rows, _frequency(rows["per_million"]), styles, tips, bars, size=30)
     below = spec.panel(
         [slice_axis(slices), *rates], print_width.width(), print_width.height(150 if bars else 90)
     )
@@ -108,22 +108,32 @@ def trend(
     table = spec.drawable(table, "concepts")
     slices, names = spec.in_order(table["slice"]), spec.in_order(table["concept"])
     table = table.with_columns(series=pl.col(by or "concept").cast(pl.String))
-    table = table.with_columns(pl.col("^cfidf_(low|high)$").name.map(lambda name: name[6:]))
+    table = table.with_columns(
+        pl.col("^cfidf_(low|high)$").name.map(lambda name: name.removeprefix("cfidf_"))
+    )
     series = sorted(set(table["series"])) if by else names
     if by and len(series) > len(theme.SERIES):
         raise WordtideError(
             f'The column "{by}" has {len(series):,} values, and {len(theme.SERIES)} lines can be '
             "told apart.",
-            advice=f"Keep some with --where, or draw a heat map: plot concepts --by slice,{by}.",
+            advice=Message(
+                "Keep some with ",
+                Option("where"),
+                ", or draw a heat map: ",
+                Command("plot concepts", Option("by", f"slice,{by}")),
+                ".",
+            ),
         )
     intervals = has_intervals(table)
     rows = positioned(table.sort("series") if by else table, slices, "series", apart=intervals)
     tips = tooltip(series="Group") if by else []
     tips += tooltip(concept="Concept", slice="Slice", cfidf=("CF-IDF", ".3~r"))
-    looks = spec.series("series", series, spec.heading(by) if by else "Concept")
+    styles = spec.series("series", series, spec.heading(by) if by else "Concept")
     stacked = bool(by) and len(names) > 1
-    height, cut = print_width.height(150 if stacked else _HEIGHT), False
-    panels, notes = list[Chart](), list[str]()
+    height = print_width.height(150 if stacked else _HEIGHT)
+    cut = False
+    panels: list[Chart] = []
+    notes: list[str] = []
     for name in names if stacked else names[:1]:
         own = rows.filter(concept=name) if stacked else rows
         y = measure("cfidf", [spec.heading(name), "CF-IDF"] if stacked else "CF-IDF")
@@ -134,12 +144,14 @@ def trend(
         ends = (2 * values.min(initial=0), 2 * values.max(initial=0) or math.inf)
         limits = ends if by else (-math.inf, math.inf)
         cut |= intervals and ((own["low"] < limits[0]) | (own["high"] > limits[1])).any()
-        drawn = lines(own, y, looks, tips, intervals, limits=limits)
-        layers = [axis, *marks[: 1 if panels else None], *drawn]
+        drawn = lines(own, y, styles, tips, intervals, limits=limits)
+        if panels:
+            marks = marks[:1]  # the events' lines: only the top panel has their names
+        layers = [axis, *marks, *drawn]
         panels.append(spec.panel(layers, print_width.width(), height))
     if intervals:
-        alone = f" A point without one has a single {unit}." * table["low"].has_nulls()
-        over = plural(unit) + ", cut off at twice the largest score" * cut
+        alone = f" A point without one has a single {unit}." if table["low"].has_nulls() else ""
+        over = f"{plural(unit)}, cut off at twice the largest score" if cut else plural(unit)
         notes.insert(0, f"Vertical bars are 95% intervals over {over}.{alone}")
     chart = alt.VConcatChart(vconcat=panels, spacing=18) if stacked else panels[0]
     title = f"How much each slice is about {spec.quoted(names, 'concept')}"
@@ -172,12 +184,12 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
     )
     key = {"orient": "bottom", "direction": "vertical", "labelLimit": print_width.width()}
     heading = "Sense, with its distinctive context words"
-    looks = spec.series("series", spec.in_order(rows["series"]), heading, theme.SERIES, **key)
+    styles = spec.series("series", spec.in_order(rows["series"]), heading, theme.SERIES, **key)
     y = measure("share", "Share of uses", format="%") | {"scale": {"domain": [0, 1]}}
     tips = tooltip(series="Sense", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
     layers = [
         slice_axis(slices),
-        *lines(positioned(rows, slices, "sense", apart=False), y, looks, tips),
+        *lines(positioned(rows, slices, "sense", apart=False), y, styles, tips),
     ]
     sizes = [f"n = {total:,}" for total in totals["total"]]
     notes = []

@@ -15,9 +15,11 @@ from wordtide.charts.layout.label_placement import Array, Box
 from wordtide.charts.layout.point_labels import label, route
 from wordtide.charts.layout.spec import Chart, Spec, at, layer, span, tooltip
 from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, plural
 
-_WIDTH, _MOST_TRIED = 680, 300
+_WIDTH = 680
+_MOST_LABELS_TRIED = 300
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,8 @@ def ternary(
     rows, scores = rows.filter(pl.Series(hit)), scores[hit]
     shares = scores / scores.sum(1, keepdims=True)
     floor, side = _window(shares) if path else (np.zeros(3), 1.0)
-    shape = _Triangle(
-        print_width.room(_WIDTH + 2) - 2, *((12, 28) if print_width.narrow() else (70, 44))
-    )
+    margin, top = (12, 28) if print_width.narrow() else (70, 44)
+    shape = _Triangle(print_width.room(_WIDTH + 2) - 2, margin, top)
     points = (shares - floor) / side @ shape.corners
     mixes = [
         ", ".join(f"{c} {s:.0%}" for c, s in zip(concepts, row, strict=True)) for row in shares
@@ -70,10 +71,10 @@ def ternary(
     rows = rows.with_columns(x=points[:, 0], y=points[:, 1], shares=pl.Series(mixes), text="name")
 
     tips = tooltip(name="Name", shares="Shares")
-    looks: Spec = at()
+    encoding: Spec = at()
     frame, blocked = _frame(shape, concepts, floor, side)
     if "color" in rows.columns:
-        rows, looks["color"], looks["shape"], key = _colored(
+        rows, encoding["color"], encoding["shape"], key = _colored(
             rows, color_title, color_order, shape.width
         )
         tips += tooltip(color="Group")
@@ -84,7 +85,7 @@ def ternary(
     sides = range(3) if few and print_width.given() else [2]
     edges = [np.linspace(shape.corners[i - 1], shape.corners[i], 100) for i in sides]
     names, named = label(
-        rows[_most_telling(points, scores)] if not path else rows,
+        rows[_most_distinctive(points, scores)] if not path else rows,
         (0, 0, shape.width, shape.base + 8),
         tips,
         points=np.vstack([points, trail, *edges]),
@@ -92,7 +93,7 @@ def ternary(
         reach=140 if few else 44,
         tolerance=np.inf if few else 12 * (len(rows) // 1000),
     )
-    size, opacity = (70, 1) if few else (38, 0.85) if len(rows) <= 600 else (13, 0.55)
+    size, opacity = _dot_size_and_opacity(len(rows), few)
     size = round(0.7 * size) if print_width.narrow() else size
     dot = {"type": "point", "color": theme.BLUE, "size": size, "opacity": opacity}
     outlined = dot | {
@@ -105,9 +106,9 @@ def ternary(
     layers = [
         *frame,
         *joins,
-        layer(rest, dot, **looks, tooltip=tips),
+        layer(rest, dot, **encoding, tooltip=tips),
         *names,
-        layer(named, outlined, **looks, tooltip=tips),
+        layer(named, outlined, **encoding, tooltip=tips),
     ]
 
     notes = [
@@ -131,22 +132,29 @@ def ternary(
     )
 
 
+def _dot_size_and_opacity(points: int, few: bool) -> tuple[int, float]:
+    if few:
+        return 70, 1
+    return (38, 0.85) if points <= 600 else (13, 0.55)
+
+
 def _check(concepts: list[str], scores: Array) -> None:
     if len(concepts) != 3:
         raise WordtideError(
-            f"A ternary plot has three corners, but was given {counted(len(concepts), 'concept')}."
-            '\nGive exactly three, or plot "concepts", a heat map of any number.'
+            f"A ternary plot has three corners, but was given {counted(len(concepts), 'concept')}.",
+            advice='Give exactly three, or plot "concepts", a heat map of any number.',
         )
     if (scores < 0).any():
         raise WordtideError(
             f'"{concepts[(scores < 0).any(0).argmax()]}" has scores below 0, which a ternary plot '
             "cannot show: it is in every document.",
-            advice="Narrow the concept, or try --idf passage.",
+            advice=Message("Narrow the concept, or try ", Option("idf", "passage"), "."),
             about="concepts",
         )
     if not (scores > 0).any():
         raise WordtideError(
-            "There is nothing to plot: every score is 0.\nWiden the concepts, or try other seeds."
+            "There is nothing to plot: every score is 0.",
+            advice="Widen the concepts, or try other seeds.",
         )
 
 
@@ -161,12 +169,12 @@ def _window(shares: Array) -> tuple[Array, float]:
     return np.zeros(3), 1.0
 
 
-def _most_telling(points: Array, scores: Array) -> list[int]:
+def _most_distinctive(points: Array, scores: Array) -> list[int]:
     """Points that score highly and lie far from the middle of the crowd and from earlier picks."""
     strength = np.sqrt(scores.sum(1))
     distance = np.hypot(*(points - np.median(points, axis=0)).T)
     order: list[int] = []
-    for _ in range(min(len(points), _MOST_TRIED)):
+    for _ in range(min(len(points), _MOST_LABELS_TRIED)):
         worth = (distance + 1) * strength
         worth[order] = -1
         order.append(int(worth.argmax()))
@@ -209,7 +217,8 @@ def _colored(
     key, height = color["legend"], 24 + 17 * len(names)
     if not print_width.given():
         key["offset"] = -inset
-    elif (inset := round(widest)) < width / 2 - height / math.sqrt(3) - 30:
+    elif round(widest) < width / 2 - height / math.sqrt(3) - 30:
+        inset = round(widest)
         key |= {"orient": "top-right", "offset": 0, "direction": "vertical", "columns": 1}
         key["titleOrient"] = "top"
     else:
@@ -224,11 +233,13 @@ def _frame(
     grid, edges, ticks, names, titles = [], [], [], [], []
     taken: list[Box] = []
     # Where the corners' names would meet the ticks, they go on the line of the base's title.
-    size, long = 13 if print_width.narrow() else 14, max(map(text.width, concepts)) > shape.side / 5
+    size = 13 if print_width.narrow() else 14
+    long = max(map(text.width, concepts)) > shape.side / 5
     below = 37 if print_width.narrow() or (long and print_width.given()) else 22
 
     def written(name: str, where: Array, size: float) -> Spec:
-        (x, y), half = where.tolist(), text.width(name, size, bold=True) / 2 + 2
+        x, y = where.tolist()
+        half = text.width(name, size, bold=True) / 2 + 2
         taken.append((x - half, y - size / 2 - 2, x + half, y + size / 2 + 2))
         return {"x": x, "y": y, "text": name}
 
@@ -243,16 +254,15 @@ def _frame(
             edges.append(spec.segment(foot, foot + 6 * outward))
             ticks.append(written(f"{floor[i] + t * side:.0%}", foot + outward * (21, 17), 10))
         name = text.shorten(concept, min(120, shape.width / 4))
-        where, half = corner + np.array([0, below if i else -18]), text.width(name, size, True) / 2
+        where = corner + np.array([0, below if i else -18])
+        half = text.width(name, size, bold=True) / 2
         if print_width.given():
             where[0] = np.clip(where[0], half, shape.width - half)
         names.append(written(name, where, size) | {"concept": concept})
         middle = (origin + corner) / 2
         centre = middle + (middle - far) / np.hypot(*(middle - far)) * (44 if i < 2 else 38)
-        along, share = (
-            (corner - origin) / shape.side,
-            f"Share of {text.shorten(concept, min(150, shape.width / 4.5))}",
-        )
+        along = (corner - origin) / shape.side
+        share = f"Share of {text.shorten(concept, min(150, shape.width / 4.5))}"
         half = text.width(share) / 2
         taken += [
             (x - 8, y - 8, x + 8, y + 8)

@@ -17,7 +17,10 @@ from wordtide.charts.layout.time_axis import (
 )
 from wordtide.runtime.wording import counted, plural
 
-_ROW, _HEIGHT, _MOST_ROWS, _MOST_GROUPS = 17, 270, 36, 6
+_ROW = 17  # pixels
+_HEIGHT = 270
+_MOST_ROWS = 36
+_MOST_GROUPS = 6
 
 
 def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) -> Chart:
@@ -29,7 +32,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
         ranked.filter(pl.col("rank") < top).sort("rank", maintain_order=True)["collocate"]
     )
     rows = positioned(
-        table.filter(pl.col("collocate").is_in(chosen[:_MOST_ROWS])), slices, "word", False
+        table.filter(pl.col("collocate").is_in(chosen[:_MOST_ROWS])), slices, "word", apart=False
     )
     strength = 2 ** pl.col("logdice")
     centres = rows.group_by("collocate").agg(
@@ -97,9 +100,8 @@ def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Ch
         "type": "quantitative",
         "axis": {"title": "Change in the Dice coefficient", "tickCount": 4},
     }
-    color = spec.series("way", ["Rose", "Fell"], None, (theme.BLUE, theme.ORANGE))[0] | {
-        "legend": None
-    }
+    color, _, _ = spec.series("way", ["Rose", "Fell"], None, (theme.BLUE, theme.ORANGE))
+    color["legend"] = None
     tips = tooltip(collocate="Collocate", counts="Counts", change=("Change", ".4f"))
     bar = {"type": "rule", "strokeWidth": _ROW - 6}
     labels = rows.with_columns(x=-8, text=pl.Series(map(_name, rows["collocate"])))
@@ -124,30 +126,37 @@ def _name(collocate: str) -> str:
     return text.shorten(collocate, min(190, print_width.room() / 3))
 
 
+def _pole_name(words: Sequence[str]) -> str:
+    if not words:
+        return ""
+    name = text.shorten(words[0], 80)
+    return f"{name}…" if len(words) > 1 else name
+
+
 def association(
-    table: pl.DataFrame, poles: tuple[Sequence[str], Sequence[str]],
-    events: pl.DataFrame | None = None, *, caption: Sequence[str] = (),
-) -> Chart:  # fmt: skip
+    table: pl.DataFrame,
+    poles: tuple[Sequence[str], Sequence[str]],
+    events: pl.DataFrame | None = None,
+    *,
+    caption: Sequence[str] = (),
+) -> Chart:
     """Each term's score through the slices. A column `series` names the lines."""
     table = spec.drawable(table, "words")
     slices, words = spec.slices_of(table), spec.quoted(spec.in_order(table["word"]), "term")
     spec.drawable(table.drop_nulls("score"), "slice in which it is used enough")
     toward, against = (spec.quoted(pole, "word") if pole else "" for pole in poles)
-    looks = spec.series("series", spec.in_order(table["series"]), None)
+    styles = spec.series("series", spec.in_order(table["series"]), None)
     tips = tooltip(series="Line", slice="Slice", count=("Uses", ","), score=("Score", ".3f"))
-    first, other = (
-        text.shorten(pole[0], 80) + "…" * (len(pole) > 1) if pole else "" for pole in poles
-    )
-    ways = spec.heading(f"← {other}\u2003\u2003{first} →")
+    ways = spec.heading(f"← {_pole_name(poles[1])}\u2003\u2003{_pole_name(poles[0])} →")
     y = measure("score", ["Association", ways] if against else "Association")
     marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
     zero = layer([{"score": 0}], {"type": "rule", "color": theme.FAINT}, y=y)
-    drawn = lines(positioned(table, slices, "series", apart=True), y, looks, tips, intervals=True)
+    drawn = lines(positioned(table, slices, "series", apart=True), y, styles, tips, intervals=True)
     title = f"{words} between {toward} (above) and {against} (below)"
     units = table.group_by("unit", maintain_order=True).agg(pl.col("series").unique().sort())
     over = "; over ".join(
-        plural(unit) + f" for {spec.quoted(lined, 'line')}" * (len(units) > 1)
-        for unit, lined in units.rows()
+        f"{plural(unit)} for {spec.quoted(names, 'line')}" if len(units) > 1 else plural(unit)
+        for unit, names in units.rows()
     )
     notes = (
         "0 is the slice’s language in general. Compare the points with one another: their level "
@@ -164,11 +173,18 @@ def association(
 
 
 def spread(
-    table: pl.DataFrame, about: tuple[str, bool, list[float]], events: pl.DataFrame | None = None,
-    *, caption: Sequence[str] = (),
-) -> Chart:  # fmt: skip
-    """The share of the later use in the groups that led, and in the largest of the rest."""
-    (by, new, overall), table = about, spec.drawable(table, "groups")
+    table: pl.DataFrame,
+    about: tuple[str, bool, list[float]],
+    events: pl.DataFrame | None = None,
+    *,
+    caption: Sequence[str] = (),
+) -> Chart:
+    """The share of the later use in the groups that led, and in the largest of the rest.
+
+    `about` is the column of the groups, whether the term is new, and each slice's overall share.
+    """
+    by, new, overall = about
+    table = spec.drawable(table, "groups")
     slices = spec.slices_of(table)
     led = pl.col("role").eq_missing("led")
     groups = table.group_by("series", maintain_order=True).agg(led.any(), pl.col("uses").sum())
@@ -179,7 +195,7 @@ def spread(
     rows = rows.with_columns(
         group="series", series=pl.when(led).then(pl.col("series") + " (led)").otherwise("series")
     )
-    looks = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
+    styles = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
     tips = tooltip(series="Group", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
     y = measure(
         "share",
@@ -194,16 +210,21 @@ def spread(
     )
     marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
     drawn = lines(
-        positioned(rows, slices, "series", apart=True), y, looks, tips, True, limits=limits
+        positioned(rows, slices, "series", apart=True),
+        y,
+        styles,
+        tips,
+        intervals=True,
+        limits=limits,
     )
-    cut = ", cut off where long" * bool(
-        ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
-    )
+    is_cut = ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
+    cut = ", cut off where long" if is_cut else ""
     notes = [
         f"The grey band is all the texts, from 0% in {slices[0]} to 100% in {slices[-1]}.",
         f"Vertical bars are 95% intervals{cut}.",
     ]
-    notes += [] if groups["role"].any() else ["None led by more than chance can explain."]
+    if not groups["role"].any():
+        notes.append("None led by more than chance can explain.")
     if len(groups) > len(shown):
         notes.append(
             f"{len(shown)} of {counted(len(groups), 'group')} are shown: "

@@ -34,9 +34,8 @@ def word_map(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str]
     slices = spec.in_order(rows["slice"])
     if joined:
         rows = pl.concat([_merged(rows.filter("bold")), rows.filter(~pl.col("bold"))])
-    reach = np.select(
-        [rows["several"], rows["bold"]], [_RING, _LARGE], _SMALL + 3.5 * print_width.narrow()
-    )
+    small = _SMALL + 3.5 if print_width.narrow() else _SMALL
+    reach = np.select([rows["several"], rows["bold"]], [_RING, _LARGE], small)
     points = set_apart(xy(rows), reach, (8, 8, width - 8, height - 8))
     moved = not np.allclose(points, xy(rows), atol=1)
     rows = rows.with_columns(x=points[:, 0], y=points[:, 1])
@@ -50,7 +49,7 @@ def word_map(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str]
     area = (2, 2, width - 2, height - 2)
     avoided, furthest = np.vstack([points, trail]), min(200, print_width.room() / 4.6)
     names, named = label(rows, area, tips, points=avoided, blocked=arrows, reach=furthest)
-    looks = {**at(), "color": color, "shape": shape, "tooltip": tips}
+    encoding = {**at(), "color": color, "shape": shape, "tooltip": tips}
     bare = {"ticks": False, "labels": False, "grid": False, "domain": True}
     axes = {
         channel: {"field": channel, "type": "quantitative", "axis": {"title": title, **bare}}
@@ -63,16 +62,19 @@ def word_map(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str]
         layer([{"x": 0, "y": 0}], {"type": "point", "opacity": 0}, **axes),
         *path,
         *names,
-        layer(others, {"type": "point", "size": 45, **edge}, **looks),
+        layer(others, {"type": "point", "size": 45, **edge}, **encoding),
         layer(rings, outlined | {"size": 440, "color": theme.PAPER}, **at()),
-        layer(stops, outlined | {"size": 130}, **looks),
+        layer(stops, outlined | {"size": 130}, **encoding),
     ]
-    notes = [
-        f"Large marks are the word in each slice{', joined in order' * joined}.",
-        *["A ring holds slices in a row that fall on one spot."] * bool(len(rings)),
-        "Small marks are its neighbours, each in the style of the slice where it is nearest.",
-        f"Distances are approximate{', and marks that would touch are set apart' * moved}.",
-    ]
+    in_order = ", joined in order" if joined else ""
+    notes = [f"Large marks are the word in each slice{in_order}."]
+    if len(rings):
+        notes.append("A ring holds slices in a row that fall on one spot.")
+    notes.append(
+        "Small marks are its neighbours, each in the style of the slice where it is nearest."
+    )
+    apart = ", and marks that would touch are set apart" if moved else ""
+    notes.append(f"Distances are approximate{apart}.")
     if len(named) < len(rows):
         notes.append(f"There is room to name {len(named)} of {len(rows)} points.")
     title = f"The path of “{rows['word'][0]}” among its neighbours"
@@ -85,7 +87,9 @@ def _in_pixels(points: Array) -> tuple[Array, float, float]:
     width, height = np.array([_WIDTH, _HEIGHT]) * max(1, math.sqrt(len(points) / 40))
     margins, extent = (110, 60), np.ptp(points, axis=0)
     if print_width.given():
-        width, margins = print_width.width(), (70, 50) if print_width.narrow() else margins
+        width = print_width.width()
+        if print_width.narrow():
+            margins = (70, 50)
         filled = extent[1] / (extent[0] or 1) * (width - margins[0]) + margins[1]
         height = np.clip(filled, 0.55 * width, (1.4 if print_width.narrow() else 0.9) * width)
     zoom = 1 / (max(extent / (width - margins[0], height - margins[1])) or 1)

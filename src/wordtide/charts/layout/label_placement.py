@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -16,9 +15,11 @@ _DEGREES = np.array([0, 180, 270, 90, *(d for d in range(15, 360, 15) if d % 90)
 _NEAREST = 9  # pixels from a point to the first ring of places around it
 _RING = 7  # pixels from one ring of places to the next
 _DOT = 4  # how far a drawn point reaches from its centre
-_FEW, _ORDERS = 25, 15  # up to so many labels, so many more orders are tried
-_TRIED = [32]  # the likeliest places for a label, which are costed before the rest
-_RETRIES, _PUSHES = 7, 150
+_FEW_LABELS = 25  # up to so many, random orders are tried too
+_RANDOM_ORDERS = 15
+_STRICT_RETRIES = 7
+_LIKELIEST_PLACES = 32  # for a label, which are costed before the rest
+_MOST_PUSHES = 150  # rounds of pushing points apart
 # Costs, in pixels of leader line.
 _PER_HIDDEN_POINT = 12
 _PER_CROSSED_LEADER = 80
@@ -54,18 +55,24 @@ def place(
     all wanted, several orders are tried. If `strict`, no leader runs through a label or
     another labelled point.
     """
-    crowd, n = _Crowd(anchors if points is None else points, area), len(anchors)
-    rng, wanted = np.random.default_rng(0), bool(np.isinf(tolerance))
-    few = wanted and n <= _FEW and not strict
-    orders = [np.arange(n), *(rng.permutation(n) for _ in range(_ORDERS if few else 0))]
+    counter = _PointCounter(anchors if points is None else points, area)
+    n = len(anchors)
+    all_wanted = bool(np.isinf(tolerance))
+    orders = [np.arange(n)]
+    if all_wanted and n <= _FEW_LABELS and not strict:
+        rng = np.random.default_rng(0)
+        orders += [rng.permutation(n) for _ in range(_RANDOM_ORDERS)]
+    retries = _STRICT_RETRIES if strict and all_wanted else 0
     best: list[Place | None] = []
-    least, trouble = np.inf, np.zeros(n)
-    # When strict, the labels that have fared worst so far then choose first.
-    retries = (np.argsort(-trouble, kind="stable") for _ in range(_RETRIES * (strict and wanted)))
-    for order in chain(orders, retries):
-        places, total, worst = [], 0.0, 0.0
+    least = np.inf
+    trouble = np.zeros(n)
+    for attempt in range(len(orders) + retries):
+        # In a retry, the labels that have fared worst so far choose first.
+        order = orders[attempt] if attempt < len(orders) else np.argsort(-trouble, kind="stable")
+        places = []
+        total = worst = 0.0
         turns = _in_turn(
-            anchors[order], sizes[order], area, crowd, blocked, reach, tolerance, strict
+            anchors[order], sizes[order], area, counter, blocked, reach, tolerance, strict
         )
         for i, (found, cost) in zip(order, turns, strict=True):
             places.append(found)
@@ -82,9 +89,15 @@ def place(
 
 
 def _in_turn(
-    anchors: Array, sizes: Array, area: Box, crowd: "_Crowd", blocked: Sequence[Box], reach: float,
-    tolerance: float, strict: bool,
-) -> Iterator[tuple[Place | None, float]]:  # fmt: skip
+    anchors: Array,
+    sizes: Array,
+    area: Box,
+    counter: "_PointCounter",
+    blocked: Sequence[Box],
+    reach: float,
+    tolerance: float,
+    strict: bool,
+) -> Iterator[tuple[Place | None, float]]:
     """Each label's place, and what it costs."""
     distance = np.repeat(np.arange(_NEAREST, reach + 1, _RING), len(_DEGREES))
     angle = np.radians(np.resize(_DEGREES, len(distance)))
@@ -94,8 +107,8 @@ def _in_turn(
     preference = distance + np.resize(np.minimum(np.arange(len(_DEGREES)), 4), len(distance))
     labels = np.array(blocked, float).reshape(-1, 4)
     dots = np.hstack([anchors - _DOT, anchors + _DOT])
-    # When every label is wanted, every anchor is spared from the start.
-    spared = np.full(len(anchors), np.isinf(tolerance))
+    # When every label is wanted, every anchor is avoided from the start.
+    avoided = np.full(len(anchors), np.isinf(tolerance))
     leaders = np.empty((0, 4))
     for i, (anchor, size) in enumerate(zip(anchors, sizes, strict=True)):
         joints = anchor + direction * distance[:, None]
@@ -103,38 +116,41 @@ def _in_turn(
         boxes = np.hstack([centres - size / 2, centres + size / 2])
         free = (boxes[:, :2] >= area[:2]).all(1) & (boxes[:, 2:] <= area[2:]).all(1)
         hiding = np.zeros(len(boxes))
-        hiding[free] = _PER_HIDDEN_POINT * crowd.within(boxes[free])
+        hiding[free] = _PER_HIDDEN_POINT * counter.within(boxes[free])
         free &= hiding <= tolerance
-        free[free] = ~_overlap(boxes[free], np.vstack([labels, dots[spared], dots[i]])).any(1)
+        free[free] = ~_overlap(boxes[free], np.vstack([labels, dots[avoided], dots[i]])).any(1)
         if not free.any() or _overlap(dots[[i]], labels[len(blocked) :]).any():
             yield None, _PER_LOST_LABEL
             continue
         lines = np.hstack([np.tile(anchor, (len(joints), 1)), joints])
         # A leader that runs over other points leaves in doubt which of them it names.
         halfway = (anchor + joints[free]) / 2
-        passed = crowd.within(np.tile(halfway, 2)).clip(0, 2) * (distance[free] > _NEAREST)
+        passed = counter.within(np.tile(halfway, 2)).clip(0, 2) * (distance[free] > _NEAREST)
         least, cost = np.full((2, len(boxes)), np.inf)
         least[free] = hiding[free] + preference[free] + _PER_CROSSED_POINT * passed
         # Crossings take long to count, and only add: most places have lost without them.
-        for some in np.split(least.argsort(kind="stable")[: free.sum()], _TRIED):
-            if not len(some := some[least[some] <= cost.min()]):
+        for some in np.split(least.argsort(kind="stable")[: free.sum()], [_LIKELIEST_PLACES]):
+            some = some[least[some] <= cost.min()]
+            if not len(some):
                 break
-            striking, struck = _pierce(lines[some], labels), _pierce(leaders, boxes[some]).sum(0)
+            crossed_labels = _passes_through(lines[some], labels)
+            crossing_leaders = _passes_through(leaders, boxes[some]).sum(0)
             harm = _PER_CROSSED_LEADER * _cross(lines[some], leaders).sum(1)
-            harm += _PER_CROSSED_LABEL * (striking.sum(1) + struck)
+            harm += _PER_CROSSED_LABEL * (crossed_labels.sum(1) + crossing_leaders)
             allowed = hiding[some] + harm <= tolerance
             if strict:
-                allowed &= ~striking[:, len(blocked) :].any(1) & (struck == 0)
-                elsewhere = spared & ~_overlap(dots[[i]], dots)[0]
-                allowed &= ~_pierce(lines[some], dots[elsewhere] + (1, 1, -1, -1)).any(1)
-            doubt = _PER_CROSSED_POINT * _pierce(lines[some], dots[spared]).sum(1)
+                allowed &= ~crossed_labels[:, len(blocked) :].any(1) & (crossing_leaders == 0)
+                elsewhere = avoided & ~_overlap(dots[[i]], dots)[0]
+                allowed &= ~_passes_through(lines[some], dots[elsewhere] + (1, 1, -1, -1)).any(1)
+            doubt = _PER_CROSSED_POINT * _passes_through(lines[some], dots[avoided]).sum(1)
             cost[some] = np.where(allowed, least[some] + harm + doubt, np.inf)
-        if np.isinf(cost[best := cost.argmin()]):
+        best = cost.argmin()
+        if np.isinf(cost[best]):
             yield None, _PER_LOST_LABEL
             continue
         yield Place(tuple(boxes[best].tolist()), tuple(lines[best, 2:].tolist())), cost[best]
         labels, leaders = np.vstack([labels, boxes[best]]), np.vstack([leaders, lines[best]])
-        spared[i] = True
+        avoided[i] = True
 
 
 def line_up(wanted: Array, gap: float, low: float, high: float) -> Array:
@@ -155,7 +171,7 @@ def set_apart(points: Array, reach: Array, area: Box) -> Array:
     points = points + np.random.default_rng(0).uniform(-1e-7, 1e-7, points.shape)
     gaps = (reach[:, None] + reach) * (1 - np.eye(len(points)))
     share = reach**2 / (reach[:, None] ** 2 + reach**2)
-    for _ in range(_PUSHES):
+    for _ in range(_MOST_PUSHES):
         away = points[:, None] - points
         distance = np.hypot(away[..., 0], away[..., 1]).clip(1e-12)
         lacking = (gaps - distance).clip(0)
@@ -166,7 +182,7 @@ def set_apart(points: Array, reach: Array, area: Box) -> Array:
     return points
 
 
-class _Crowd:
+class _PointCounter:
     """Counts the points under a box in constant time, from a summed-area table of pixels."""
 
     def __init__(self, points: Array, area: Box) -> None:
@@ -202,7 +218,7 @@ def _cross(lines: Array, others: Array) -> NDArray[np.bool_]:
     return straddled(lines, others) & straddled(others, lines).T
 
 
-def _pierce(lines: Array, boxes: Array) -> NDArray[np.bool_]:
+def _passes_through(lines: Array, boxes: Array) -> NDArray[np.bool_]:
     """Whether each line runs through each box, and so across one of its diagonals."""
     both = _cross(lines, np.vstack([boxes, boxes[:, [0, 3, 2, 1]]]))
     return both[:, : len(boxes)] | both[:, len(boxes) :]

@@ -59,16 +59,18 @@ def label_above(
     gap = (theme.TEXT_SIZE + 1) * math.sqrt(2)
     rows = rows.head(int(room / gap) + 1)
     records = rows.sort("x", maintain_order=True).to_dicts()
-    feet = line_up(np.array([row["x"] for row in records], float), gap, 0, room).tolist()
+    label_xs = line_up(np.array([row["x"] for row in records], float), gap, 0, room).tolist()
     y = min((row["y"] for row in records), default=0) - rise
     if rows["y"].n_unique() > 1:
         from scipy.optimize import linear_sum_assignment
 
         # Two leaders that cross would be shorter with their labels swapped.
-        lengths = [[math.hypot(row["x"] - x, row["y"] - y - 6) for x in feet] for row in records]
-        feet = [feet[i] for i in linear_sum_assignment(lengths)[1]]
+        lengths = [
+            [math.hypot(row["x"] - x, row["y"] - y - 6) for x in label_xs] for row in records
+        ]
+        label_xs = [label_xs[i] for i in linear_sum_assignment(lengths)[1]]
     leaders, labels = [], []
-    for row, x in zip(records, feet, strict=True):
+    for row, x in zip(records, label_xs, strict=True):
         leaders.append(segment((row["x"], row["y"]), (x, y + 6)))
         labels.append(row | {"x": x, "y": y, "text": text.shorten(row["text"])})
     slanted = words(labels, tips, angle=315, align="left")
@@ -89,6 +91,7 @@ def route(stops: Array, bowed: bool = False) -> tuple[list[alt.Chart], Array, li
             bow = np.array([dy, -dx]) * min(0.2, 22 / length)
             bow *= math.copysign(1, bow @ before)
         before = end - start
+        # Fractions of the way along the leg, and last the place of its arrow.
         t = np.append(np.linspace(0, 1, int(length / 4) + 2), 0.58)[:, None]
         *line, (x, y) = (start + t * (end - start) + 4 * t * (1 - t) * bow).tolist()
         legs += [segment(*ends) for ends in pairwise(line if bow.any() else (start, end))]

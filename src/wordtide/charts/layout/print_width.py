@@ -23,13 +23,19 @@ Chart: TypeAlias = alt.LayerChart | alt.VConcatChart
 
 PADDING = 4  # the journal's page has the margins
 _POINTS = {"mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0, "pt": 1.0, "px": 0.75}
-_LEAST, _MOST = 60, 400  # millimetres
-_PLOT, _NARROW = 560, 520  # pixels
-_TRIES, _NEAR_ENOUGH, _CLOUD = 8, 4, 2000
+_LEAST_MM = 60
+_MOST_MM = 400
+_DEFAULT_PLOT_PIXELS = 560
+_NARROW_PIXELS = 520
+_MOST_TRIES = 8
+_SPARE_PIXELS = 4  # a figure that leaves no more than this is wide enough
+_MEASURED_POINTS = 2000
 
 
 @dataclass(frozen=True)
 class Width:
+    """A figure's printed width, such as 85 mm."""
+
     amount: float
     unit: str
 
@@ -38,13 +44,14 @@ class Width:
         found = re.fullmatch(rf"(\d*[.,]?\d+) *({'|'.join(_POINTS)})", str(given).strip().lower())
         if not found:
             raise WordtideError(
-                f'The width is "{given}".\n'
-                "Give a number with mm, cm, in, pt or px after it, such as 85mm."
+                f'The width is "{given}".',
+                advice="Give a number with mm, cm, in, pt or px after it, such as 85mm.",
             )
         width = cls(float(found[1].replace(",", ".")), found[2])
-        if not _LEAST <= round(width.points / _POINTS["mm"], 6) <= _MOST:
+        if not _LEAST_MM <= round(width.points / _POINTS["mm"], 6) <= _MOST_MM:
             raise WordtideError(
-                f"The width is {width}.\nGive {_LEAST}mm to {_MOST}mm, which is 227px to 1511px."
+                f"The width is {width}.",
+                advice=f"Give {_LEAST_MM}mm to {_MOST_MM}mm, which is 227px to 1511px.",
             )
         return width
 
@@ -72,26 +79,28 @@ class Width:
 
 @dataclass(frozen=True)
 class _Page:
-    room: int
-    plot: int
+    room: int  # pixels across the whole figure
+    plot: int  # and inside its axes
 
 
 _page: ContextVar[_Page | None] = ContextVar("page", default=None)
 
 
-def width(natural: float = _PLOT) -> float:
+def width(natural: float = _DEFAULT_PLOT_PIXELS) -> float:
     """The pixels across the plot, inside its axes. With no width given, `natural`."""
-    return page.plot if (page := _page.get()) else natural
+    page = _page.get()
+    return page.plot if page else natural
 
 
 def height(natural: float) -> float:
     """A plot's height, less in a column and more on a poster."""
-    return round(natural * min(max(0.75, width() / _PLOT), max(1, room(0) / 660)))
+    return round(natural * min(max(0.75, width() / _DEFAULT_PLOT_PIXELS), max(1, room(0) / 660)))
 
 
 def room(natural: float = math.inf) -> float:
     """The pixels across the whole figure. With no width given, `natural`."""
-    return page.room if (page := _page.get()) else natural
+    page = _page.get()
+    return page.room if page else natural
 
 
 def given() -> bool:
@@ -101,7 +110,7 @@ def given() -> bool:
 
 def narrow() -> bool:
     """Whether the figure is for a column or a phone, where nothing fits beside the plot."""
-    return room() < _NARROW
+    return room() < _NARROW_PIXELS
 
 
 def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
@@ -110,8 +119,9 @@ def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
         return draw()
     wanted = Width.parse(asked)
     inside = wanted.pixels - 2 * PADDING
-    plot, tried = inside - 60, dict[int, tuple[int, Chart]]()
-    while plot not in tried and len(tried) < _TRIES:
+    plot = inside - 60
+    tried: dict[int, tuple[int, Chart]] = {}  # for each plot's width: spare pixels, and the chart
+    while plot not in tried and len(tried) < _MOST_TRIES:
         token = _page.set(_Page(inside, plot))
         try:
             chart = draw()
@@ -120,15 +130,15 @@ def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
         spare = wanted.pixels - _measured(chart)
         stuck = any(spare == before for before, _ in tried.values())
         tried[plot] = spare, chart
-        if 0 <= spare <= _NEAR_ENOUGH or (stuck and spare > 0):
+        if 0 <= spare <= _SPARE_PIXELS or (stuck and spare > 0):
             break
         # Overhanging labels give way more slowly than the plot, so each try aims further inside.
         plot = min(inside, max(inside // 4, plot + spare - len(tried)))
     spare, chart = min(tried.values(), key=lambda found: (found[0] < 0, abs(found[0])))
     if spare < 0:
         raise WordtideError(
-            f"This figure does not fit in {wanted} with text that can be read.\n"
-            "Give a greater width, or draw fewer words, slices or concepts."
+            f"This figure does not fit in {wanted} with text that can be read.",
+            advice="Give a greater width, or draw fewer words, slices or concepts.",
         )
     chart.usermeta = {"wordtide_width": asdict(wanted)}
     return chart
@@ -140,7 +150,7 @@ def _measured(chart: Chart) -> int:
     spec.pop("title", None)
     # A cloud of points lies inside its plot, and a sample of it measures the same.
     spec["datasets"] = {
-        name: rows[:: 1 + len(rows) // _CLOUD] for name, rows in spec["datasets"].items()
+        name: rows[:: 1 + len(rows) // _MEASURED_POINTS] for name, rows in spec["datasets"].items()
     }
     svg = vega.to_svg(spec)
     return math.ceil(float(svg.partition(' width="')[2].partition('"')[0]))

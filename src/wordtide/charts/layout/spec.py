@@ -23,9 +23,17 @@ Spec: TypeAlias = dict[str, Any]
 # Several legends go one under another. Vega-Lite takes this setting only as an expression.
 _STACKED = "{direction: 'vertical', margin: 8, offset: 16, bottom: {margin: 4, offset: 10}}"
 _TEXT_COLUMNS = (
-    "word", "series", "collocate", "slice", "neighbor", "label", "name", "concept", "color",
+    "word",
+    "series",
+    "collocate",
+    "slice",
+    "neighbor",
+    "label",
+    "name",
+    "concept",
+    "color",
     "changed_in",
-)  # fmt: skip
+)
 
 
 def drawable(table: pl.DataFrame, what: str) -> pl.DataFrame:
@@ -106,8 +114,8 @@ def series(
     if print_width.given():
         key |= _fitted_legend(names, key)
 
-    def channel(looks: Sequence[Any]) -> Spec:
-        scale = {"domain": list(names), "range": list(islice(cycle(looks), len(names)))}
+    def channel(styles: Sequence[Any]) -> Spec:
+        scale = {"domain": list(names), "range": list(islice(cycle(styles), len(names)))}
         return {"field": field, "type": "nominal", "scale": scale, "legend": key}
 
     return channel(colors), channel(theme.SHAPES), channel([list(d) for d in theme.DASHES])
@@ -126,12 +134,8 @@ def _fitted_legend(names: Sequence[str], key: Spec) -> Spec:
     lines = math.ceil(len(names) / most) or 1
     below: Spec = {"orient": "bottom", "direction": "horizontal", "columnPadding": 10}
     below["labelLimit"] = 0
-    if (
-        len(
-            titles := text.wrap_evenly(key["title"] or "", print_width.width(), theme.TEXT_SIZE + 1)
-        )
-        > 1
-    ):
+    titles = text.wrap_evenly(key["title"] or "", print_width.width(), theme.TEXT_SIZE + 1)
+    if len(titles) > 1:
         below["title"] = list(map(heading, titles))
     row = sum(text.width(name) + symbol + 10 for name in names)
     if row + text.width(key["title"] or "", theme.TEXT_SIZE + 1) < print_width.width():
@@ -153,7 +157,8 @@ def panel(layers: Sequence[alt.Chart], width: float, height: float) -> alt.Layer
     if print_width.given():
         for drawn in layers:
             for name, length in (("x", width), ("y", height + 30)):
-                if isinstance(channel := drawn.encoding[name], dict):
+                channel = drawn.encoding[name]
+                if isinstance(channel, dict):
                     drawn.encoding[name] = _wrapped(channel, length)
     return alt.LayerChart(layer=list(layers), width=round(width), height=round(height))
 
@@ -162,7 +167,8 @@ def _wrapped(channel: Spec, length: float) -> Spec:
     """The channel with its title, or its axis's, in lines no longer than the axis."""
     if channel.get("axis"):
         channel = channel | {"axis": _wrapped(channel["axis"], length)}
-    if not isinstance(title := channel.get("title"), str):
+    title = channel.get("title")
+    if not isinstance(title, str):
         return channel
     lines = text.wrap_evenly(title, length, theme.TEXT_SIZE + 1)
     return channel | {"title": list(map(heading, lines))} if len(lines) > 1 else channel

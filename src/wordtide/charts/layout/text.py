@@ -65,12 +65,13 @@ def shorten(text: str, room: float = 190) -> str:
 def wrap(text: str, room: float, size: float = TEXT_SIZE, bold: bool = False) -> list[str]:
     """Lines no wider than `room`, broken at spaces where there are any."""
     lines = []
-    while text := text.strip():
+    text = text.strip()
+    while text:
         end = _fitting(text, room, size, bold)
         if end < len(text) and " " in text[: end + 1]:
             end = text.rindex(" ", 0, end + 1)
         lines.append(text[:end])
-        text = text[end:]
+        text = text[end:].strip()
     return lines
 
 
@@ -82,10 +83,13 @@ def wrap_evenly(text: str, room: float, size: float = TEXT_SIZE, bold: bool = Fa
     if bracket and len(parts) == len(lines):
         return parts
     longest = max((width(word, size, bold) for word in text.split()), default=0)
-    while len(lines) > 1 and (room := room * 0.95) > longest:
-        if len(tighter := wrap(text, room, size, bold)) > len(lines):
+    room *= 0.95
+    while len(lines) > 1 and room > longest:
+        tighter = wrap(text, room, size, bold)
+        if len(tighter) > len(lines):
             break
         lines = tighter
+        room *= 0.95
     return lines
 
 

@@ -59,20 +59,21 @@ def has_intervals(table: pl.DataFrame) -> bool:
 def lines(
     rows: pl.DataFrame,
     y: Spec,
-    looks: tuple[Spec, Spec, Spec],
+    styles: tuple[Spec, Spec, Spec],
     tips: list[Spec],
     intervals: bool = False,
     size: float = 55,
     limits: tuple[float, float] = (-math.inf, math.inf),
 ) -> list[alt.Chart]:
-    """A line with points for each series of `spread` rows, broken wherever a slice has no value.
+    """A line with points for each series of the rows, broken wherever a slice has no value.
 
     A column `joined` that is false leaves the points apart.
     """
     # The legend would outline its symbols with the lines' dashes.
-    color, shape, dash = (x | {"legend": x["legend"] | {"symbolStrokeWidth": 0}} for x in looks)
+    color, shape, dash = (x | {"legend": x["legend"] | {"symbolStrokeWidth": 0}} for x in styles)
     jumps = pl.col("position").diff().over("index").fill_null(0) != 1
-    jumps |= ~pl.col("joined") if "joined" in rows.columns else False
+    if "joined" in rows.columns:
+        jumps |= ~pl.col("joined")
     rows = rows.drop_nulls(y["field"]).sort("index", "position").with_columns(run=jumps.cum_sum())
     shared = {"x": raw("x"), "y": y, "color": color}
     layers = [
@@ -125,6 +126,7 @@ def event_marks(
 
 
 def measure(field: str, title: str | list[str], **axis: object) -> Spec:
+    """The channel for a quantity on the vertical axis."""
     return {
         "field": field,
         "type": "quantitative",
