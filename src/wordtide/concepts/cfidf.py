@@ -13,13 +13,21 @@ from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.corpus import Corpus
 from wordtide.output.result import Result
+from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, listing
 
 PASSAGE = 200  # tokens
 _EVERYWHERE = 0.8  # the share of documents beyond which their idf tells little
 _RESULTS = ["concept", "hits", "cf", "idf", "cfidf", "idf_unit"]
+# Working columns. They stand beside the user's own, none of which starts with an underscore.
+_GROUP = "_group"
+_HITS = "_hits"  # followed by the concept's number
+_ALL_HITS = f"^{_HITS}.*$"
+_COLOR_TOKENS = "_color_tokens"  # how much of a group's text has a document's colour
+_KEY = "_key "  # followed by the name of a column that is grouped by
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +43,8 @@ class Tally:
 
 
 def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
-    choice("--idf", idf, ("auto", "document", "passage"))
+    """Count the concepts' hits in the documents that `where` keeps."""
+    choice(Option("idf"), idf, ("auto", "document", "passage"))
     corpus = lexicon.models.corpus
     documents = corpus.of(where=where)
     if lexicon.per_slice:
@@ -45,8 +54,8 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
         note(f"idf counts only the {counted(len(documents), 'document')} that the conditions keep.")
     names = [concept.name for concept in lexicon.concepts]
     terms = lexicon.words.select("^(concept|word|slice)$").rows()
-    struck = [concept.exclude for concept in lexicon.concepts]
-    key = (corpus, *names, *terms, *struck, documents["_row"].to_numpy().tobytes())
+    excluded = [concept.exclude for concept in lexicon.concepts]
+    key = (corpus, *names, *terms, *excluded, documents[ROW].to_numpy().tobytes())
     unique = object() if lexicon.options.get("contextual") else None  # more decides those hits
     hits, passages = _count(_Counting((key, unique), lexicon, documents))
     size, holding = len(documents), (hits >= 0.5).sum(axis=0)
@@ -70,6 +79,8 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
 
 @dataclass(frozen=True)
 class _Counting:
+    """The arguments of `_count`, which its cache compares by their `key` alone."""
+
     key: object
     lexicon: Lexicon = field(compare=False)
     documents: pl.DataFrame = field(compare=False)
@@ -84,17 +95,19 @@ def _count(what: _Counting) -> tuple[np.ndarray, np.ndarray]:
     passages = np.zeros(len(names))
     for name, uses in lexicon.hits(documents):
         i = names.index(name)
-        rows, position, weight = (uses[x].to_numpy() for x in ("_row", "position", "weight"))
+        rows, position, weight = (uses[x].to_numpy() for x in (ROW, "position", "weight"))
         hits[:, i] += np.bincount(rows, weight, len(hits))
         _, passage = np.unique(position // PASSAGE * len(hits) + rows, return_inverse=True)
         passages[i] += (np.bincount(passage, weight) >= 0.5).sum()  # an estimate may weigh under 1
-    return hits[documents["_row"].to_numpy()], passages
+    return hits[documents[ROW].to_numpy()], passages
 
 
-def remedy(basis: str) -> str:
+def remedy(basis: str) -> Message:
     """What to do about an idf of zero or less."""
-    passages = "--idf passage, " if basis == "document" else ""
-    return f"Try {passages}a smaller --size or a higher --threshold."
+    narrower = Message("a smaller ", Option("size"), " or a higher ", Option("threshold"), ".")
+    if basis == "document":
+        return Message("Try ", Option("idf", "passage"), ", ", narrower)
+    return Message("Try ", narrower)
 
 
 def table(counts: Tally, by: list[str], wide: bool, unit: str | None) -> Result:
@@ -103,7 +116,8 @@ def table(counts: Tally, by: list[str], wide: bool, unit: str | None) -> Result:
         return with_intervals(counts, by, unit)
     if unit is not None:
         raise WordtideError(
-            "--unit is for the intervals of groups.", advice="Give --by, and not --wide."
+            Message(Option("unit"), " is for the intervals of groups."),
+            advice=Message("Give ", Option("by"), ", and not ", Option("wide"), "."),
         )
     return Result.of(scores(counts, by, wide))
 
@@ -114,10 +128,10 @@ def scores(counts: Tally, by: list[str], wide: bool = False) -> pl.DataFrame:
     names = [*by, "tokens", *(counts.names if wide else _RESULTS)]
     if clash := {name for name in names if names.count(name) > 1}:
         raise WordtideError(
-            f'"{min(clash)}" would name two columns.\nRename the concept or the column.'
+            f'"{min(clash)}" would name two columns.', advice="Rename the concept or the column."
         )
     groups = _grouped(counts, by)
-    hits = groups.select("^_hits.*$").to_numpy()
+    hits = groups.select(_ALL_HITS).to_numpy()
     cf = hits / groups["tokens"].to_numpy().clip(1)[:, None]
     cfidf = cf * counts.idf + 0.0  # adding 0 turns -0.0 into 0.0
     if wide:
@@ -139,23 +153,26 @@ def with_intervals(counts: Tally, by: list[str], unit: str | None) -> Result:
     """Groups' scores with 95% intervals: by default over authors or, if few, documents."""
     table = scores(counts, by)
     by = table.columns[: table.columns.index("concept")]
-    groups = table.select(by).gather_every(len(counts.names)).with_row_index("_group")
+    groups = table.select(by).gather_every(len(counts.names)).with_row_index(_GROUP)
     documents = _with_hits(counts).join(groups, on=by, maintain_order="left")
     unit = _unit(documents, unit)
-    units = with_units(documents, unit).group_by("_group", "_unit")
-    sums = units.agg(pl.col("tokens", "^_hits.*$").sum()).sort("_group", "_unit")
-    arrays = sums.select("^_hits.*$").to_numpy(), sums["tokens"].to_numpy()
-    ends = np.minimum(ratio_interval(*arrays, sums["_group"].to_numpy(), counts=True), 1)
-    low, high = (pl.Series(x.ravel()).fill_nan(None) for x in np.sort(ends * counts.idf + 0.0, 0))
+    units = with_units(documents, unit).group_by(_GROUP, UNIT)
+    sums = units.agg(pl.col("tokens", _ALL_HITS).sum()).sort(_GROUP, UNIT)
+    hits, tokens = sums.select(_ALL_HITS).to_numpy(), sums["tokens"].to_numpy()
+    cf_ends = np.minimum(ratio_interval(hits, tokens, sums[_GROUP].to_numpy(), counts=True), 1)
+    # A negative idf swaps the ends. Adding 0 turns -0.0 into 0.0.
+    ends = np.sort(cf_ends * counts.idf + 0.0, axis=0)
+    low, high = (pl.Series(end.ravel()).fill_nan(None) for end in ends)
     added: dict[str, pl.Series | pl.Expr] = {"low": low, "high": high, "unit": pl.lit(unit)}
-    table = table.with_columns(**{f"cfidf_{k}" if k in by else k: v for k, v in added.items()})
+    for name, values in added.items():  # a column of the user's may have the plain name
+        table = table.with_columns(values.alias(f"cfidf_{name}" if name in by else name))
     return Result.of(table, unit=unit)
 
 
 def _unit(documents: pl.DataFrame, asked: str | None) -> str:
     if asked is None:
-        authors = documents.group_by("_group").agg(pl.col("_author").drop_nulls().n_unique())
-        return "author" if np.median(authors["_author"]) >= ENOUGH_UNITS / 2 else "document"
+        authors = documents.group_by(_GROUP).agg(pl.col(NAMED_AUTHOR).drop_nulls().n_unique())
+        return "author" if np.median(authors[NAMED_AUTHOR]) >= ENOUGH_UNITS / 2 else "document"
     if asked == "block" and asked not in documents.columns:
         raise WordtideError(
             "A concept's hits are counted by document, so its unit cannot be a block.",
@@ -167,7 +184,7 @@ def _unit(documents: pl.DataFrame, asked: str | None) -> str:
 def trend(counts: Tally, by: str | None, unit: str | None) -> Result:
     """By slice, and within each by the groups of another column."""
     counts.corpus.require_slices(2)
-    return with_intervals(counts, ["slice", *filter(None, [by])], unit)
+    return with_intervals(counts, ["slice", by] if by else ["slice"], unit)
 
 
 def points(counts: Tally, by: list[str], color: str | None) -> tuple[pl.DataFrame, str]:
@@ -178,21 +195,26 @@ def points(counts: Tally, by: list[str], color: str | None) -> tuple[pl.DataFram
     if keys == ["id"]:
         extras["name"] = pl.coalesce("title", "id").first()
     if color:
-        extras["color"] = pl.col(color).cast(pl.String).sort_by("_text", color).last()
+        extras["color"] = pl.col(color).cast(pl.String).sort_by(_COLOR_TOKENS, color).last()
     documents = counts.documents.with_columns(
-        _text=pl.col("tokens").sum().over({*keys, color or keys[0]})
+        pl.col("tokens").sum().over({*keys, color or keys[0]}).alias(_COLOR_TOKENS)
     )
-    looks = documents.group_by(pl.col(keys).name.prefix("_key ")).agg(**extras)
-    table = table.with_columns(pl.col(keys).name.prefix("_key "))
+    described = documents.group_by(pl.col(keys).name.prefix(_KEY)).agg(**extras)
+    table = table.with_columns(pl.col(keys).name.prefix(_KEY))
     table = table.drop(set(keys) & set(extras)).join(
-        looks, on=[f"_key {k}" for k in keys], maintain_order="left"
+        described, on=[_KEY + key for key in keys], maintain_order="left"
     )
-    unit = "document" if keys == ["id"] else keys[0] if len(keys) == 1 else "group"
-    return table.drop("^_key .*$"), unit
+    if keys == ["id"]:
+        unit = "document"
+    elif len(keys) == 1:
+        unit = keys[0]
+    else:
+        unit = "group"
+    return table.drop(f"^{_KEY}.*$"), unit
 
 
 def _with_hits(counts: Tally) -> pl.DataFrame:
-    names = [f"_hits{i}" for i in range(len(counts.names))]
+    names = [f"{_HITS}{i}" for i in range(len(counts.names))]
     return counts.documents.hstack(pl.DataFrame(counts.hits, names, orient="row"))
 
 
@@ -203,7 +225,7 @@ def _grouped(counts: Tally, by: list[str]) -> pl.DataFrame:
     slices = pl.col("slice").cast(pl.Enum(counts.corpus.slices["slice"]))
     keys = {name: natural(name) for name in by if table[name].dtype == pl.String}
     order = [(keys | {"slice": slices}).get(name, pl.col(name)) for name in by]
-    groups = table.group_by(by).agg(pl.col("tokens", "^_hits.*$").sum())
+    groups = table.group_by(by).agg(pl.col("tokens", _ALL_HITS).sum())
     return groups.sort(*order, *(pl.col(name).alias(f"_{name}") for name in by))
 
 
@@ -212,8 +234,15 @@ def _only(documents: pl.DataFrame, keep: pl.Expr, others: str) -> pl.DataFrame:
     if kept.is_empty():
         raise WordtideError(
             f"There are only documents {others}.",
-            advice="Group them by another column, or add them "
-            "again with --author-column, --date-column or --metadata.",
+            advice=Message(
+                "Group them by another column, or add them again with ",
+                Option("author_column"),
+                ", ",
+                Option("date_column"),
+                " or ",
+                Option("metadata"),
+                ".",
+            ),
             about="columns",
         )
     if len(kept) < len(documents):

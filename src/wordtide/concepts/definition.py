@@ -11,6 +11,7 @@ from wordtide.argument_types import Concepts, Threshold
 from wordtide.concepts.names import name_and_seeds
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Command, FileName, Message, Option
 from wordtide.runtime.wording import listing
 from wordtide.sources import decode
 
@@ -20,6 +21,8 @@ _EXAMPLE = 'such as:\n  [money]\n  seeds = ["money", "cash"]'
 
 @dataclass(frozen=True)
 class Concept:
+    """A concept as it was defined, before its seeds are expanded."""
+
     name: str
     seeds: tuple[str, ...]
     threshold: float | None = None
@@ -36,6 +39,7 @@ class Concept:
         return [label for label, _ in self.words or () if label is not None]
 
     def listed(self, label: str | None) -> tuple[str, ...] | None:
+        """Its frozen words in a slice, or None if it is not frozen."""
         lists = dict(self.words or ())
         return lists.get(label, lists.get(None))
 
@@ -43,25 +47,26 @@ class Concept:
         where = f'of the concept "{self.name}" is'
         if not self.name or not self.seeds:
             raise WordtideError(
-                f'The concept "{self.name}" lacks a name or seeds.\nWrite it as money=money,cash.'
+                f'The concept "{self.name}" lacks a name or seeds.',
+                advice="Write it as money=money,cash.",
             )
         if self.threshold is not None and not (
             _is_number(self.threshold) and -1 <= self.threshold <= 1
         ):
             raise WordtideError(
-                f"The threshold {where} {self.threshold!r}.\n"
-                "Give a cosine, such as 0.6, without quotes."
+                f"The threshold {where} {self.threshold!r}.",
+                advice="Give a cosine, such as 0.6, without quotes.",
             )
         if self.size is not None and not (
             _is_number(self.size) and self.size >= 1 and self.size % 1 == 0
         ):
             raise WordtideError(
-                f"The size {where} {self.size!r}.\nGive a number of words, such as 100."
+                f"The size {where} {self.size!r}.", advice="Give a number of words, such as 100."
             )
         if self.words is not None and (self.threshold, self.size) != (None, None):
             raise WordtideError(
-                f'The concept "{self.name}" is frozen, so it takes no threshold or size.\n'
-                "Edit its words, or take them out to expand its seeds again."
+                f'The concept "{self.name}" is frozen, so it takes no threshold or size.',
+                advice="Edit its words, or take them out to expand its seeds again.",
             )
 
 
@@ -72,22 +77,38 @@ def parse(
     concepts: Concepts, threshold: Threshold = None, size: int | None = None
 ) -> list[Concept]:
     """A concept's own threshold or size goes before those given for all."""
-    found = [c for x in items(concepts) for c in ([_option(x)] if isinstance(x, str) else _read(x))]
+    found: list[Concept] = []
     if isinstance(concepts, Mapping):
         found = [_concept(str(name).strip(), value) for name, value in concepts.items()]
+    for item in items(concepts):
+        found += [_from_text(item)] if isinstance(item, str) else _read(item)
     names = [concept.name for concept in found]
     if not names:
         raise WordtideError(
-            "No concept was given.\n"
-            "Name one with -c money=money,cash, or give --concepts FILE.toml."
+            "No concept was given.",
+            advice=Message(
+                "Name one with ",
+                Command("-c money=money,cash"),
+                ", or give ",
+                Option("concepts", "FILE.toml"),
+                ".",
+            ),
         )
     if twice := [name for name in names if names.count(name) > 1]:
         raise WordtideError(
-            f'The concept "{twice[0]}" is given twice.\nGive it once, with all its seeds.'
+            f'The concept "{twice[0]}" is given twice.', advice="Give it once, with all its seeds."
         )
     for_all = size is not None or isinstance(threshold, int | float)
-    if for_all and (fixed := [c.name for c in found if c.words is not None]):
-        warn(f"--size and --threshold do not change frozen concepts: {listing(fixed)}.")
+    frozen = [concept.name for concept in found if concept.words is not None]
+    if for_all and frozen:
+        warn(
+            Message(
+                Option("size"),
+                " and ",
+                Option("threshold"),
+                f" do not change frozen concepts: {listing(frozen)}.",
+            )
+        )
     if not isinstance(threshold, Mapping):
         return _with_defaults(found, threshold, size)
     for name in threshold.keys() - set(names):
@@ -122,9 +143,13 @@ def _with_defaults(
     ]
 
 
-def _option(text: str) -> Concept:
-    if (name := text.partition("=")[0]).endswith(".toml"):
-        raise WordtideError(f"-c takes seed words. For a file, give --concepts {name}.")
+def _from_text(text: str) -> Concept:
+    name = text.partition("=")[0]
+    if name.endswith(".toml"):
+        raise WordtideError(
+            Message(FileName(name), " was given in place of seed words."),
+            advice=Message("For a file, give ", Command(Option("concepts"), FileName(name)), "."),
+        )
     return _concept(*name_and_seeds(text))
 
 
@@ -136,8 +161,8 @@ def _concept(name: str, value: Any) -> Concept:
     )
     for key in given.keys() - set(_SETTINGS):
         raise WordtideError(
-            f'The concept "{name}" has an unknown setting "{key}".{closest(key, _SETTINGS)}\n'
-            f"The settings are {listing(_SETTINGS)}."
+            f'The concept "{name}" has an unknown setting "{key}".{closest(key, _SETTINGS)}',
+            advice=f"The settings are {listing(_SETTINGS)}.",
         )
     given.setdefault("seeds", [name])
     for key in given.keys() & set(LISTS):
@@ -179,22 +204,26 @@ def unwrapped(table: Any) -> Any:
 
 def _read(path: Path) -> list[Concept]:
     if not path.is_file():
-        raise NotFoundError(f"There is no concepts file at {path}.\nCheck the path.")
+        raise NotFoundError(
+            Message("There is no concepts file at ", FileName(path), "."), advice="Check the path."
+        )
     try:
         text = decode(path.read_bytes())
         table = tomllib.loads(text)
-        shared = [
-            table.pop(key) if _is_number(table.get(key)) else None for key in ("threshold", "size")
-        ]
-        table = unwrapped(table)
-        return _with_defaults([_concept(name, value) for name, value in table.items()], *shared)
+        threshold = table.pop("threshold") if _is_number(table.get("threshold")) else None
+        size = table.pop("size") if _is_number(table.get("size")) else None
+        found = [_concept(name, value) for name, value in unwrapped(table).items()]
+        return _with_defaults(found, threshold, size)
     except WordtideError as error:
-        raise WordtideError(f"{path}: {error}") from error
+        cause = Message(FileName(path), ": ", error.cause)
+        raise WordtideError(cause, advice=error.advice, about=error.about) from error
     except (ValueError, RecursionError) as error:  # tomllib raises more than its own error
-        hint = " It has curly quotes; TOML needs straight ones." * bool(set(text) & set("“”‘’"))
-        hint += ' A name with spaces or accents needs quotes: ["civil war"].' * (
-            "']'" in str(error)
-        )
+        hints = ""
+        if set(text) & set("“”‘’"):
+            hints += " It has curly quotes; TOML needs straight ones."
+        if "']'" in str(error):
+            hints += ' A name with spaces or accents needs quotes: ["civil war"].'
         raise WordtideError(
-            f"{path} is not valid TOML: {error}.{hint}\nWrite each concept {_EXAMPLE}"
+            Message(FileName(path), f" is not valid TOML: {error}.{hints}"),
+            advice=f"Write each concept {_EXAMPLE}",
         ) from error

@@ -10,14 +10,22 @@ from wordtide.concepts.definition import Concept
 from wordtide.concepts.encoder_rule import Matcher, fit_matcher
 from wordtide.corpus.search.uses import first_ids, shuffled
 from wordtide.embed.encoder.use_vectors import Advance, UseEncoder
+from wordtide.private_columns import ROW
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, progress, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, listing
 
 WIDEN = 2  # candidates for each word wanted, since about half of their uses will count
-_ANCHORS, _OTHERS, _PINNED = 60, 200, 100  # uses that a rule is fitted on
-_FEW, _PATIENCE = 2000, 600  # uses that need no estimate; seconds that need no consent
-_NEARLY_ALL, _TELLING = 0.95, 10  # a share of a pinned word's uses, and how many must be seen
+# The most uses that a rule is fitted on:
+_SEED_USES = 60
+_OTHER_USES = 200  # of the other candidate words
+_PINNED_USES = 100  # of the words that the examples show
+_QUICK_USES = 2000  # so few are encoded without an estimate of the time
+_MOST_SECONDS = 600  # longer work needs the user to choose a sample
+# Examples select no sense if this share of their words' uses counts, of at least so many.
+_NEARLY_ALL = 0.95
+_LEAST_PINNED_USES = 10
 _MARKED = re.compile(r"(.*?)\*(\S.*?)\*(.*)", re.DOTALL)
 
 
@@ -30,49 +38,59 @@ def judge(
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each concept's name, and those of its candidate uses in `documents` that count."""
     if sample is not None and sample < 0:
-        raise WordtideError(f"--sample is {sample}. Give a number of uses, or 0 for all of them.")
+        raise WordtideError(
+            Message(Option("sample"), f" is {sample}."),
+            advice="Give a number of uses, or 0 for all of them.",
+        )
     corpus = encoder.corpus
     drawn = {c: shuffled(corpus, uses, seed) for c, uses in candidates.items()}
-    drawn = {c: uses.with_columns(_word=first_ids(corpus, uses)) for c, uses in drawn.items()}
+    drawn = {c: uses.with_columns(word_id=first_ids(corpus, uses)) for c, uses in drawn.items()}
     asked = {
-        c: uses.filter(pl.col("_row").is_in(documents["_row"].implode()))
-        for c, uses in drawn.items()
+        c: uses.filter(pl.col(ROW).is_in(documents[ROW].implode())) for c, uses in drawn.items()
     }
     total = sum(min(len(uses), sample or len(uses)) for uses in asked.values())
-    if total > _FEW:
-        _estimate(encoder, max(asked.values(), key=len), total, sample, len(asked))
+    if total > _QUICK_USES:
+        _check_time(encoder, max(asked.values(), key=len), total, sample, len(asked))
     for concept, uses in asked.items():
         judged = uses.head(sample or len(uses))
-        with progress(f"Encoding {concept.name}", len(judged) + _ANCHORS + _OTHERS) as advance:
+        with progress(
+            f"Encoding {concept.name}", len(judged) + _SEED_USES + _OTHER_USES
+        ) as advance:
             matcher, pinned = _fit(encoder, concept, drawn[concept], advance)
-            is_pinned, verdicts = (
-                judged["_word"].is_in(pinned).to_numpy(),
-                np.zeros(len(judged), int),
-            )
-            at = 0
+            is_pinned = judged["word_id"].is_in(pinned).to_numpy()
+            verdicts = np.zeros(len(judged), int)
+            start = 0
             for vectors in encoder.chunks(judged, advance):
-                part = slice(at, at := at + len(vectors))
-                verdicts[part] = matcher.counts(vectors, is_pinned[part])
+                end = start + len(vectors)
+                verdicts[start:end] = matcher.counts(vectors, is_pinned[start:end])
+                start = end
         hits = judged.with_columns(weight=verdicts)
         note(
             f'Concept "{concept.name}": {verdicts.sum():,} of {counted(len(judged), "use")} count.'
         )
         if sample:
             hits = _with_estimates(hits, uses.slice(len(judged)))
-        yield concept.name, hits.filter(pl.col("weight") > 0).drop("_word")
+        yield concept.name, hits.filter(pl.col("weight") > 0).drop("word_id")
 
 
-def _estimate(
+def _check_time(
     encoder: UseEncoder, uses: pl.DataFrame, total: int, sample: int | None, concepts: int
 ) -> None:
+    """Say how long encoding will take, and refuse a long wait that was not asked for."""
     speed = encoder.uses_per_second(uses)
     minutes = counted(max(1, round(total / speed / 60)), "minute")
     cost = f"Encoding {total:,} uses takes about {minutes} here"
-    if sample is None and total / speed > _PATIENCE:
-        offer = max(100, int(round(_PATIENCE / 2 * speed / concepts, -2)))
+    if sample is None and total / speed > _MOST_SECONDS:
+        offer = max(100, int(round(_MOST_SECONDS / 2 * speed / concepts, -2)))
         raise WordtideError(
-            f"{cost}.\nGive --sample {offer} to encode that many of each concept and estimate the "
-            "rest, or --sample 0 to encode them all."
+            f"{cost}.",
+            advice=Message(
+                "Give ",
+                Option("sample", offer),
+                " to encode that many of each concept and estimate the rest, or ",
+                Option("sample", 0),
+                " to encode them all.",
+            ),
         )
     note(f"{cost}, less any that are in the cache.")
 
@@ -80,8 +98,10 @@ def _estimate(
 def _with_estimates(judged: pl.DataFrame, rest: pl.DataFrame) -> pl.DataFrame:
     """A use outside the sample weighs the share of its word's sampled uses that counted."""
     overall = pl.lit(judged["weight"].mean(), pl.Float64)
-    rates = judged.group_by("_word").agg(weight=(pl.col("weight").sum() + overall) / (pl.len() + 1))
-    rest = rest.join(rates, on="_word", how="left").with_columns(
+    rates = judged.group_by("word_id").agg(
+        weight=(pl.col("weight").sum() + overall) / (pl.len() + 1)
+    )
+    rest = rest.join(rates, on="word_id", how="left").with_columns(
         pl.col("weight").fill_null(overall)
     )
     if len(rest):
@@ -101,26 +121,40 @@ def _fit(
     )
     central = examples["match"] if concept.examples else concept.seeds
     ids = corpus.ids([word for text in central for word in corpus.normalize(text)[:1]]).tolist()
-    own = uses.filter(pl.col("_word").is_in(ids))
-    others = uses.filter(~pl.col("_word").is_in(ids)).head(_OTHERS)
+    own = uses.filter(pl.col("word_id").is_in(ids))
+    others = uses.filter(~pl.col("word_id").is_in(ids)).head(_OTHER_USES)
     if others.is_empty() or (own.is_empty() and not concept.examples):
         raise WordtideError(
-            f'The concept "{concept.name}" needs uses both of its seeds and of related words for '
-            "--contextual.\nGive it commoner seeds, a larger --size or a lower --threshold."
+            Message(
+                f'The concept "{concept.name}" needs uses both of its seeds and of related '
+                "words for ",
+                Option("contextual"),
+                ".",
+            ),
+            advice=Message(
+                "Give it commoner seeds, a larger ",
+                Option("size"),
+                " or a lower ",
+                Option("threshold"),
+                ".",
+            ),
         )
     background = encoder.encode(others, advance)
     if not concept.examples:
-        return fit_matcher(encoder.encode(own.head(_ANCHORS), advance), background), []
-    pinned = encoder.encode(own.head(_PINNED), advance) if len(own) else None
+        return fit_matcher(encoder.encode(own.head(_SEED_USES), advance), background), []
+    pinned = encoder.encode(own.head(_PINNED_USES), advance) if len(own) else None
     matcher = fit_matcher(encoder.encode_texts(examples), background, pinned)
     verdicts = np.empty(0) if pinned is None else matcher.counts(pinned, True)
-    if len(verdicts) >= _TELLING and verdicts.mean() >= _NEARLY_ALL:
+    if len(verdicts) >= _LEAST_PINNED_USES and verdicts.mean() >= _NEARLY_ALL:
         warn(
             f'Concept "{concept.name}": {verdicts.sum()} of {len(verdicts)} sampled uses of '
             f"{listing(dict.fromkeys(central))} count, so the examples pin nothing. Either these "
             "texts have only that sense, or the encoder cannot tell it from the others.",
-            "Read its passages. If they hold other senses, try another --encoder: the default "
-            "tells senses apart better than one made for whole sentences.",
+            Message(
+                "Read its passages. If they hold other senses, try another ",
+                Option("encoder"),
+                ": the default tells senses apart better than one made for whole sentences.",
+            ),
         )
     return matcher, ids
 
@@ -137,6 +171,6 @@ def _example(encoder: UseEncoder, concept: Concept, sentence: str) -> tuple[str,
                 start, end = 2 * i + 1, 2 * (i + len(seed))
                 return "".join(pieces[:start]), "".join(pieces[start:end]), "".join(pieces[end:])
     raise WordtideError(
-        f'The example "{sentence}" of the concept "{concept.name}" holds none of its seeds.\n'
-        "Put asterisks around the word that it shows: He paid it into the *bank*."
+        f'The example "{sentence}" of the concept "{concept.name}" holds none of its seeds.',
+        advice="Put asterisks around the word that it shows: He paid it into the *bank*.",
     )

@@ -12,7 +12,7 @@ from wordtide.embed.vectors import unit
 
 _CONTRAST = 0.5  # how much of a pinned word's mean use is taken from its examples' mean
 _REACH = 0.4  # where its threshold lies, from the median other word (0) to its best uses (1)
-_BEST = 5
+_BEST = 5  # how many uses count as its best
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Space:
     label: str | None
     vectors: Vectors | None  # frozen concepts need none
     plan: Plan | None  # what they were trained on, unless they came from a file
-    widen: int
+    widen: int  # multiplies each concept's size
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -40,10 +40,8 @@ class Space:
     def counts(self) -> np.ndarray:
         """How often each word that has a vector occurs."""
         assert self.vectors is not None
-        found, used = (
-            np.zeros(len(self.vectors.words), int),
-            self.corpus.ids(self.vectors.words) >= 0,
-        )
+        found = np.zeros(len(self.vectors.words), int)
+        used = self.corpus.ids(self.vectors.words) >= 0
         found[used] = named_terms.counts(
             self.corpus, self.vectors.words.filter(used), self.documents
         )
@@ -58,9 +56,8 @@ class Space:
     def seeds(self, concept: Concept) -> list[Blend]:
         if self.vectors is None or concept.words is not None:
             return []
-        return [
-            *filter(None, (named_terms.blend(self.corpus, self.vectors, x) for x in concept.seeds))
-        ]
+        blends = [named_terms.blend(self.corpus, self.vectors, seed) for seed in concept.seeds]
+        return [blend for blend in blends if blend is not None]
 
     def size(self, concept: Concept) -> int:
         """The number of words that a concept without a threshold is to have."""
@@ -71,7 +68,9 @@ class Space:
 def words(space: Space, concept: Concept) -> pl.DataFrame:
     """A concept's rows of the concepts table."""
     is_file = space.vectors is not None and space.plan is None  # those are too large to keep
-    return (_words if is_file else _recent_words)(space, concept)
+    if is_file:
+        return _words(space, concept)
+    return _recent_words(space, concept)
 
 
 def with_sureness(space: Space, concept: Concept, table: pl.DataFrame) -> pl.DataFrame:
@@ -106,8 +105,8 @@ def _words(space: Space, concept: Concept) -> pl.DataFrame:
         similarity=pl.when(reason="seed").then(1.0).otherwise("similarity"),
         threshold=threshold,
     )
-    struck = pl.col("word").is_in(named_terms.rows(corpus, concept.exclude))
-    return table.filter(pl.col("count") > 0, ~struck).select(_SCHEMA.names()).cast(_SCHEMA)
+    excluded = pl.col("word").is_in(named_terms.rows(corpus, concept.exclude))
+    return table.filter(pl.col("count") > 0, ~excluded).select(_SCHEMA.names()).cast(_SCHEMA)
 
 
 # A table and its figures follow one another, and a correction changes one concept of several.

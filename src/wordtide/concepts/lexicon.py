@@ -15,7 +15,9 @@ from wordtide.corpus.search.uses import USES
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
+from wordtide.private_columns import ROW
 from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.messages import Message, Option
 
 
 class ConceptOptions(TypedDict, total=False):
@@ -45,12 +47,14 @@ class Lexicon:
         if only is not None:
             choice("The concept", only, [concept.name for concept in self.concepts])
             self.concepts = [concept for concept in self.concepts if concept.name == only]
-        for name in () if options.get("contextual") else ("sample", "encoder"):
-            if options.get(name) is not None:
+        for name in ("sample", "encoder"):
+            if options.get(name) is not None and not options.get("contextual"):
                 raise WordtideError(
-                    f"--{name} applies only to --contextual. Add that, or leave it out."
+                    Message(Option(name), " applies only to ", Option("contextual"), "."),
+                    advice="Add that, or leave it out.",
                 )
-        file = Path(vectors).expanduser() if (vectors := options.get("vectors")) else None
+        vectors = options.get("vectors")
+        file = Path(vectors).expanduser() if vectors else None
         widen = encoder_hits.WIDEN if options.get("contextual") else 1
         per_slice = options.get("per_slice", False)
         self.spaces = word_table.spaces(models, self.concepts, file, per_slice, widen)
@@ -66,12 +70,14 @@ class Lexicon:
             return expansion.with_sureness(space, concept, own)
 
         table = pl.concat(rows(space, c) for c in self.concepts for space in self.spaces)
-        by_size = "contexts" if self.spaces[0].plan else "threshold"
-        rules = {
-            c.name: "frozen" if c.words else by_size if c.threshold is None else "threshold"
-            for c in self.concepts
-        }
-        return Result.of(table, chosen_by=rules)
+        return Result.of(table, chosen_by={c.name: self._chosen_by(c) for c in self.concepts})
+
+    def _chosen_by(self, concept: Concept) -> str:
+        if concept.words:
+            return "frozen"
+        if concept.threshold is None and self.spaces[0].plan:
+            return "contexts"
+        return "threshold"
 
     def hits(self, documents: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
         """Concepts' names with some of their uses, each with the `weight` that it counts for.
@@ -90,7 +96,7 @@ class Lexicon:
         # Rules are fitted on the whole corpus, so a use counts whichever documents are asked for.
         everywhere = self.models.corpus.kept
         candidates = {
-            self._spelled_out(c): pl.concat(self._uses(c, everywhere)).sort("_row", "position")
+            self._spelled_out(c): pl.concat(self._uses(c, everywhere)).sort(ROW, "position")
             for c in self.concepts
         }
         yield from encoder_hits.judge(
@@ -100,15 +106,15 @@ class Lexicon:
     def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
         """The hits that count in full, in the order of the corpus."""
         whole = (uses.filter(weight=1).drop("weight") for _, uses in self.hits(documents))
-        return pl.concat(whole).sort("_row", "position")
+        return pl.concat(whole).sort(ROW, "position")
 
     def _uses(self, concept: Concept, documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema=USES)
         corpus, own = self.models.corpus, self.words.filter(concept=concept.name)
-        struck = named_terms.struck_phrases(corpus, concept)
+        excluded = named_terms.excluded_phrases(corpus, concept)
         for words in own.partition_by("slice") if self.per_slice else [own]:
             some = documents.filter(slice=words["slice"][0]) if self.per_slice else documents
-            yield from named_terms.find(corpus, words["word"].to_list(), struck, some)
+            yield from named_terms.find(corpus, words["word"].to_list(), excluded, some)
 
     def _spelled_out(self, concept: Concept) -> Concept:
         seeds = named_terms.rows(self.models.corpus, concept.seeds)

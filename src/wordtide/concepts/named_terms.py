@@ -15,8 +15,10 @@ from wordtide.corpus.corpus import Corpus, by_shard
 from wordtide.corpus.search import terms, uses
 from wordtide.corpus.search.uses import extents
 from wordtide.embed.vectors import Vectors
+from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Message, Text
 
 
 def parts(corpus: Corpus, text: str) -> list[terms.Term]:
@@ -27,7 +29,9 @@ def parts(corpus: Corpus, text: str) -> list[terms.Term]:
 
 
 def rows(corpus: Corpus, texts: Iterable[str]) -> list[str]:
-    texts, found = list(texts), []
+    """The names of the rows that these terms have in the concepts table."""
+    texts = list(texts)
+    found = []
     for text, id_ in zip(texts, corpus.ids(texts), strict=True):
         if id_ >= 0 and text not in corpus.entries.spelling:
             found.append(text)
@@ -55,7 +59,9 @@ def blend(corpus: Corpus, vectors: Vectors, text: str) -> Blend | None:
         words = [part.name] if vectors.rows([part.name])[0] >= 0 else part.forms[0].words
         slots = [vectors.rows(rows(corpus, [word])) for word in words if word != "*"]
         slots = [slot[slot >= 0] for slot in slots]
-        for slot in slots if all(map(len, slots)) else []:
+        if not all(len(slot) for slot in slots):  # one of its words has no vector
+            continue
+        for slot in slots:
             uses_of = counts(corpus, vectors.words.gather(slot), corpus.kept).clip(1)
             found.append(slot)
             weights.append(uses_of / uses_of.sum() * max(1, part.count(corpus.kept)) / len(slots))
@@ -67,8 +73,10 @@ def check(corpus: Corpus, concept: Concept, vectors: Vectors | None, quiet: bool
 
     With `quiet`, nothing is said of a seed that has no vector.
     """
-    seeds, usable = concept.seeds if concept.words is None else (), concept.words is not None
-    problems = []
+    is_frozen = concept.words is not None
+    seeds = () if is_frozen else concept.seeds
+    usable = is_frozen
+    problems: list[Text] = []
     for text in dict.fromkeys((*seeds, *concept.include, *concept.exclude)):
         expands = text in seeds and vectors is not None and bool(blend(corpus, vectors, text))
         members = parts(corpus, text)
@@ -77,7 +85,9 @@ def check(corpus: Corpus, concept: Concept, vectors: Vectors | None, quiet: bool
         try:
             terms.parse(corpus, text)
         except WordtideError as error:
-            problems.append(str(error).replace("\n", " "))
+            problems.append(
+                Message(error.cause, " ", error.advice) if error.advice else error.cause
+            )
         for part in absent:
             if not part.is_words:
                 problems.append(f'the phrase "{part.name}" never occurs.')
@@ -88,11 +98,11 @@ def check(corpus: Corpus, concept: Concept, vectors: Vectors | None, quiet: bool
         usable |= text in seeds and (occurs or expands)
     if not usable:
         raise NotFoundError(
-            f'The concept "{concept.name}" has no known seed: {problems[0]}\n'
-            "Give it a word that the texts use."
+            Message(f'The concept "{concept.name}" has no known seed: ', problems[0]),
+            advice="Give it a word that the texts use.",
         )
     for problem in problems:
-        warn(f'Concept "{concept.name}": {problem}')
+        warn(Message(f'Concept "{concept.name}": ', problem))
 
 
 def _occurs(corpus: Corpus, part: terms.Term) -> bool:
@@ -104,13 +114,13 @@ def _occurs(corpus: Corpus, part: terms.Term) -> bool:
     return False
 
 
-def struck_phrases(corpus: Corpus, concept: Concept) -> list[terms.Term]:
+def excluded_phrases(corpus: Corpus, concept: Concept) -> list[terms.Term]:
     """The excluded phrases, inside which no word counts."""
     return [part for text in concept.exclude for part in parts(corpus, text) if not part.is_words]
 
 
 def find(
-    corpus: Corpus, names: list[str], struck: list[terms.Term], documents: pl.DataFrame
+    corpus: Corpus, names: list[str], excluded: list[terms.Term], documents: pl.DataFrame
 ) -> Iterator[pl.DataFrame]:
     """Shard by shard, the rows' uses, which never overlap."""
     split = [name.split(" ") for name in names]
@@ -119,14 +129,15 @@ def find(
     plain = [known[end - len(words) : end].all() for words, end in zip(split, ends, strict=True)]
     simple = [words for words, is_plain in zip(split, plain, strict=True) if is_plain]
     others = [terms.parse(corpus, x) for x, yes in zip(names, plain, strict=True) if not yes]
-    elsewhere, inside = ([term.uses(documents) for term in some] for some in (others, struck))
+    other_uses = [term.uses(documents) for term in others]
+    excluded_uses = [term.uses(documents) for term in excluded]
     found = uses.find_by_shard(corpus, simple, documents)
     for some, own in zip(by_shard(documents), found, strict=True):
-        here = pl.col("_row").is_in(some["_row"].implode())
-        if elsewhere:
-            more = (table.filter(here).select(uses.USES.names()) for table in elsewhere)
+        here = pl.col(ROW).is_in(some[ROW].implode())
+        if other_uses:
+            more = (table.filter(here).select(uses.USES.names()) for table in other_uses)
             own = uses.apart(pl.concat([own, *more]))
-        for table in inside:
+        for table in excluded_uses:
             own = _outside(own, table.filter(here))
         yield own
 

@@ -23,6 +23,7 @@ _FROZEN = """\
 # The seeds are a record of where the words came from.
 """
 _ROW = "# {:<24} {:>10} {:>8} {:>5}"
+# The lines that `_ROW` wrote the last time, which are replaced.
 _LISTED = re.compile(
     r"^# .{24,} (?:similarity| {10}|[ -]{5}\d\.\d{3}) +(?:count|\d+)(?: +sure| +\d\.\d\d)?\n", re.M
 )
@@ -31,10 +32,15 @@ _LISTED = re.compile(
 def as_toml(lexicon: Lexicon, given: Concepts) -> str:
     """A file that gives the same concepts again. The words that they cover follow as comments."""
     file = next((item for item in items(given) if isinstance(item, Path)), None)
-    text = decode(file.read_bytes()).replace("\r\n", "\n").rstrip("\n") + "\n" if file else _ADVICE
+    text = _ADVICE
+    before = {}
+    if file:
+        text = decode(file.read_bytes()).replace("\r\n", "\n").rstrip("\n") + "\n"
+        before = {concept.name: concept for concept in parse(file)}
     document = tomlkit.parse(_LISTED.sub("", text))
-    tables, before = unwrapped(document), {c.name: c for c in parse(file)} if file else {}
-    words, lists = lexicon.table(), ""
+    tables = unwrapped(document)
+    words = lexicon.table()
+    lists = ""
     for concept in lexicon.concepts:
         name, own = concept.name, words.filter(concept=concept.name)
         if name not in tables:
@@ -44,10 +50,10 @@ def as_toml(lexicon: Lexicon, given: Concepts) -> str:
                 tables[name]["words"] = _listed(concept)
         if concept.words is not None:
             continue
-        if concept != before.get(name) or concept.threshold is concept.size is None:
+        if concept != before.get(name) or (concept.threshold is None and concept.size is None):
             if not isinstance(tables[name], Mapping):
                 tables[name] = tomlkit.inline_table().add("seeds", list(concept.seeds))
-            tables[name].update(_reach(lexicon, concept, own))
+            tables[name].update(_threshold_or_size(lexicon, concept, own))
         rows = own.select("word", "similarity", "count", "sure").rows()
         shown = [(word, _shown(cosine, 3), n, _shown(sure, 2)) for word, cosine, n, sure in rows]
         for word, *numbers in [(f"[{name}]", "similarity", "count", "sure"), *shown]:
@@ -59,7 +65,7 @@ def _shown(value: float | None, digits: int) -> str:
     return "" if value is None else f"{value:.{digits}f}"
 
 
-def _reach(lexicon: Lexicon, concept: Concept, own: pl.DataFrame) -> dict[str, Any]:
+def _threshold_or_size(lexicon: Lexicon, concept: Concept, own: pl.DataFrame) -> dict[str, Any]:
     """The threshold or the size that gives these words again."""
     space = lexicon.spaces[0]
     if concept.threshold is not None:
@@ -80,7 +86,7 @@ def frozen(lexicon: Lexicon) -> str:
             words = _listed(concept)
         else:
             table["exclude"] = [
-                x.name for x in named_terms.struck_phrases(lexicon.models.corpus, concept)
+                x.name for x in named_terms.excluded_phrases(lexicon.models.corpus, concept)
             ]
             labels = [space.label for space in lexicon.spaces if space.label is not None]
             words = {x: _array(own.filter(slice=x)["word"]) for x in labels} or _array(own["word"])

@@ -13,6 +13,7 @@ from wordtide.embed.vector_files import read_vectors
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, listing
 
 
@@ -20,29 +21,37 @@ def spaces(
     models: Models, concepts: list[Concept], file: Path | None, per_slice: bool, widen: int
 ) -> list[Space]:
     """One for the corpus, or one for each slice. `widen` multiplies the sizes."""
-    corpus, growing = models.corpus, [c for c in concepts if c.words is None]
+    corpus, expanding = models.corpus, [c for c in concepts if c.words is None]
     sliced = [c for c in concepts if c.slices]
     if file and per_slice:
-        raise WordtideError("--per-slice uses each slice's own model, so it cannot take --vectors.")
-    if sliced and growing and not per_slice:
         raise WordtideError(
-            f'The concept "{sliced[0].name}" has words for each slice, and "{growing[0].name}" '
-            "does not.\nGive --per-slice, or score them apart."
+            Message(
+                Option("per_slice"),
+                " uses each slice's own model, so it cannot take ",
+                Option("vectors"),
+                ".",
+            )
+        )
+    if sliced and expanding and not per_slice:
+        raise WordtideError(
+            f'The concept "{sliced[0].name}" has words for each slice, and "{expanding[0].name}" '
+            "does not.",
+            advice=Message("Give ", Option("per_slice"), ", or score them apart."),
         )
     labels = [None] if not per_slice and not sliced else models.slices()
-    if sliced and not growing:
+    if sliced and not expanding:
         labels = [x for x in corpus.usable_slices if x in sliced[0].slices] or labels
     for concept in sliced:
         if set(concept.slices) != set(labels):
             raise WordtideError(
                 f'The concept "{concept.name}" has words for the slices {listing(concept.slices)}, '
-                f"but the study has {listing(map(str, labels))}.\nSlice it as it was, or freeze "
-                "the concept again."
+                f"but the study has {listing(map(str, labels))}.",
+                advice="Slice it as it was, or freeze the concept again.",
             )
-    if not growing:
+    if not expanding:
         return [Space(corpus, label, None, None, widen) for label in labels]
     if file:
-        return [Space(corpus, None, _from_file(corpus, growing, file), None, widen)]
+        return [Space(corpus, None, _from_file(corpus, expanding, file), None, widen)]
     return [Space(corpus, x, models.get(x), models.plan(x), widen) for x in labels]
 
 
@@ -88,22 +97,27 @@ def checked(spaces: list[Space], concepts: list[Concept]) -> pl.DataFrame:
         named_terms.check(first.corpus, concept, first.vectors, quiet=first.label is not None)
         if concept.words is not None:
             _check_listed(spaces, concept)
-        elif first.label is not None and (bare := [x for x in spaces if not x.seeds(concept)]):
-            warn(
-                f'Concept "{concept.name}": no seed has a vector in '
-                f"{listing(str(space.label) for space in bare)}, so only the seeds count there."
-            )
+        elif first.label is not None:
+            lacking = [space.label for space in spaces if not space.seeds(concept)]
+            if lacking:
+                warn(
+                    f'Concept "{concept.name}": no seed has a vector in {listing(lacking)}, '
+                    "so only the seeds count there."
+                )
     words = _table(spaces, concepts)
     if first.label is None:
         _describe(words, [c.name for c in concepts if c.threshold is not None or not first.plan])
-    _check_drowned(words, [c.name for c in concepts if c.size is None and c.threshold is None])
-    if len(shared := words.drop_nulls("also_in")):
+    _warn_if_seeds_are_outnumbered(
+        words, [c.name for c in concepts if c.size is None and c.threshold is None]
+    )
+    shared = words.drop_nulls("also_in")
+    if len(shared):
         most = shared.sort("count", "word", descending=True)["word"].unique(maintain_order=True)
         warn(f"More than one concept counts {listing(most, most=5)}.", "`exclude` can settle that.")
     return words
 
 
-def _check_drowned(words: pl.DataFrame, unsized: list[str]) -> None:
+def _warn_if_seeds_are_outnumbered(words: pl.DataFrame, unsized: list[str]) -> None:
     """The default size is for broad topics. Python shows no notes, so this is a warning."""
     for name in unsized:
         own = words.filter(concept=name).group_by("word")
@@ -112,7 +126,7 @@ def _check_drowned(words: pl.DataFrame, unsized: list[str]) -> None:
         if len(most) == 3 and most["found"].all():
             warn(
                 f'Concept "{name}" counts {listing(most["word"])} more often than any seed.',
-                "If that is not what you mean, give a smaller --size.",
+                Message("If that is not what you mean, give a smaller ", Option("size"), "."),
             )
 
 
@@ -126,8 +140,8 @@ def _check_listed(spaces: list[Space], concept: Concept) -> None:
     absent += [row for row, n in zip(rows, uses, strict=True) if not n]
     if not uses.any() and not concept.include:
         raise NotFoundError(
-            f'No word of the concept "{concept.name}" occurs in {corpus.store.name}.\n'
-            "Check its words, and that this is the study you meant."
+            Message(f'No word of the concept "{concept.name}" occurs in ', corpus.store.name, "."),
+            advice="Check its words, and that this is the study you meant.",
         )
     if absent:
         warn(
@@ -140,11 +154,12 @@ def _describe(words: pl.DataFrame, by_threshold: list[str]) -> None:
     sizes = words.group_by("concept", maintain_order=True).agg(
         pl.col("threshold").first(), pl.len(), commonest()
     )
-    parts = [
-        f"{name} ({f'threshold {t}, ' * (t is not None and name in by_threshold)}"
-        f"{counted(n, 'word')}, most often {often})"
-        for name, t, n, often in sizes.iter_rows()
-    ]
+    parts = []
+    for name, threshold, size, most_often in sizes.iter_rows():
+        facts = f"{counted(size, 'word')}, most often {most_often}"
+        if threshold is not None and name in by_threshold:
+            facts = f"threshold {threshold}, {facts}"
+        parts.append(f"{name} ({facts})")
     if parts:
         note(f"Concepts: {'; '.join(parts)}.")
 
