@@ -112,7 +112,8 @@ def explaining_failure_to_write(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except OSError as error:
         is_file = os.path.isfile(Path(path).expanduser())  # noqa: PTH113 (this one never raises)
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        # Polars gives no number when it fails to write to a file that is already open.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None):
             advice = "Free some space, or choose a folder on another drive."
         elif WINDOWS and isinstance(error, PermissionError) and is_file:
             advice = "If it is open in another program, such as Excel, close it there."
