@@ -19,11 +19,9 @@ from wordtide.sources.problems import ProblemLog
 
 _ALWAYS = ("id", "title", "author", "year", "date_source", "folder", "text")
 _WHERE_KNOWN = ("language", "translated", "ebook")
-# The date as written, the reason for having none, the file of a document that is no row, its
-# name within that file, the place of its row, and whether it is kept though it has no text.
-_WORKING = (WRITTEN_DATE, WHY_UNDATED, FILE, GIVEN_ID, PLACE_IN_TABLE, WORDLESS)
+_DROPPED_AT_THE_END = (WHY_UNDATED, FILE, GIVEN_ID, PLACE_IN_TABLE, WORDLESS)
 SCHEMA = pl.Schema(
-    dict.fromkeys(_ALWAYS + _WHERE_KNOWN + _WORKING, pl.String)
+    dict.fromkeys((*_ALWAYS, *_WHERE_KNOWN, WRITTEN_DATE, *_DROPPED_AT_THE_END), pl.String)
     | {"year": pl.Int32, WORDLESS: pl.Boolean}
 )
 
@@ -52,47 +50,56 @@ def finish(
     batch: pl.DataFrame, ids: Counter[str], language: str | None, problems: ProblemLog
 ) -> Iterator[pl.DataFrame]:
     """Leave out and record what is empty or in another language. `ids` counts those in use."""
+    batch = _without_empty(batch, problems)
+    batch = _in_language(batch, language, problems)
+    places = batch["id", PLACE_IN_TABLE].iter_rows()
+    unique = [_unique(name, place, ids, problems) for name, place in places]
+    batch = batch.with_columns(id=pl.Series(unique, dtype=pl.String))
 
-    def record(kind: str, which: pl.Expr, reason: pl.Expr) -> None:
-        placed = pl.concat_str(reason, PLACE_IN_TABLE, separator=", in ", ignore_nulls=True)
-        for item, why in batch.filter(which).select("id", placed.alias("reason")).iter_rows():
-            problems.record(kind, item, why)
+    undated = pl.col("year").is_null()
+    written = pl.col(WRITTEN_DATE)
+    why = pl.col(WHY_UNDATED)
+    _record(batch.filter(undated & written.is_not_null()), "vague date", written, problems)
+    _record(batch.filter(undated & written.is_null() & why.is_not_null()), "undated", why, problems)
 
-    text = pl.col("text").fill_null("")
-    if batch["text"].str.contains(r"[\r\x00]").any():
-        text = text.str.replace_all("\0", "", literal=True).str.replace_all("\r\n?", "\n")
-    batch = batch.with_columns(text)
-    empty = ~pl.col("text").str.contains(r"\S") & ~pl.col(WORDLESS).fill_null(False)
-    record("empty", empty, pl.lit("no text"))
-    batch = batch.filter(~empty)
-
-    named = {name: codes(name) for name in batch["language"].drop_nulls().unique()}
-    if named:
-        tidy = {name: "; ".join(sorted(found)) or None for name, found in named.items()}
-        wanted = codes(language or "")
-        others = [name for name, found in named.items() if wanted and found and not wanted & found]
-        other = (
-            pl.col("language").is_in(pl.Series(others, dtype=pl.String).implode()).fill_null(False)
-        )
-        record("other language", other, pl.col("language"))
-        batch = batch.filter(~other).with_columns(pl.col("language").replace(tidy))
-
-    unique = (
-        _unique(i, place, ids, problems) for i, place in batch["id", PLACE_IN_TABLE].iter_rows()
-    )
-    batch = batch.with_columns(id=pl.Series(list(unique), dtype=pl.String))
-    undated, written = pl.col("year").is_null(), pl.col(WRITTEN_DATE)
-    dated_table = pl.col(WHY_UNDATED).is_not_null()
-    record("vague date", undated & written.is_not_null(), written)
-    record("undated", undated & written.is_null() & dated_table, pl.col(WHY_UNDATED))
-
+    # The written date stays, since months are read from it once a whole source is known.
     blank = (name for name in (WRITTEN_DATE, *_WHERE_KNOWN) if batch[name].is_null().all())
-    batch = batch.drop(*_WORKING[1:], *blank)  # Months are read from `_date`, for a whole source.
+    batch = batch.drop(*_DROPPED_AT_THE_END, *blank)
     start = 0
     for run in limits.batches(batch["text"].str.len_bytes(), int):
         if run:
             yield batch.slice(start, len(run))
         start += len(run)
+
+
+def _record(documents: pl.DataFrame, kind: str, reason: pl.Expr, problems: ProblemLog) -> None:
+    with_place = pl.concat_str(reason, PLACE_IN_TABLE, separator=", in ", ignore_nulls=True)
+    for item, why in documents.select("id", reason=with_place).iter_rows():
+        problems.record(kind, item, why)
+
+
+def _without_empty(batch: pl.DataFrame, problems: ProblemLog) -> pl.DataFrame:
+    text = pl.col("text").fill_null("")
+    if batch["text"].str.contains(r"[\r\x00]").any():
+        text = text.str.replace_all("\0", "", literal=True).str.replace_all("\r\n?", "\n")
+    batch = batch.with_columns(text)
+    empty = ~pl.col("text").str.contains(r"\S") & ~pl.col(WORDLESS).fill_null(False)
+    _record(batch.filter(empty), "empty", pl.lit("no text"), problems)
+    return batch.filter(~empty)
+
+
+def _in_language(batch: pl.DataFrame, language: str | None, problems: ProblemLog) -> pl.DataFrame:
+    """The documents that are not known to be in another language, with codes for its name."""
+    named = {name: codes(name) for name in batch["language"].drop_nulls().unique()}
+    if not named:
+        return batch
+    wanted = codes(language or "")
+    others = [name for name, found in named.items() if wanted and found and not wanted & found]
+    column = pl.col("language")
+    is_other = column.is_in(pl.Series(others, dtype=pl.String).implode()).fill_null(False)
+    _record(batch.filter(is_other), "other language", column, problems)
+    as_codes = {name: "; ".join(sorted(found)) or None for name, found in named.items()}
+    return batch.filter(~is_other).with_columns(column.replace(as_codes))
 
 
 def _unique(name: str, place: str | None, ids: Counter[str], problems: ProblemLog) -> str:

@@ -21,7 +21,15 @@ _SUPERSETS = {
 }
 # Text in these is often valid UTF-8 as well, so they must be tried before it.
 _MISTAKEN_FOR_UTF8 = ("utf-16", "utf-32", "utf-7", "iso2022", "hz")
-_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
+# The library takes an empty text for a failure.
+_EMPTY_FILES = (
+    b"",
+    codecs.BOM_UTF8,
+    codecs.BOM_UTF16_LE,
+    codecs.BOM_UTF16_BE,
+    codecs.BOM_UTF32_LE,
+    codecs.BOM_UTF32_BE,
+)
 
 # The library logs its failures, which are errors here. Without a handler, Python would print them.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())

@@ -23,5 +23,6 @@ class Document:
     undated: str | None = None
     """Why a date that the file gives is not the work's."""
     is_whole: bool = False
-    """Whether its format shows that it is one document, so that it needs no second look."""
+    """Whether its format shows that it is one document, so that no others are looked for in it."""
     has_lemmas: bool = False
+    """Whether its format gives lemmas."""

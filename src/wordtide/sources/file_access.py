@@ -25,14 +25,14 @@ class ReaderContext:
     options: ReadOptions
     record: Callable[[str, Text, Text], None]
     """Logs a problem: its kind, the item and the reason."""
-    source: Callable[[], Iterator[File]] = lambda: iter(())
+    walk_again: Callable[[], Iterator[File]] = lambda: iter(())
     """Walks the source again, for a format that keeps its facts in another file."""
-    kept: dict[str, Any] = field(default_factory=dict)
+    remembered: dict[str, Any] = field(default_factory=dict)
     """What a reader wants to remember from file to file."""
 
     @cached_property
-    def names(self) -> set[str]:
-        """The keys of the column names to expect."""
+    def expected_columns(self) -> set[str]:
+        """The names, without case and punctuation, by which a table's header is recognised."""
         return column_roles.likely_names(self.options)
 
     def text(self, file: File, data: bytes | None = None) -> str:
@@ -61,14 +61,16 @@ class ReaderContext:
 
         An `encoding` is used whatever the file holds.
         """
-        mark, size = None, 0
+        mark = None
+        size = 0
         held: list[str] = []
         _, chunks = self._stream(file, limits.MB, encoding)
         for chunk in chunks:
             position = 0
             for match in start.finditer(chunk):
                 yield mark, "".join([*held, chunk[position : match.start()]])
-                mark, held, size, position = match, [], 0, match.end()
+                mark, position = match, match.end()
+                held, size = [], 0
                 if file.meter:
                     file.meter.add(unpacked=limits.FILE_WEIGHT)
             held.append(chunk[position:])

@@ -51,33 +51,41 @@ def read(
     batch; WRITTEN_DATE is the date as written. `problems` gets whatever is left out or changed.
     """
     listed = [sources] if isinstance(sources, str) else sources
-    checked = [_path(source) or source for source in listed]
-    inputs = [path for path in map(_path, (options.metadata, options.catalog)) if path]
+    checked = [_as_path(source) or source for source in listed]
+    inputs = [path for path in map(_as_path, (options.metadata, options.catalog)) if path]
     if options.encoding:
         check_encoding(options.encoding)
     if options.split:
         splitting.split_pattern(options.split)
-    batches = _Reader(options, inputs, problems).read(checked)
-    return (repeated_lines.dropped if options.drop_repeated else repeated_lines.reported)(
-        batches, problems
-    )
+    batches = _SourceReader(options, inputs, problems).read(checked)
+    if options.drop_repeated:
+        return repeated_lines.dropped(batches, problems)
+    return repeated_lines.reported(batches, problems)
 
 
-def _path(source: object) -> Path | None:
+def _as_path(source: object) -> Path | None:
     return existing(source) if isinstance(source, str | os.PathLike) else None
 
 
-def _first(batches: Iterator[pl.DataFrame], most: int | None) -> Iterator[pl.DataFrame]:
+def _first_rows(batches: Iterator[pl.DataFrame], most: int | None) -> Iterator[pl.DataFrame]:
     """The batches, as far as their first `most` rows."""
+    if most is None:
+        yield from batches
+        return
     for batch in batches:
-        yield batch if most is None else batch.head(most)
-        if most is not None and (most := most - batch.height) <= 0:
+        yield batch.head(most)
+        most -= batch.height
+        if most <= 0:
             return
 
 
-class _Reader:
+class _SourceReader:
+    """Reads the sources of one `add`, and keeps what they share."""
+
     def __init__(self, options: ReadOptions, inputs: list[Path], problems: ProblemLog) -> None:
-        self.options, self.inputs, self.problems = options, inputs, problems
+        self.options = options
+        self.inputs = inputs  # the metadata table and the catalog, which are no documents
+        self.problems = problems
         self.renamed: set[str] = set()
         self.metadata = (
             None if options.metadata is None else Metadata(options, problems, self.renamed)
@@ -90,8 +98,8 @@ class _Reader:
             if role == "text" or not column_roles.find(described, [name])
         }
         self.pattern = Pattern(options.pattern) if options.pattern else None
-        self.met_table = False
-        self.layouts: set[tuple[str, Message]] = set()
+        self.has_read_table = False
+        self.described_tables: set[tuple[str, Message]] = set()
         catalog = read_catalog(options.catalog, problems) if options.catalog else None
         self.texts = TextReader(options, catalog, problems)
 
@@ -100,13 +108,14 @@ class _Reader:
             if isinstance(source, Path):
                 origin: str | None = printable(str(source.resolve()))
                 name = printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (keeps a link's name)
-                batches = self._files(source)
+                batches = self._from_path(source)
             else:
-                origin, name, batches = None, "table", self._python(source)
+                origin, name = None, "table"
+                batches = self._from_python(source)
             self.problems.origins.append(digest(origin))
             ids: Counter[str] = Counter()
             with naming(source if isinstance(source, Path) else name):
-                for batch in _first(batches, self.options.sample):
+                for batch in _first_rows(batches, self.options.sample):
                     if self.pattern:
                         batch = overlaid(batch, self.pattern.facts(batch["id"], self.problems))
                     batch = self.metadata.apply(batch) if self.metadata else batch
@@ -120,7 +129,8 @@ class _Reader:
             self._report_unused()
 
     def _report_unused(self) -> None:
-        for role, column in () if self.met_table else self.required.items():
+        unmet = {} if self.has_read_table else self.required
+        for role, column in unmet.items():
             if f"{role}_column" in self.texts.used:
                 continue
             if self.metadata and role != "text":
@@ -129,16 +139,17 @@ class _Reader:
             self.problems.record(
                 "unused option", Option(f"{role}_column"), f'no table has "{column}"'
             )
-        for option, lack in ("split", "no text file has a match"), ("lemmas", "no file has any"):
+        lacks = {"split": "no text file has a match", "lemmas": "no file has any"}
+        for option, lack in lacks.items():
             if getattr(self.options, option) and option not in self.texts.used:
                 self.problems.record("unused option", Option(option), lack)
         if self.metadata:
             self.metadata.report_unused()
 
-    def _python(self, source: object) -> Iterator[pl.DataFrame]:
-        yield from self._rows(json_and_parquet.from_python(source), "table")
+    def _from_python(self, source: object) -> Iterator[pl.DataFrame]:
+        yield from self._table_documents(json_and_parquet.from_python(source), "table")
 
-    def _files(self, source: Path) -> Iterator[pl.DataFrame]:
+    def _from_path(self, source: Path) -> Iterator[pl.DataFrame]:
         years = PathYears(lambda: (file.id for file in walk(source, ProblemLog(), self.inputs)))
         # The source's own name is often that of an export, so it counts only if it is a bare year.
         place = source.resolve()
@@ -152,7 +163,7 @@ class _Reader:
                 yield from cast(Iterator[pl.DataFrame], run)
                 continue
             rows = cast(Iterator[Row], run)
-            rows = running_heads.gathered(rows) if self.options.join_pages else rows
+            rows = running_heads.joined_pages(rows) if self.options.join_pages else rows
             rows = itertools.islice(rows, self.options.sample)
             yield from map(from_rows, limits.batches(rows, lambda row: len(str(row["text"])) + 500))
 
@@ -183,7 +194,7 @@ class _Reader:
         """A file's reader, of one kind or the other: by its start if its ending says little."""
         ending = suffix(file.id)
         table, reader = TABLE_READERS.get(ending), formats.BY_ENDING.get(ending or ".txt")
-        if ending not in formats.VAGUE:
+        if ending not in formats.AMBIGUOUS:
             return table, reader
         is_text = ending in ("", ".txt", ".text")
         if is_text and self.options.split:
@@ -201,17 +212,42 @@ class _Reader:
     ) -> Iterator[pl.DataFrame]:
         if file.is_source:
             own = year_as_name(file.id)
-            yield from self._rows(
+            yield from self._table_documents(
                 frames, file.id, dated={"year": own, "date_source": "path"} if own else fallback
             )
         else:
-            yield from self._rows(frames, file.id, file.id, fallback | from_path(file.id, years))
+            yield from self._table_documents(
+                frames, file.id, file.id, fallback | from_path(file.id, years)
+            )
 
-    def _rows(
+    def _roles(self, columns: list[str]) -> dict[str, str]:
+        """The column for each role. A table must have a text, and those that the user named."""
+        for role, name in self.required.items():
+            if not column_roles.find(columns, [name]):
+                raise column_roles.missing(role, columns, name)
+        found = column_roles.roles(columns, self.options)
+        if "text" not in found:
+            lack = column_roles.missing("text", columns)
+            advice = Message(
+                lack.advice, " If it describes files, give it as ", Option("metadata"), "."
+            )
+            raise UnreadableError(lack.cause, advice=advice, about=lack.about)
+        return found
+
+    def _describe(self, roles: dict[str, str]) -> None:
+        """Say which columns were taken, for the first three kinds of table."""
+        if len(self.described_tables) >= 3:
+            return
+        text, advice = column_roles.described(roles)
+        if (text, advice) not in self.described_tables:
+            self.described_tables.add((text, advice))
+            note(text, advice)
+
+    def _table_documents(
         self, frames: Iterable[pl.DataFrame], file: str, path: str = "", dated: Row | None = None
     ) -> Iterator[pl.DataFrame]:
         """The rows of a table as documents. In a folder, the table's path goes before each id."""
-        self.met_table = True
+        self.has_read_table = True
         count = 0
         cleanings: Counter[str] = Counter()
         for table in frames:
@@ -220,22 +256,8 @@ class _Reader:
                 continue
             if "text" not in self.required:
                 table = social_posts.with_own_text(table)
-            for role, name in self.required.items():
-                if not column_roles.find(table.columns, [name]):
-                    raise column_roles.missing(role, table.columns, name)
-            found = column_roles.roles(table.columns, self.options)
-            if "text" not in found:
-                lack = column_roles.missing("text", table.columns)
-                advice = Message(
-                    lack.advice, " If it describes files, give it as ", Option("metadata"), "."
-                )
-                raise UnreadableError(lack.cause, advice=advice, about=lack.about)
-            if (
-                len(self.layouts) < 3
-                and (layout := column_roles.described(found)) not in self.layouts
-            ):
-                self.layouts.add(layout)
-                note(*layout)
+            found = self._roles(table.columns)
+            self._describe(found)
             batch = complete(column_roles.standardise(table, found, self.renamed, self.problems))
             for text in batch["text"].filter(batch["text"].str.len_bytes() > limits.WORD):
                 limits.check_words(text)
@@ -246,14 +268,15 @@ class _Reader:
             number = pl.int_range(count + 1, count + 1 + batch.height).cast(pl.String)
             count += batch.height
             batch = batch.with_columns(
-                id=pl.lit(path and f"{path}:") + pl.col("id").fill_null(number)
+                id=pl.lit(f"{path}:" if path else "") + pl.col("id").fill_null(number)
             )
             parent = pl.lit(path.rpartition("/")[0]) if path else pl.col("id").str.extract("^(.*)/")
             batch = batch.with_columns(pl.col("folder").fill_null(parent).fill_null(""))
             if dated and "date" not in found:
                 batch = batch.with_columns(pl.lit(v, SCHEMA[k]).alias(k) for k, v in dated.items())
             yield batch
-        for what, n in (+cleanings).items():
-            self.problems.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
+        for what, n in cleanings.items():
+            if n:
+                self.problems.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
         if not count:
             self.problems.record("empty", file, "it has no rows")

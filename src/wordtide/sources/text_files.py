@@ -52,9 +52,9 @@ class TextReader:
             documents = iter(reader(file, context))
             first = list(itertools.islice(documents, 2))
             if len(first) == 1:
-                yield from self._single(first[0], file, years)
+                yield from self._rows_of_one_text(first[0], file, years)
             else:
-                yield from self._several(itertools.chain(first, documents), file, years)
+                yield from self._rows(itertools.chain(first, documents), file, years)
         if not first and not self.problems.ends_with("not a document", file.id):
             self.problems.record("empty", file.id, "no text")
         if self.options.lemmas and not all(document.has_lemmas for document in first):
@@ -62,10 +62,11 @@ class TextReader:
         elif first:
             self.used.add("lemmas")
 
-    def _single(self, raw: Document, file: File, years: PathYears) -> Iterator[Row]:
+    def _rows_of_one_text(self, raw: Document, file: File, years: PathYears) -> Iterator[Row]:
         limits.check_words(raw.text)
         etext = etexts.unwrap(raw)
-        document, number, translated = etext or (raw, None, False)
+        document = etext.book if etext else raw
+        number = etext.number if etext else None
         if etext or self.catalog:  # the header first, since a name such as 1817.txt may be a year
             number = number or etexts.number_in_name(file.id)
         book = self.catalog.get(number or 0) if self.catalog else None
@@ -83,10 +84,12 @@ class TextReader:
             self.problems.record("not in catalog", file.id, f"no e-book {number or 'number'}")
 
         parts = self._parts(document, file, is_plain=not etext and not document.is_whole)
-        known: Row = {"translated": str(translated).lower() if etext else None}
-        known["ebook"] = str(number) if number and len(parts) == 1 else None
-        for row in self._several(iter(parts), file, years, number):
-            row |= known | ({"id": file.id} if len(parts) == 1 else {})
+        is_one = len(parts) == 1
+        for row in self._rows(iter(parts), file, years, number):
+            row["translated"] = str(etext.is_translation).lower() if etext else None
+            row["ebook"] = str(number) if number and is_one else None
+            if is_one:
+                row["id"] = file.id
             yield row | _from_catalog(book, row) if book else row
 
     def _parts(self, document: Document, file: File, is_plain: bool) -> list[Document]:
@@ -108,23 +111,25 @@ class TextReader:
             self.problems.record("many documents", file.id, many_sign)
         return [document]
 
-    def _several(
+    def _rows(
         self, documents: Iterator[Document], file: File, years: PathYears, ebook: int | None = None
     ) -> Iterator[Row]:
         # Mirrors repeat the e-book's number in the names of its folder and its archive.
         path = re.sub(rf"(?<!\d){ebook}(?!\d)", "", file.id) if ebook else file.id
         by_path: Row | None = {} if self.catalog else None
-        stem, columns_size, text_size = _stem(file.id), 0, 0
+        stem = _stem(file.id)
+        columns_size = text_size = 0
         for count, document in enumerate(documents, 1):
             limits.check_words(document.text)
-            row = self._described(document)
+            row = self._columns(document)
             # Many documents may share a title or a speaker, and each gets its own copy.
             copied = sum(len(v) for name, v in row.items() if name != "text" and isinstance(v, str))
-            columns_size, text_size = columns_size + copied, text_size + len(document.text)
+            columns_size += copied
+            text_size += len(document.text)
             limits.check_copies(columns_size, text_size)
             if file.meter:
                 file.meter.add(unpacked=limits.DOCUMENT_WEIGHT + copied)
-            own = row[GIVEN_ID] = _line(document.id) or row.get(GIVEN_ID)
+            own = row[GIVEN_ID] = _one_line(document.id) or row.get(GIVEN_ID)
             row |= {"id": f"{file.id}:{own or count}", "title": row["title"] or stem}
             row |= {"folder": file.id.rpartition("/")[0], FILE: file.id}
             year = parse_year(row[WRITTEN_DATE]) if row[WRITTEN_DATE] else None
@@ -138,24 +143,26 @@ class TextReader:
                 row[WRITTEN_DATE] = None if year is not None else row[WRITTEN_DATE]
                 yield row | {WHY_UNDATED: document.undated} | (by_path or {})
 
-    def _described(self, document: Document) -> Row:
+    def _columns(self, document: Document) -> Row:
         """A document's columns. One that the user names wins; one with a usual name fills."""
         given = itertools.islice(document.facts.items(), _MOST_FACTS)
-        facts = {name: line for name, value in given if (line := _line(value))}
+        lines = {name: _one_line(value) for name, value in given}
+        facts = {name: line for name, line in lines.items() if line}
         row: Row = {
-            "title": _line(document.title),
-            "author": _line(document.author),
-            WRITTEN_DATE: _line(document.date),
-            "language": _line(document.language),
+            "title": _one_line(document.title),
+            "author": _one_line(document.author),
+            WRITTEN_DATE: _one_line(document.date),
+            "language": _one_line(document.language),
         }
         chosen = column_roles.chosen(self.options)
-        for role, name in column_roles.roles(list(facts), self.options).items() if facts else ():
+        roles = column_roles.roles(list(facts), self.options) if facts else {}
+        for role, name in roles.items():
             ours = {"date": WRITTEN_DATE, "id": GIVEN_ID}.get(role, role)
             is_chosen = role in chosen and bare(chosen[role]) == bare(name)
             if is_chosen:
                 self.used.add(f"{role}_column")
             if (ours in row or role == "id") and (is_chosen or not row.get(ours)):
-                row[ours] = facts[name] if name not in column_roles.OURS else facts.pop(name)
+                row[ours] = facts[name] if name not in column_roles.RESERVED else facts.pop(name)
         named = {column_roles.unreserved(name): value for name, value in facts.items()}
         return named | row | {"text": document.text}
 
@@ -183,8 +190,9 @@ def _from_catalog(book: Book, row: Row) -> Row:
     }
 
 
-def _line(text: str | None) -> str | None:
-    return " ".join(storable(text).replace("\0", "").split()) or None if text else None
+def _one_line(text: str | None) -> str | None:
+    words = storable(text or "").replace("\0", "").split()
+    return " ".join(words) or None
 
 
 def _stem(path: str) -> str:

@@ -19,8 +19,6 @@ SECONDS = 5.0
 """How long a pattern may take over one text, plus a second for each million characters."""
 _MOST_REPEATS = 1_000_000
 
-Match = regex.Match
-
 
 class UserPattern:
     """The value of an option, compiled. `advice` is given if it is not a regular expression."""
@@ -36,12 +34,12 @@ class UserPattern:
         numbers = self._compiled.groupindex
         self.group_names: list[str] = sorted(numbers, key=numbers.__getitem__)
 
-    def search(self, text: str, start: int = 0) -> Match | None:
+    def search(self, text: str, start: int = 0) -> regex.Match[str] | None:
         """The first match from `start` on."""
         with self._time_limit(text) as seconds:
             return self._compiled.search(text, pos=start, concurrent=True, timeout=seconds)
 
-    def matches(self, text: str, most: int) -> list[Match]:
+    def matches(self, text: str, most: int) -> list[regex.Match[str]]:
         """The matches in order, up to `most` of them."""
         with self._time_limit(text) as seconds:
             found = self._compiled.finditer(text, concurrent=True, timeout=seconds)

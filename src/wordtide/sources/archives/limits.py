@@ -11,26 +11,37 @@ from wordtide.runtime.errors import WordtideError, reason
 from wordtide.runtime.messages import FileName, Message, Text
 
 MB = 1_000_000
-BATCH = 16 * MB
-DOCUMENT = 250 * MB
-CELLS = 30_000_000
-TAGS = 5_000_000
-COLUMNS = 20_000
-NESTING = 3
+BATCH = 16 * MB  # bytes of text that are handled at once
+
+# The most that one file may have
+DOCUMENT = 250 * MB  # bytes in a document
 WORD = 1_000_000  # characters without a space
-SPLITS = 1_000_000
-PAGES = 50_000
-DRAWING, DRAWING_ALLOWANCE = 30, 3 * MB  # A PDF's content compresses about fivefold.
-CUE, CUE_LINES = 20_000, 1_000_000
-PARTS = 10_000
-FIELDS = 100  # The keys of a nested object that is still a part of its record.
+CELLS = 30_000_000
+COLUMNS = 20_000
+FIELDS = 100  # keys of a nested object that is still a part of its record
+TAGS = 5_000_000
+NESTING = 3  # archives within archives
+SPLITS = 1_000_000  # documents from the user's pattern
+PAGES = 50_000  # of a PDF
+PARTS = 10_000  # of a mail message
+CUE = 20_000  # characters in a subtitle
+CUE_LINES = 1_000_000
+
+# What is packed may unpack to an allowance, plus a multiple of its packed size.
 EXPANSION = 100  # Prose compresses about fourfold, XML about twentyfold.
 ARCHIVE_ALLOWANCE = 300 * MB
-FILE_WEIGHT, LINE_WEIGHT = 1000, 150  # Bytes that each counts for, since each takes time.
-DOCUMENT_WEIGHT, MESSAGE_WEIGHT = 3000, 10_000
-DENSITY, DENSITY_ALLOWANCE = 5, 300_000  # Real markup has about one tag or line to a packed byte.
-RTF_ALLOWANCE = 2 * MB  # It is read a character at a time, about a million a second.
 PACKAGE_ALLOWANCE = 20 * MB  # Less, as a tree of XML takes many times its size in memory.
+RTF_ALLOWANCE = 2 * MB  # It is read a character at a time, about a million a second.
+DRAWING = 30  # A PDF's content compresses about fivefold.
+DRAWING_ALLOWANCE = 3 * MB
+DENSITY = 5  # Real markup has about one tag or line to a packed byte.
+DENSITY_ALLOWANCE = 300_000
+
+# Each of these takes time however small it is, so it counts as so many unpacked bytes.
+LINE_WEIGHT = 150
+FILE_WEIGHT = 1000
+DOCUMENT_WEIGHT = 3000
+MESSAGE_WEIGHT = 10_000
 
 
 class UnreadableError(WordtideError):
@@ -71,7 +82,7 @@ def naming(name: Text | os.PathLike[str]) -> Iterator[None]:
         raise WordtideError(cause, advice=error.advice, about=error.about) from error
 
 
-def whole(stream: IO[bytes], meter: "ExpansionMeter | None" = None) -> bytes:
+def read_whole(stream: IO[bytes], meter: "ExpansionMeter | None" = None) -> bytes:
     """All of a file that has to be held in memory."""
     pieces, size = [], 0
     with parsing("what its name says"):
@@ -102,7 +113,8 @@ def check_words(text: str) -> None:
     start = 0
     while len(text) - start > WORD:
         space = max(text.rfind(space, start, start + WORD + 1) for space in " \n\t")
-        check(WORD + (space < 0), WORD, "characters without a space", "Check that it is text.")
+        if space < 0:
+            check(len(text) - start, WORD, "characters without a space", "Check that it is text.")
         start = space + 1
 
 
@@ -119,6 +131,7 @@ def check_table(rows: int, columns: int) -> None:
 
 
 def check_tags(markup: bytes) -> None:
+    """Refuse markup whose tree would not fit in memory."""
     tags = markup.count(b"<") + markup.count(b"=")
     check(tags, TAGS, "tags and attributes", "Split it, or save it as text.")
 
@@ -159,7 +172,7 @@ def check_member(member: zipfile.ZipInfo) -> None:
         )
 
 
-def package(data: bytes) -> zipfile.ZipFile:
+def open_package(data: bytes) -> zipfile.ZipFile:
     """Open the zip archive that an EPUB, Word or Excel file is, unless it is a bomb."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     for member in archive.infolist():
@@ -169,9 +182,9 @@ def package(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def marked_up(data: bytes) -> zipfile.ZipFile:
+def open_markup_package(data: bytes) -> zipfile.ZipFile:
     """Open a package whose markup is walked tag by tag."""
-    archive = package(data)
+    archive = open_package(data)
     parts = map(archive.read, archive.namelist())
     check_density(len(data), (part for part in parts if b"<" in part[:100]))
     return archive
@@ -181,7 +194,9 @@ class ExpansionMeter:
     """Compares the bytes taken from one file on disk with the bytes unpacked from them."""
 
     def __init__(self, size: int) -> None:
-        self.size, self.packed, self.unpacked = size, 0, 0
+        self.size = size
+        self.packed = 0
+        self.unpacked = 0
 
     def add(self, packed: int = 0, unpacked: int = 0) -> None:
         self.packed = min(self.packed + packed, self.size)
@@ -204,7 +219,9 @@ class ExpansionMeter:
 
 class _Counted(io.RawIOBase):
     def __init__(self, stream: IO[bytes], count: Callable[[int], None], seeks: bool) -> None:
-        self._stream, self._count, self._seeks = stream, count, seeks
+        self._stream = stream
+        self._count = count
+        self._seeks = seeks
 
     def readable(self) -> bool:
         return True

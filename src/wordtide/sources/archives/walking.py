@@ -23,11 +23,13 @@ from wordtide.sources.problems import ProblemLog
 from wordtide.store import MANIFEST
 
 _COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst|tgz|tbz2?|txz)$", re.IGNORECASE)
-_LITTER = re.compile(
+_SYSTEM_FILE = re.compile(
     r"(?:^|/)(?:\.[^/]|__MACOSX|~\$|(?i:\$Recycle\.Bin)|System Volume Information"
     r"|(?:(?i:Thumbs\.db|desktop\.ini)|Icon\r)$)"
 )
-_ABOUT = re.compile(r"(?:^|/)(?:(?i:read[-_ ]?me)|LICEN[CS]E|COPYING)(?:\.\w+)*$")
+_README_OR_LICENCE = re.compile(r"(?:^|/)(?:(?i:read[-_ ]?me)|LICEN[CS]E|COPYING)(?:\.\w+)*$")
+_ZIP_ENCRYPTED = 0x1  # flags of a member
+_ZIP_UTF8_NAME = 0x800
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class File:
 
     def whole(self) -> bytes:
         """All its bytes, within the limits for one document."""
-        data = limits.whole(self.stream, self.meter)
+        data = limits.read_whole(self.stream, self.meter)
         if self.meter:
             limits.check_density(self.meter.packed, [data])
         return data
@@ -96,7 +98,7 @@ def walk(path: Path, problems: ProblemLog, inputs: Collection[Path] = ()) -> Ite
 
 @contextmanager
 def skipping(name: str, problems: ProblemLog, unless: bool = False) -> Iterator[None]:
-    """Record an unreadable file and go on."""
+    """Record an unreadable file and go on, `unless` it is one that the user named."""
     try:
         yield
     except UnreadableError as error:
@@ -140,9 +142,9 @@ def _wanted(name: str, problems: ProblemLog) -> bool:
     if stub := re.fullmatch(r"(.*/)?\.([^/]+)\.icloud", name):
         reason = "It is only in iCloud. Choose Download Now in the Finder, and add it again."
         problems.record("skipped", (stub[1] or "") + stub[2], reason)
-    elif _LITTER.search(name):
+    elif _SYSTEM_FILE.search(name):
         problems.record("not a document", name, "a hidden or system file")
-    elif _ABOUT.search(name):
+    elif _README_OR_LICENCE.search(name):
         problems.record("not a document", name, "a note about the texts")
     else:
         return True
@@ -154,21 +156,24 @@ def _on_disk(
 ) -> Iterator[File]:
     with parsing("an archive"), path.open("rb") as stream:
         if not _COMPRESSED.search(name) and suffix(name) not in _ARCHIVES:
-            yield File(name, stream, path, is_source)
+            yield File(name, stream, path=path, is_source=is_source)
             return
         meter = ExpansionMeter(path.stat().st_size)
-        yield from _unpack(File(name, meter.source(stream), None, is_source), meter, problems)
+        yield from _unpack(File(name, meter.source(stream), is_source=is_source), meter, problems)
 
 
 def _unpack(
     file: File, meter: ExpansionMeter, problems: ProblemLog, depth: int = 0
 ) -> Iterator[File]:
     # Browsers often undo the compression and leave the name, so xopen goes by the first bytes.
-    stream = xopen(file.stream, "rb", threads=0) if _COMPRESSED.search(file.id) else file.stream
-    stream = stream if stream is file.stream else meter.output(stream)
+    stream = file.stream
+    if _COMPRESSED.search(file.id):
+        stream = xopen(file.stream, "rb", threads=0)
+    if stream is not file.stream:
+        stream = meter.output(stream)
     members = _ARCHIVES.get(suffix(file.id))
     if members is None:
-        yield File(file.id, stream, None, file.is_source, meter)
+        yield File(file.id, stream, is_source=file.is_source, meter=meter)
         return
     if depth == limits.NESTING:
         raise UnreadableError(
@@ -190,7 +195,7 @@ _Members = Iterator[tuple[str, Callable[[], Any]]]
 
 def _zip(stream: IO[bytes], meter: ExpansionMeter) -> _Members:
     on_disk = not isinstance(stream, tarfile.ExFileObject) and stream.seekable()
-    with zipfile.ZipFile(stream if on_disk else io.BytesIO(limits.whole(stream))) as zipped:
+    with zipfile.ZipFile(stream if on_disk else io.BytesIO(limits.read_whole(stream))) as zipped:
         members = sorted(zipped.infolist(), key=lambda member: member.filename)
         meter.expect(sum(member.file_size for member in members))
         for member in members:
@@ -200,8 +205,10 @@ def _zip(stream: IO[bytes], meter: ExpansionMeter) -> _Members:
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
     """macOS and Linux write UTF-8 names without setting the flag that says so."""
+    if member.flag_bits & _ZIP_UTF8_NAME:
+        return member.filename
     try:
-        return member.filename.encode("utf-8" if member.flag_bits & 0x800 else "cp437").decode()
+        return member.filename.encode("cp437").decode()
     except UnicodeError:
         return member.filename
 
@@ -209,7 +216,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 def _open_zipped(
     zipped: zipfile.ZipFile, member: zipfile.ZipInfo, meter: ExpansionMeter
 ) -> IO[bytes]:
-    if member.flag_bits & 1:
+    if member.flag_bits & _ZIP_ENCRYPTED:
         raise UnreadableError("It needs a password.", advice="Unpack the archive first.")
     if stat.S_ISLNK(member.external_attr >> 16):
         raise UnreadableError("It is a link inside an archive.")

@@ -9,43 +9,48 @@ import polars as pl
 from wordtide.sources.problems import ProblemLog
 
 _EDGE = 2000  # Characters at either end of a document, where such lines are looked for.
-_SHARE, _ENOUGH, _FEWEST = 0.02, 10, 3
+# A line is repeated if this share of the documents has it, and at least ten of them. In a small
+# corpus half will do, down to three.
+_SHARE = 0.02
+_ENOUGH = 10
+_FEWEST = 3
 _HELD = 500_000  # The rarest lines beyond this many are forgotten.
 
 
 def reported(batches: Iterable[pl.DataFrame], problems: ProblemLog) -> Iterator[pl.DataFrame]:
     """The batches as they are. Their repeated lines are recorded after the last."""
-    tally = _Tally()
+    counts = _LineCounts()
     for batch in batches:
-        tally.add(batch["text"])
+        counts.add(batch["text"])
         yield batch
-    for _, line, count in tally.repeated().iter_rows():
+    for _, line, count in counts.repeated().iter_rows():
         problems.record("repeated line", line, f"in {count:,} documents")
 
 
 def dropped(batches: Iterable[pl.DataFrame], problems: ProblemLog) -> Iterator[pl.DataFrame]:
     """The batches without their repeated lines. They wait on disk until all have been seen."""
-    tally, paths = _Tally(), list[Path]()
+    counts = _LineCounts()
+    paths: list[Path] = []
     with tempfile.TemporaryDirectory(prefix="wordtide-") as folder:
         for batch in batches:
-            tally.add(batch["text"])
+            counts.add(batch["text"])
             paths.append(Path(folder, f"{len(paths)}.arrow"))
             batch.write_ipc(paths[-1], compression="lz4")
-        found = tally.repeated()
+        found = counts.repeated()
         for _, line, count in found.iter_rows():
             problems.record("dropped line", line, f"in {count:,} documents")
-        kept = pl.element().filter(~_form(pl.element()).is_in(found["form"].implode()))
+        kept = pl.element().filter(~_line_key(pl.element()).is_in(found["form"].implode()))
         for path in paths:
             text = pl.col("text").str.split("\n").list.eval(kept).list.join("\n")
             yield pl.read_ipc(path.read_bytes()).with_columns(text.str.strip_chars())
 
 
-def _form(line: pl.Expr) -> pl.Expr:
+def _line_key(line: pl.Expr) -> pl.Expr:
     """A line without what varies: "Verse 1" and "Verse 2" are one, as are two years' notices."""
     return line.str.replace_all(r"[\d\s]+", " ").str.strip_chars().hash()
 
 
-class _Tally:
+class _LineCounts:
     """In how many documents each line stands."""
 
     def __init__(self) -> None:
@@ -70,7 +75,7 @@ class _Tally:
             # The last word of a wrapped paragraph, such as "him.", recurs by chance.
             .filter(line.str.contains(r"\p{L}\p{L}") & ~line.str.contains(r"^\p{Ll}\S*( \S+)?\W$"))
         )
-        counts = lines.group_by(form=_form(line)).agg(line.min(), n=pl.col("index").n_unique())
+        counts = lines.group_by(form=_line_key(line)).agg(line.min(), n=pl.col("index").n_unique())
         self.waiting.append(counts.with_columns(line.str.head(200) + ""))  # a copy, not a view
         if sum(map(len, self.waiting)) > _HELD:
             self._merge()

@@ -17,7 +17,7 @@ _BROKEN = re.compile(rf"[{HYPHENS}](?<=[^\W\d].)[ \t]*\n\s{{0,40}}(?!(?:und|oder
 _NUMBER = re.compile(r"\d+|^\W{0,3}[ivxl]{1,7}\b|\b[ivxl]{1,7}\W{0,3}$")
 _PAGE = re.compile(r"(.*?)(?:[-_ ]?(?:page|seq|p)[-_ ]?)?(?<!\d)\d+\D*")
 _NEARBY = 6  # Pages either way. A chapter's head need not recur beyond its chapter.
-_DEEPEST = 3
+_MOST_HEAD_LINES = 3
 
 
 def unbroken(text: str) -> str:
@@ -38,21 +38,28 @@ def without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
     """The pages without the lines that recur at their top or foot, and those lines."""
     lines = [page.strip().split("\n") for page in pages]
     # A speaker's name in a play may open many pages, but is commoner within them.
-    within = Counter(_form(line) for page in lines for line in page[_DEEPEST:-_DEEPEST])
+    within = Counter(
+        _form(line) for page in lines for line in page[_MOST_HEAD_LINES:-_MOST_HEAD_LINES]
+    )
     needed = 3 if len(pages) > 5 else 2
     heads: Counter[str] = Counter()
     several = [len(page) > 1 for page in lines]  # A page's only line is its text.
-    for edge in (0, -1) * _DEEPEST:
+    top, foot = 0, -1
+    for _, edge in itertools.product(range(_MOST_HEAD_LINES), (top, foot)):
         forms = [
             _form(page[edge]) if page and has_more else None
             for page, has_more in zip(lines, several, strict=True)
         ]
         counts = Counter(forms)
-        steps = [_step(page[edge], n) if page else None for n, page in enumerate(lines)]
+        offsets = [
+            _page_number_offset(page[edge], n) if page else None for n, page in enumerate(lines)
+        ]
         for number, (page, form) in enumerate(zip(lines, forms, strict=True)):
             near = slice(max(0, number - _NEARBY), number + _NEARBY + 1)
-            alike = [step for f, step in zip(forms[near], steps[near], strict=True) if f == form]
-            is_counting = steps[number] is not None and alike.count(steps[number]) > 1
+            alike = [
+                offset for f, offset in zip(forms[near], offsets[near], strict=True) if f == form
+            ]
+            is_counting = offsets[number] is not None and alike.count(offsets[number]) > 1
             if form is None or len(form) > 150 or (len(alike) < needed and not is_counting):
                 continue
             if not form or counts[form] > within[form]:
@@ -64,7 +71,7 @@ def without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
     return ["\n".join(page) for page in lines], heads
 
 
-def _step(line: str, page: int) -> int | None:
+def _page_number_offset(line: str, page: int) -> int | None:
     """How far a number that begins or ends the line is from the page's place in the file."""
     number = re.search(r"^\d{1,4}\b|\b\d{1,4}$", line.strip()[:200])
     return int(number[0]) - page if number else None
@@ -75,7 +82,7 @@ def _form(line: str) -> str:
     return re.sub(r"\W+", "", _NUMBER.sub("", line.strip())).lower()
 
 
-def gathered(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def joined_pages(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """One document for each run of files of one year whose paths differ in their last number."""
 
     def work(row: dict[str, Any]) -> tuple[str, object]:
@@ -83,10 +90,10 @@ def gathered(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         return (page[1].rstrip("-_ ./") or "pages") if page else row["id"], row.get("year")
 
     for (name, _), run in itertools.groupby(rows, key=work):
-        sheets = sorted(run, key=lambda row: (len(row["id"]), row["id"]))
-        limits.check_size(sum(len(row["text"]) for row in sheets))
-        if len(sheets) > 1:
-            text = joined(without_heads([row["text"] for row in sheets])[0])
+        pages = sorted(run, key=lambda row: (len(row["id"]), row["id"]))
+        limits.check_size(sum(len(row["text"]) for row in pages))
+        if len(pages) > 1:
+            text = joined(without_heads([row["text"] for row in pages])[0])
             folder, _, title = name.rpartition("/")
-            sheets[0] |= {"id": name, "title": title, "folder": folder, "text": text}
-        yield sheets[0]
+            pages[0] |= {"id": name, "title": title, "folder": folder, "text": text}
+        yield pages[0]

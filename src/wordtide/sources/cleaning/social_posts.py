@@ -12,10 +12,18 @@ from wordtide.private_columns import (
 )
 from wordtide.runtime.wording import bare
 
-_OF_POSTS = {"createdat", "createdutc", "subreddit", "tweet", "tweetid", "tweettext", "screenname"}
-_OF_POSTS |= {"retweetcount", "timestamputc", "permalink"}
+_COLUMNS_OF_POSTS = {
+    "createdat",
+    "createdutc",
+    "subreddit",
+    "tweet",
+    "tweetid",
+    "tweettext",
+    "screenname",
+}
+_COLUMNS_OF_POSTS |= {"retweetcount", "timestamputc", "permalink"}
 _FULLEST_FIRST = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
-_GONE = r"^\s*\[(?:deleted|removed|deleted by user| ?Removed by \w+ ?)\]\s*$"
+_DELETED = r"^\s*\[(?:deleted|removed|deleted by user| ?Removed by \w+ ?)\]\s*$"
 _NOT_WORDS = (
     r"^RT @\w+:?|\B@\w[\w-]*(?:\.[\w-]+)*|/?\bu/[\w-]{3,}|(?:https?:|\bwww\.)[^\s)\]]*"
     r"|\bhtt(?:ps?)?…|\b[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,9}/[^\s)\]]*|(?:com|org|net)\b)"
@@ -29,8 +37,9 @@ _GENIUS_PARTS = (
 def unpacked(records: Iterable[Any]) -> Iterator[Any]:
     """The records, with each page from Twitter's second API replaced by its tweets."""
     for record in records:
-        if isinstance(record, dict) and isinstance(post := record.get("post"), dict):
-            record = post if "record" in post else record  # an item of a Bluesky feed
+        post = record.get("post") if isinstance(record, dict) else None
+        if isinstance(post, dict) and "record" in post:  # an item of a Bluesky feed
+            record = post
         data = record.get("data") if isinstance(record, dict) else None
         tweets = [data] if isinstance(data, dict) else data
         if not isinstance(tweets, list) or not record.keys() & {"includes", "meta", "__twarc"}:
@@ -56,7 +65,7 @@ def with_own_text(table: pl.DataFrame) -> pl.DataFrame:
         return table.with_columns(text=pl.coalesce(map(given, tweets))).drop(set(tweets) - {"text"})
     if {"title", "selftext"} <= set(table.columns) and "text" not in table.columns:  # Reddit
         parts = [name for name in ("title", "selftext", "body") if name in table.columns]
-        own = (given(name).str.replace(_GONE, "") for name in parts)
+        own = (given(name).str.replace(_DELETED, "") for name in parts)
         text = pl.concat_str(own, separator="\n\n", ignore_nulls=True).str.strip_chars()
         return table.with_columns(text=text).drop(parts[1:])
     return table
@@ -66,12 +75,12 @@ def cleaned(batch: pl.DataFrame, columns: Iterable[str], done: Counter[str]) -> 
     """A batch without links and the like, which `done` counts. A post with no words left stays."""
     texts = original = batch["text"].fill_null("")
     is_post = texts.str.contains(r"^RT @|://t\.co/")
-    is_post |= any(bare(name.rpartition(".")[2]) in _OF_POSTS for name in columns)
+    is_post |= any(bare(name.rpartition(".")[2]) in _COLUMNS_OF_POSTS for name in columns)
     if is_post.any():
         rows = (is_post & texts.str.contains(r"&#?\w+;")).arg_true()
         plain = [html.unescape(html.unescape(text)) for text in texts.gather(rows)]
         texts = texts.clone().scatter(rows, plain) if plain else texts
-        words = texts.str.replace(_GONE, "").str.replace_all(_NOT_WORDS, "").str.strip_chars()
+        words = texts.str.replace(_DELETED, "").str.replace_all(_NOT_WORDS, "").str.strip_chars()
         texts = words.zip_with(is_post, texts)
         done["links, handles, entities and [deleted]"] += int((texts != original).sum())
         batch = batch.with_columns(pl.col("author").replace("[deleted]", None))

@@ -21,7 +21,7 @@ class Format(NamedTuple):
     read: Reader
     endings: str
     start: re.Pattern[str] | None = None
-    """How such a file begins, if it may come under one of the VAGUE endings."""
+    """How such a file begins, if it may come under one of the AMBIGUOUS endings."""
 
 
 def _xml(file: File, context: ReaderContext) -> Iterator[Document]:
@@ -31,7 +31,8 @@ def _xml(file: File, context: ReaderContext) -> Iterator[Document]:
         context.record("not a document", file.id, _ABOUT_TEXTS[name])
     else:
         is_tei = next(root.iter("{*}teiHeader"), None) is not None
-        yield from DIALECTS.get(name, tei.read if is_tei else markup.other)(root, file, context)
+        reader = DIALECTS.get(name, tei.read if is_tei else markup.read_generic_xml)
+        yield from reader(root, file, context)
 
 
 FORMATS = [
@@ -65,7 +66,8 @@ DIALECTS: dict[str, Callable[[Any, File, ReaderContext], Iterable[Document]]] = 
 EXPORTS: list[Callable[[str], list[Document]]] = [factiva.split, nexis.split]
 """Layouts of many documents, which may be saved in any format. Each gives none for other text."""
 
-VAGUE = ("", ".txt", ".text", ".xml", ".doc", ".dat", ".js")
+# Endings that do not tell the format
+AMBIGUOUS = ("", ".txt", ".text", ".xml", ".doc", ".dat", ".js")
 BY_ENDING = {ending: row.read for row in FORMATS for ending in row.endings.split()}
 _ABOUT_TEXTS = {
     "mets": "METS, which describes the pages",

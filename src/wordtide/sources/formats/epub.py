@@ -22,7 +22,7 @@ _PUBLISHERS = {"imprint", "colophon", "copyright-page", "toc"}
 
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read an e-book's chapters in their order, with the facts in its package file."""
-    archive = limits.marked_up(file.whole())
+    archive = limits.open_markup_package(file.whole())
     container = markup.xml_tree(archive.read("META-INF/container.xml"))
     location = container.find(".//{*}rootfile").get("full-path")
     package = markup.xml_tree(archive.read(location))
@@ -52,7 +52,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         for e in dates
         if "original-publication" in e.values() or 101 < (parse_year(e.text) or 0) < _FIRST_EBOOKS
     ]
-    style = markup.Style(markup.HTML.hidden, _instead)
+    style = markup.Style(markup.HTML.hidden, _replacement)
     chapters = (markup.text_of(webpage.tree(decode(archive.read(p))), style) for p in paths)
     yield Document(
         "\n\n".join(filter(None, chapters)),
@@ -66,7 +66,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     )
 
 
-def _instead(element: Any, name: str) -> str | None:
+def _replacement(element: Any, name: str) -> str | None:
     """Page numbers may stand inside a word, and the publisher's pages are not the author's."""
     kinds = set(f"{element.get('epub:type', '')} {element.get('role', '')}".split())
     if _MARKS & {*kinds, *element.get("class", "").split()} and len(element) < 2:

@@ -50,7 +50,7 @@ def _parsed_header(name: str, value: str) -> Any:
     value = value[:_LONGEST_HEADER]
     with suppress(UnreadableError):  # Headers should be ASCII, but are often typed as they stand.
         value = decode(value.encode("utf-8", "surrogateescape"))
-    value = _CHARSET_LABEL.sub(lambda label: encoding_of_label(label[0]) or "cp1252", value)
+    value = _CHARSET_LABEL.sub(lambda label: encoding_of_label(label[0]) or label[0], value)
     return _TEXT_HEADERS(name, value)
 
 

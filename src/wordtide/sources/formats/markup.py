@@ -17,7 +17,9 @@ from wordtide.sources.file_access import ReaderContext
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # Marks that stand in a text until its end is known. XML allows none of them.
-JOIN, GAP, PAGE = "\0", "\1", "\2"
+JOIN = "\0"  # a break within a word
+GAP = "\1"  # lost letters
+PAGE = "\2"  # the end of a page or a column
 LOST = "ꞏ"
 """Stands for lost letters. It is a letter itself, so a damaged word stays one word."""
 
@@ -47,14 +49,14 @@ class Style:
     """What the elements of a format mean for its text."""
 
     hidden: Collection[str] = ()
-    instead: Callable[[Any, str], str | None] = lambda element, name: None
+    replacement: Callable[[Any, str], str | None] = lambda element, name: None
     """Given an element and its name: the text that takes its place, if any does."""
 
 
 HTML = Style({"head", "script", "style", "template", "noscript", "nav", "svg", "rt"})
 
 
-def other(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
+def read_generic_xml(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read XML of no known kind as one text, and say if it seems to hold many."""
     names = Counter(name_of(element) for element in root.iter() if len(element) or element.attrib)
     many = max(_RECORDS, key=lambda name: (names[name], name))
@@ -84,7 +86,7 @@ def xml_tree(data: bytes, encoding: str | None = None) -> Any:
     declares = b"<!ENTITY" in data or b"\0" in data
     # Only a file that declares no entities may lift libxml2's limits on length and depth.
     parser = etree.XMLParser(
-        encoding=encoding and "utf-8",
+        encoding="utf-8" if encoding else None,
         resolve_entities="internal" if declares else False,
         huge_tree=not declares,
         remove_comments=True,
@@ -119,28 +121,32 @@ def text_of(root: Any, style: Style = HTML) -> str:
 
     pieces: list[str] = []
     opened = [("", "")]  # the names of the elements around, and the marks that will end them
-    verbatim = 0
+    verbatim = 0  # how many <pre> elements are open
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         name = name_of(element)
-        verbatim += (name == "pre") * (1 if event == "start" else -1)
+        if name == "pre":
+            verbatim += 1 if event == "start" else -1
         if event == "end":
-            mark, content = opened.pop()[1], None if element is root else element.tail
+            _, mark = opened.pop()
+            content = None if element is root else element.tail
         else:
             mark, closer = _AROUND.get(name, ("\n\n", "\n\n"))
             content = element.text
             if not name:  # An entity from a DTD that is not read mostly is one of HTML's.
-                mark, closer, content = "", "", html5.get((element.text or "")[1:], " ")
+                mark = closer = ""
+                content = html5.get((element.text or "")[1:], " ")
             elif element.get("break") == "no":
                 mark, closer = JOIN, JOIN
             elif mark == PAGE and element.get("break") == "yes":
                 mark = "\n"
             elif element is not root:
-                instead = style.instead(element, name)
-                if instead is not None or name in style.hidden:
+                replacement = style.replacement(element, name)
+                if replacement is not None or name in style.hidden:
                     walker.skip_subtree()
                     hidden = "" if name in _AROUND and not mark else " "
-                    mark, closer, content = hidden if instead is None else instead, "", None
+                    mark = hidden if replacement is None else replacement
+                    closer, content = "", None
                 elif name == "sup" and _is_number(element):  # that of a note, and no part of a word
                     mark = closer = " "
             opened.append((name, closer))

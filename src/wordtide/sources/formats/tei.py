@@ -37,7 +37,7 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     if not texts:
         context.record("not a document", file.id, "a TEI header, with no text of its own")
     lemmas = context.options.lemmas and root.find(".//{*}w[@lemma]") is not None
-    style = Style(_HIDDEN, _lemma if lemmas else _instead)
+    style = Style(_HIDDEN, _lemma if lemmas else _replacement)
     common = root.find("{*}teiHeader") if markup.name_of(root) == "teicorpus" else None
     people = parlamint.people(root)
     unread = False
@@ -45,15 +45,16 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
         header = text.find("{*}teiHeader")
         about = replace(_described(text, header, common), has_lemmas=lemmas)
         if parlamint.is_transcript(text):
-            sitting = next(filter(None, map(_date, _every(header, "settingDesc date"))), None)
+            sitting = next(filter(None, map(_date, _find_all(header, "settingDesc date"))), None)
             about = replace(about, date=sitting or about.date, is_edition=False)
             yield from parlamint.speeches(text, about, style, people, context)
         else:
             # Notes are mostly an editor's, and would break up the sentences that they stand in.
-            asides = _asides(text)
+            editorial = _editorial_parts(text)
             if not context.options.footnotes:
-                unread, asides = unread or any(len(e) or e.text for e in asides), []
-            parts = (markup.text_of(part, style) for part in (text, *asides))
+                unread = unread or any(len(e) or e.text for e in editorial)
+                editorial = []
+            parts = (markup.text_of(part, style) for part in (text, *editorial))
             yield replace(about, text=running_heads.unbroken("\n\n".join(filter(None, parts))))
     if unread:
         context.record("part unread", file.id, _UNREAD)
@@ -65,24 +66,25 @@ def _texts(element: Any) -> Iterator[Any]:
         yield element
     else:
         for child in element.iterchildren("{*}*"):
-            yield from () if markup.name_of(child) == "teiheader" else _texts(child)
+            if markup.name_of(child) != "teiheader":
+                yield from _texts(child)
 
 
 def _described(text: Any, header: Any, common: Any) -> Document:
     """A document with no text yet. What its own header lacks, that of its corpus may give."""
-    titles = _every(header, "titleStmt title", "sourceDesc title")
+    titles = _find_all(header, "titleStmt title", "sourceDesc title")
     sent, received = (
-        [e for e in _every(header, "correspAction") if e.get("type") == kind]
+        [e for e in _find_all(header, "correspAction") if e.get("type") == kind]
         for kind in ("sent", "received")
     )
     authors = (
         header.findall("{*}fileDesc/{*}titleStmt/{*}author")
-        or _every(header, "titleStmt author", "sourceDesc author")
+        or _find_all(header, "titleStmt author", "sourceDesc author")
         or _within(sent, "persName")
-        or _every(header, "correspAction persName")[:1]
-        or _every(common, "titleStmt author")
+        or _find_all(header, "correspAction persName")[:1]
+        or _find_all(common, "titleStmt author")
     )
-    languages = [e.get("ident") for e in _every(header, "langUsage language")]
+    languages = [e.get("ident") for e in _find_all(header, "langUsage language")]
     inherited = (e.get(f"{XML}lang") for e in (text, *text.iterancestors()))
     document = Document(
         "",
@@ -100,7 +102,7 @@ def _described(text: Any, header: Any, common: Any) -> Document:
 
 
 def _within(parents: list[Any], name: str) -> list[Any]:
-    return [element for parent in parents for element in _every(parent, name)]
+    return [element for parent in parents for element in _find_all(parent, name)]
 
 
 def _names(elements: list[Any]) -> str:
@@ -111,15 +113,13 @@ def _names(elements: list[Any]) -> str:
 def _dated(document: Document, text: Any, header: Any, authors: list[Any]) -> Document:
     """The date of the work, else of an early printing. publicationStmt dates only the file."""
     events = text.iterfind(".//{*}listEvent/{*}event[@type]")
-    first = header.xpath("descendant::*[local-name()='date'][ancestor::*[@type='firstEdition']]")[
-        :9
-    ]
+    first = header.xpath("descendant::*[local-name()='date'][ancestor::*[@type='firstEdition']]")
     own = [
         *_earliest([_date(e, loose=True) for e in events if _EVENTS.search(e.get("type"))]),
-        *map(_date, _every(header, "creation date", "creation")),
-        *map(_date, _every(header, "correspAction date")),
-        *map(_date, _every(header, "origDate", "origin date", "origin")),
-        *map(_date, first),
+        *map(_date, _find_all(header, "creation date", "creation")),
+        *map(_date, _find_all(header, "correspAction date")),
+        *map(_date, _find_all(header, "origDate", "origin date", "origin")),
+        *map(_date, first[:9]),
     ]
     if date := next(filter(parse_year, own), None):
         return replace(document, date=date)
@@ -127,7 +127,7 @@ def _dated(document: Document, text: Any, header: Any, authors: list[Any]) -> Do
     lives = " ".join("".join(author.itertext()) for author in authors)
     deaths = [int(year) for year in re.findall(r"\d{3}\?? ?[-–] ?(\d{4})", lives)]
     latest = max(deaths) + _POSTHUMOUS if deaths else LATEST
-    printings = [*_every(header, "sourceDesc date"), *_every(text, "docDate")]
+    printings = [*_find_all(header, "sourceDesc date"), *_find_all(text, "docDate")]
     printings = [e for e in printings[:_MOST_DATES] if not list(e.iterancestors(*_OTHER_DATES))]
     early = [_date(e) for e in printings if not _is_modern(e, latest)]
     date = next(filter(None, (*filter(parse_year, _earliest(early)), *own, *early)), None)
@@ -138,13 +138,15 @@ def _dated(document: Document, text: Any, header: Any, authors: list[Any]) -> Do
 def _is_modern(date: Any, latest: int) -> bool:
     year = parse_year(_date(date)) or 0
     entry = next(date.iterancestors("{*}bibl", "{*}biblFull", "{*}biblStruct"), date)
-    is_edited = year >= 1900 and all(_every(entry, role) for role in ("editor", "author"))
+    is_edited = year >= 1900 and all(_find_all(entry, role) for role in ("editor", "author"))
     return year > latest or is_edited or entry.get("type") == "digitalSource"
 
 
-def _every(root: Any, *paths: str) -> list[Any]:
-    """The elements on the first of the paths that has any."""
-    for path in () if root is None else paths:
+def _find_all(root: Any, *paths: str) -> list[Any]:
+    """The elements on the first of the paths that has any. "a b" is a <b> within an <a>."""
+    if root is None:
+        return []
+    for path in paths:
         outer, _, inner = path.partition(" ")
         found = _outermost(root, outer)
         found = [e for part in found for e in _outermost(part, inner)] if inner else found
@@ -164,7 +166,8 @@ def _date(element: Any, loose: bool = False) -> str:
     span = [*filter(None, map(element.get, ("notBefore", "notAfter", "from", "to")))]
     first, last = (_DAY.fullmatch(element.get(end, "")) for end in ("notBefore", "notAfter"))
     if first and last:  # Some day in January is no reason to cite the 1st.
-        span = next(([first[n]] * 2 for n in range(3) if first[n] == last[n]), [first[2], last[2]])
+        shared = [first[n] for n in range(3) if first[n] == last[n]]  # the day, month or year
+        span = [shared[0], shared[0]] if shared else [first[2], last[2]]
     exact = element.get("when") or element.get("when-iso") or element.get("value")
     both = " / ".join(dict.fromkeys(span)) if len(span) > 1 or loose else ""
     return exact or both or markup.line_of(element, Style())
@@ -174,13 +177,13 @@ def _earliest(dates: list[str]) -> list[str]:
     return sorted(dates, key=lambda date: parse_year(date) or LATEST)
 
 
-def _asides(text: Any) -> list[Any]:
+def _editorial_parts(text: Any) -> list[Any]:
     tags = [f"{{*}}{name}" for name in ("note", *_DIVISIONS)]
     found = (element for part in text.iterfind("{*}text") for element in part.iter(*tags))
-    return [element for element in found if _is_aside(element, markup.name_of(element))]
+    return [element for element in found if _is_editorial(element, markup.name_of(element))]
 
 
-def _is_aside(element: Any, name: str) -> bool:
+def _is_editorial(element: Any, name: str) -> bool:
     if name == "note":
         return bool(element.get("place") != "inline")
     kind = element.get("type") if name in _DIVISIONS else None
@@ -190,7 +193,7 @@ def _is_aside(element: Any, name: str) -> bool:
     return kind in _APPARATUS
 
 
-def _instead(element: Any, name: str) -> str | None:
+def _replacement(element: Any, name: str) -> str | None:
     if name == "gap":
         extent = f"{element.get('unit')} {element.get('extent')}"
         return " " if re.search("word|line|page|span|para", extent) else markup.GAP
@@ -198,7 +201,7 @@ def _instead(element: Any, name: str) -> str | None:
         return markup.PAGE
     if name == "g" and element.get("ref") in ("char:EOLhyphen", "char:EOLunhyphen"):
         return markup.JOIN
-    if _is_aside(element, name):
+    if _is_editorial(element, name):
         if (element.tail or " ")[0] in ",.;:!?)":
             return ""
         return markup.PAGE if element.get("place") else " "  # A page's foot may divide a word.
@@ -215,4 +218,4 @@ def _instead(element: Any, name: str) -> str | None:
 
 def _lemma(element: Any, name: str) -> str | None:
     lemma = element.get("lemma") if name == "w" else None
-    return f" {lemma} " if lemma else _instead(element, name)
+    return f" {lemma} " if lemma else _replacement(element, name)

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
 from wordtide.runtime.messages import Message, Option
-from wordtide.sources.archives.limits import UnreadableError, naming, parsing, whole
+from wordtide.sources.archives.limits import UnreadableError, naming, parsing, read_whole
 from wordtide.sources.archives.walking import existing, skipping, suffix, walk
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.options import ReadOptions
@@ -16,7 +17,6 @@ from wordtide.sources.problems import ProblemLog
 from wordtide.sources.tables import column_roles
 from wordtide.sources.tables.frames import TABLE_READERS, read_frames
 
-_Person = tuple[str, int | None, int | None]
 _ADVICE = Message(
     "Give Project Gutenberg's rdf-files.tar.bz2 or pg_catalog.csv; other tables are ",
     Option("metadata"),
@@ -30,6 +30,12 @@ _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "role": "http://id.loc.gov/vocabulary/relators/",
 }
+
+
+class _Person(NamedTuple):
+    name: str
+    birth: int | None
+    death: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +58,7 @@ def read_catalog(source: str | os.PathLike[str], problems: ProblemLog) -> dict[i
             with skipping(file.id, problems, unless=file.is_source):
                 if suffix(file.id) == ".rdf":
                     with parsing("RDF"):
-                        books.update(_from_rdf(whole(file.stream)))
+                        books.update(_from_rdf(read_whole(file.stream)))
                 elif suffix(file.id) in TABLE_READERS:
                     for table in read_frames(file, ReaderContext(ReadOptions(), problems.record)):
                         books.update(_from_table(table))
@@ -74,7 +80,7 @@ def _book(
     ]
     return Book(
         title=" ".join((title or "").split()) or None,
-        author="; ".join(sorted(name for name, _, _ in authors if name)) or None,
+        author="; ".join(sorted(author.name for author in authors if author.name)) or None,
         year=sum(lives) // (2 * len(lives)) if lives else None,
         language=language or None,
         translated=translated,
@@ -94,7 +100,7 @@ def _from_rdf(data: bytes) -> Iterator[tuple[int, Book]]:
                 for tag in ("name", "birthdate", "deathdate")
             )
             birth, death = (int(y) if re.fullmatch(r"-?\d{1,4}", y) else None for y in life)
-            authors.append((name, birth, death))
+            authors.append(_Person(name, birth, death))
         languages = (
             node.text or "" for node in ebook.iterfind("dc:language//rdf:value", _NAMESPACES)
         )
@@ -112,7 +118,8 @@ def _from_rdf(data: bytes) -> Iterator[tuple[int, Book]]:
 
 def _from_table(table: pl.DataFrame) -> Iterator[tuple[int, Book]]:
     wanted = ("Text#", "Title", "Authors", "Language", "Type")
-    found = [table[name] for w in wanted if (name := column_roles.find(table.columns, [w]))]
+    names = [column_roles.find(table.columns, [name]) for name in wanted]
+    found = [table[name] for name in names if name]
     if len(found) < len(wanted):
         raise UnreadableError(f"It lacks one of the columns {', '.join(wanted)}.", advice=_ADVICE)
     for number, title, people, language, kind in zip(*found, strict=True):
@@ -127,7 +134,7 @@ def _person(credit: str) -> _Person:
     """Name, birth and death in "Austen, Jane, 1775-1817" or "Plato, 428? BCE-348? BCE"."""
     life = _LIFE.search(credit)
     if not life:
-        return credit, None, None
+        return _Person(credit, None, None)
     birth = int(life[1]) * (-1 if life[2] or life[4] else 1) if life[1] else None
     death = int(life[3]) * (-1 if life[4] else 1) if life[3] else None
-    return credit[: life.start()] + credit[life.end() :], birth, death
+    return _Person(credit[: life.start()] + credit[life.end() :], birth, death)

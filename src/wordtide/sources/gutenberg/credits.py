@@ -21,7 +21,7 @@ _BRACKETED = re.compile(
     r"|note: there is a short list of bookmarks))"
 )
 _BRACKET = re.compile(r"[\[\]{}]")
-_FOLIO = re.compile(r"Executive Director's Notes:.{0,6000}\nDavid Reed\b", re.DOTALL)
+_FIRST_FOLIO_NOTE = re.compile(r"Executive Director's Notes:.{0,6000}\nDavid Reed\b", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 _CUE = (
@@ -65,14 +65,16 @@ def clean(book: str) -> str:
     if "_" in book:  # One underscore marks italics; a run of them is a blank, as in Mr. ____.
         book = "__".join(piece.replace("_", "") for piece in book.split("__"))
     book = _without_tags(_without_tags(book, "["), "{").strip()
-    if folio := _FOLIO.search(book, 0, _EDGE):
+    if folio := _FIRST_FOLIO_NOTE.search(book, 0, _EDGE):
         book = book[: folio.start()] + book[folio.end() :]
 
     paragraphs, suspects = _paragraphs(book)
     starts = [0, *itertools.accumulate(len(paragraph) + 2 for paragraph in paragraphs)]
     for i in suspects:
         before, after = starts[i], starts[-1] - starts[i + 1]
-        _edit(paragraphs, i, min(before, after) < _EDGE, at_end=after < min(_EDGE, before))
+        _clean_paragraph(
+            paragraphs, i, at_edge=min(before, after) < _EDGE, at_end=after < min(_EDGE, before)
+        )
     for i, paragraph in enumerate(paragraphs):
         if _CREDIT.match(paragraph, 0, 200):
             paragraphs[i] = "" if len(paragraph) < 600 else paragraph.lstrip().partition("\n")[2]
@@ -95,12 +97,16 @@ def _without_tags(book: str, bracket: str) -> str:
     for match in found:
         start = match.start() - 1
         if start >= position:
-            pieces.append(book[position : start + (match.lastgroup == "label")])
-            position = match.end() if match.lastgroup else _closed(book, start, following[start])
+            # A label's bracket stays, to pair with the one that closes its caption.
+            end = start + 1 if match.lastgroup == "label" else start
+            pieces.append(book[position:end])
+            position = (
+                match.end() if match.lastgroup else _end_of_bracket(book, start, following[start])
+            )
     return "".join([*pieces, book[position:]])
 
 
-def _closed(book: str, start: int, limit: int) -> int:
+def _end_of_bracket(book: str, start: int, limit: int) -> int:
     """The end of the bracket that opens at `start`; `start` itself if it is never closed."""
     depth = 0
     for bracket in _BRACKET.finditer(book, start, min(start + _EDGE, limit)):
@@ -116,7 +122,8 @@ def _paragraphs(book: str) -> tuple[list[str], list[int]]:
     if 0 < start < end - 2:
         head = _BLANK_LINE.split(book[:start])
         pieces = [*head, book[start + 2 : end], *_BLANK_LINE.split(book[end + 2 :])]
-        if len(head) not in (suspects := _suspects(pieces)):
+        suspects = _suspects(pieces)
+        if len(head) not in suspects:
             return pieces, suspects
     pieces = _BLANK_LINE.split(book)
     return pieces, _suspects(pieces)
@@ -127,17 +134,21 @@ def _suspects(paragraphs: list[str]) -> list[int]:
     return [i for i, found in enumerate(cued.to_list()) if found or "@" in paragraphs[i]]
 
 
-def _edit(paragraphs: list[str], i: int, at_edge: bool, at_end: bool) -> None:
-    """Blank a suspect paragraph, and the rest of its note, or take just the residue out of it."""
+def _clean_paragraph(paragraphs: list[str], i: int, at_edge: bool, at_end: bool) -> None:
+    """Blank a suspect paragraph, and the rest of its note, or take out just its asides."""
     words = _words(paragraphs[i])
     paragraph = _INLINE.sub("", paragraphs[i])
-    left, short = _words(paragraph), len(words) < _LONGEST_ASIDE
+    left = _words(paragraph)
+    short = len(words) < _LONGEST_ASIDE
     if len(words) > _LONGEST_NOTE:  # A book with no blank lines is all one paragraph.
         lines = paragraph.split("\n")
         paragraph = "\n".join(s for s in lines if len(s) > 200 or not _LICENCE.search(s.lower()))
-    elif (note := _NOTE.search(words if at_edge else left)) and (short or note.start() < 99):
+        paragraphs[i] = paragraph
+        return
+    note = _NOTE.search(words if at_edge else left)
+    if note and (short or note.start() < 99):
         heading = len(words) < 70 and not re.search(r":\s*\w|\w\.\s+\w", words)
-        _blank_rest(paragraphs, i + 1, heading, to_end=heading and at_end)
+        _blank_rest_of_note(paragraphs, i + 1, heading, to_end=heading and at_end)
         paragraph = ""
     elif _LICENCE.search(words) or (
         _MODERN.search(words) if at_edge else short and _ASIDE.search(left)
@@ -151,7 +162,7 @@ def _words(paragraph: str) -> str:
     return " ".join(re.sub(r"[|│+*=─-]{2,}|[|│]", " ", paragraph.lower()).split())
 
 
-def _blank_rest(paragraphs: list[str], start: int, heading: bool, to_end: bool) -> None:
+def _blank_rest_of_note(paragraphs: list[str], start: int, heading: bool, to_end: bool) -> None:
     """A note runs on while it talks of spelling and type. At the book's end, it runs to the end."""
     for i in range(start, len(paragraphs) if to_end else min(start + 60, len(paragraphs))):
         paragraph = paragraphs[i]

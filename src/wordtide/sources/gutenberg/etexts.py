@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,14 +19,20 @@ _NUMBER = re.compile(
 )
 
 
+class EText(NamedTuple):
+    book: Document
+    number: int | None
+    is_translation: bool
+
+
 def number_in_name(path: str) -> int | None:
     """105 for 105.txt, 105-0.txt, 105-8.txt, pg105.txt or 105.txt.utf-8."""
     match = _FILE_NAME.search(path)
     return int(match[1]) if match else None
 
 
-def unwrap(document: Document) -> tuple[Document, int | None, bool] | None:
-    """An e-text's book alone, the number in its header and whether it is a translation."""
+def unwrap(document: Document) -> EText | None:
+    """An e-text's book alone, and what its header says. None for any other text."""
     parts = split(document.text)
     if parts is None:
         return None
@@ -44,7 +51,11 @@ def unwrap(document: Document) -> tuple[Document, int | None, bool] | None:
         language=field("Language") or document.language,
         date=None,  # Any date that an e-text gives for itself is that of its release.
     )
-    return book, int(number[1] or number[2]) if number else None, bool(field("Translator"))
+    return EText(
+        book,
+        number=int(number[1] or number[2]) if number else None,
+        is_translation=bool(field("Translator")),
+    )
 
 
 def unwrap_cells(texts: pl.Series) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 _LONGEST_HEADER = 40_000
 _CUES = ("GUTENBERG", "Gutenberg", "SMALL PRINT", "FULL LICENSE")
@@ -24,7 +25,12 @@ _FIELDS = re.compile(
     r"^(?:Title|Author|Translator|(?:Release|Posting) Date|Language|Character set encoding): .*",
     re.MULTILINE | re.IGNORECASE,
 )
-_Marker = tuple[int, int, str]
+
+
+class _Marker(NamedTuple):
+    start: int
+    end: int
+    kind: str  # the name of its group in _MARKER
 
 
 def split(text: str) -> tuple[str, str] | None:
@@ -34,7 +40,7 @@ def split(text: str) -> tuple[str, str] | None:
         return None
     markers = _markers(text)
     begin = _header_end(text, markers)
-    kinds = {kind for _, _, kind in markers}
+    kinds = {marker.kind for marker in markers}
     pieces: list[str] = []
     opened: int | None = begin
     ended = False
@@ -69,7 +75,7 @@ def _is_last(text: str, start: int, final: _Marker, kinds: set[str]) -> bool:
     """Whether only a licence follows "End of Project Gutenberg's ...", which may end one part."""
     if "end" in kinds or len(text) - start > _LONGEST_HEADER:
         return False
-    if final[2] == "last_line" and final[0] != start:
+    if final.kind == "last_line" and final.start != start:
         return False
     return text.count("Gutenberg", start) > 1 or "SMALL PRINT!" in text[start : start + 1500]
 
@@ -78,11 +84,14 @@ def _markers(text: str) -> list[_Marker]:
     """Where each marker starts and ends, and its kind. Only lines that hold a cue are tried."""
     lines = sorted({line for cue in _CUES for line in _lines_with(cue, text)})
     matches = (_MARKER.match(text, line, line + 1000) for line in lines)
-    return [(m.start(), m.end(), m.lastgroup or "") for m in matches if m]
+    return [_Marker(m.start(), m.end(), m.lastgroup or "") for m in matches if m]
 
 
 def _lines_with(cue: str, text: str) -> Iterator[int]:
     end = 0
-    while end >= 0 and (found := text.find(cue, end)) >= 0:
+    while end >= 0:
+        found = text.find(cue, end)
+        if found < 0:
+            return
         yield text.rfind("\n", 0, found) + 1
         end = text.find("\n", found)

@@ -1,7 +1,7 @@
 """Which column of a user's table holds what."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -35,8 +35,8 @@ USUAL = {
     "folder": "folder",
     "translated": "translated",
 }
-# Names that are usual only in the company of others: those others, then the role and the name.
-_IN_COMPANY = (
+# Names that are usual only beside certain other columns: those, then the role and the name.
+_USUAL_BESIDE = (
     ({"itemtype", "key"}, "id", "key"),  # Zotero
     ({"uri", "recordtext"}, "id", "uri"),  # Bluesky
     ({"did", "commitrecordtext"}, "author", "did"),
@@ -50,19 +50,34 @@ _IN_COMPANY = (
 _OF_ANOTHER = re.compile(
     r"(?:^|\.)(?:embed|(?:quoted|retweeted)\w*|reply|parent|user|author|place|entities)\."
 )
-OURS = {"id", "title", "author", "year", "date_source", "folder", "text", "language", "translated"}
-OURS |= {"ebook", "slice", "tokens", "source", "origin"}
+RESERVED = {
+    "id",
+    "title",
+    "author",
+    "year",
+    "date_source",
+    "folder",
+    "text",
+    "language",
+    "translated",
+}
+RESERVED |= {"ebook", "slice", "tokens", "source", "origin"}
 _KNOWN = {name for names in USUAL.values() for name in names.split()} | {"label", "event"}
 
 
 def chosen(options: ReadOptions) -> dict[str, str]:
     """The columns that the user named, by role."""
-    roles = ("text", "date", "author", "id")
-    return {role: name for role in roles if (name := getattr(options, f"{role}_column"))}
+    named = {
+        "text": options.text_column,
+        "date": options.date_column,
+        "author": options.author_column,
+        "id": options.id_column,
+    }
+    return {role: name for role, name in named.items() if name}
 
 
 def likely_names(options: ReadOptions) -> set[str]:
-    """The keys by which a header row is recognised."""
+    """The bare names by which a header row is recognised."""
     return _KNOWN | {bare(name) for name in chosen(options).values()}
 
 
@@ -72,27 +87,45 @@ def find(columns: Sequence[str], wanted: Iterable[str], near: str | None = None)
     "meta.year", from nested JSON, is a year if nothing else is. The shallowest such column is
     taken. `near` asks for one that describes the text in that column: best, one beside it.
     """
-    names, parent = list(wanted), (near or "").rpartition(".")[0]
+    names = list(wanted)
+    by_whole_name = {bare(column): column for column in reversed(columns)}
+    by_whole_name |= {bare(name): name for name in names if name in columns}
+
     nested = [c for c in columns if "." in c and (near is None or not _OF_ANOTHER.search(c))]
-    nested.sort(key=lambda column: -column.count("."))
-    beside = [c for c in nested if c.rpartition(".")[0] == parent]
-    whole = {bare(column): column for column in reversed(columns)}
-    whole |= {bare(name): name for name in names if name in columns}
-    by_end = ({bare(c.rpartition(".")[2]): c for c in some} for some in (beside, nested))
-    found = (known.get(bare(name)) for known in (whole, *by_end) for name in names)
-    return next(filter(None, found), None)
+    nested.sort(key=lambda column: -column.count("."))  # In a dict, the last one wins.
+    parent = (near or "").rpartition(".")[0]
+    beside = [column for column in nested if column.rpartition(".")[0] == parent]
+
+    for known in (by_whole_name, _by_last_part(beside), _by_last_part(nested)):
+        for name in names:
+            if column := known.get(bare(name)):
+                return column
+    return None
+
+
+def _by_last_part(columns: Iterable[str]) -> dict[str, str]:
+    return {bare(column.rpartition(".")[2]): column for column in columns}
+
+
+def _find_each(columns: Sequence[str], wanted: Mapping[str, list[str]]) -> dict[str, str]:
+    """The column for each role that has one of its wanted names."""
+    found = {role: find(columns, names) for role, names in wanted.items()}
+    return {role: column for role, column in found.items() if column}
 
 
 def roles(columns: Sequence[str], options: ReadOptions) -> dict[str, str]:
     """The column for each role: the one that the user named, else one with a usual name."""
-    found = {r: c for r, name in chosen(options).items() if (c := find(columns, [name]))}
+    found = _find_each(columns, {role: [name] for role, name in chosen(options).items()})
     keys = set(map(bare, columns))
     for role, usual in USUAL.items():
-        names = usual.split() + [n for others, r, n in _IN_COMPANY if r == role and others <= keys]
+        names = usual.split() + [
+            n for others, r, n in _USUAL_BESIDE if r == role and others <= keys
+        ]
         if {"speakername", "subcorpus"} <= keys:  # In ParlaMint, the body is a parliament's house.
             names = [name for name in names if name != "body"]
         free = [column for column in columns if column not in found.values()]
-        if role not in found and (column := find(free, names, found.get("text", ""))):
+        column = None if role in found else find(free, names, near=found.get("text", ""))
+        if column:
             found[role] = column
     return found
 
@@ -101,7 +134,7 @@ def exact_roles(columns: Sequence[str]) -> dict[str, str]:
     """The roles of columns that correct ours, for which a usual name is not enough."""
     wanted = {role: [role] for role in ("author", "title", "folder", "language", "translated")}
     wanted["date"] = ["year", "date"]
-    return {role: c for role, names in wanted.items() if (c := find(columns, names))}
+    return _find_each(columns, wanted)
 
 
 def placed(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
@@ -113,7 +146,9 @@ def placed(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
 
 def unreserved(name: str) -> str:
     """A name for a user's column that is none of ours. Polars reads "*" as a pattern."""
-    return f"user_{name.lstrip('_')}" if name in OURS or re.match(r"_|\*$|\^.*\$$", name) else name
+    return (
+        f"user_{name.lstrip('_')}" if name in RESERVED or re.match(r"_|\*$|\^.*\$$", name) else name
+    )
 
 
 def described(found: dict[str, str]) -> tuple[str, Message]:
@@ -140,7 +175,7 @@ def missing(role: str, columns: Sequence[str], name: str | None = None) -> Unrea
 def standardise(
     table: pl.DataFrame, found: dict[str, str], renamed: set[str], problems: ProblemLog
 ) -> pl.DataFrame:
-    """A table of strings under our names. `_date` is the date as written; `year` is its year."""
+    """A table of strings under our names, with its date both as written and as a `year`."""
     cells = {
         name: pl.nth(i)
         if name == found.get("text")
@@ -151,9 +186,9 @@ def standardise(
         WRITTEN_DATE if role == "date" else role: cells[column] for role, column in found.items()
     }
     # A column that merely gives its values to ours, such as "artist", stays for --by.
-    spent = {c for role, c in found.items() if bare(c) == ("year" if role == "date" else role)}
+    replaced = {c for role, c in found.items() if bare(c) == ("year" if role == "date" else role)}
     for column in table.columns:
-        if column in spent or column == found.get("text"):
+        if column in replaced or column == found.get("text"):
             continue
         name = unreserved(column)
         if name != column:

@@ -18,11 +18,9 @@ from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.tables.column_roles import PLACE
 
 HEADER_WITHIN = 40
-_QUOTING: tuple[dict[str, Any], ...] = (
-    {"strict": True},
-    {"strict": True, "escapechar": "\\"},
-    {"quoting": csv.QUOTE_NONE},
-)
+_DOUBLED_QUOTES: dict[str, Any] = {"strict": True}
+_ESCAPED_QUOTES: dict[str, Any] = {"strict": True, "escapechar": "\\"}
+_NO_QUOTES: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
 
 
 def delimited(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
@@ -32,9 +30,12 @@ def delimited(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT // 2))
     sample, stream = context.lines(file)
     separators = "\t,;|" if suffix(file.id) in (".tsv", ".tab") else ",;\t|"
-    if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\n', sample[0])):
-        separators, sample, stream = declared[1], sample[1:], itertools.islice(stream, 1, None)
-    separator = max(separators, key=lambda s: _fit(sample, s, context.names))
+    declared = re.fullmatch(r'"?sep=([^"\n])"?\n', sample[0]) if sample else None
+    if declared:  # Excel's first line, which is no part of the table
+        separators = declared[1]
+        sample = sample[1:]
+        stream = itertools.islice(stream, 1, None)
+    separator = max(separators, key=lambda s: _separator_score(sample, s, context.expected_columns))
 
     latest = ""
 
@@ -51,11 +52,12 @@ def delimited(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
         while True:
             start = parser.line_num + 1
             try:
-                if (row := next(parser, None)) is None:
+                row = next(parser, None)
+                if row is None:
                     return
             except csv.Error as error:
                 is_line = parser.line_num == start and len(latest) < csv.field_size_limit()
-                row = _undoubled(latest, separator) if is_line else []
+                row = _cells_with_stray_quotes(latest, separator) if is_line else []
                 if not row or len(row) != width:
                     raise UnreadableError(
                         f"The row that starts on line {start:,} has a quotation mark that is not "
@@ -70,7 +72,7 @@ def delimited(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     yield from tabulate(rows(), file, context)
 
 
-def _undoubled(line: str, separator: str) -> list[str]:
+def _cells_with_stray_quotes(line: str, separator: str) -> list[str]:
     """The cells of a line whose writer put marks around cells, but left those within as they were.
 
     There are none unless the marks pair up in every cell, since the row may then go on below.
@@ -86,17 +88,21 @@ def _quoting(sample: list[str], separator: str) -> dict[str, Any]:
     """The first way of quoting under which the sample parses. Only tabs can do without any."""
     text = "".join(sample)
     if separator == "\t" and '"' in text and not re.search(r'(?:^|[\t\n])"', text):
-        return _QUOTING[2]  # A writer that quotes would have quoted the cell that holds this mark.
+        return _NO_QUOTES  # A writer that quotes would have quoted the cell that holds this mark.
     # A full sample may stop inside a quoted cell; a lone quotation mark closes it.
     endings = [[], ['"']] if len(text) >= limits.BATCH // 8 else [[]]
-    for style, ending in itertools.product(_QUOTING[: 3 if separator == "\t" else 2], endings):
+    styles = [_DOUBLED_QUOTES, _ESCAPED_QUOTES]
+    if separator == "\t":
+        styles.append(_NO_QUOTES)
+    for style, ending in itertools.product(styles, endings):
         with suppress(csv.Error):
             list(csv.reader(sample + ending, delimiter=separator, **style))
             return style
-    return _QUOTING[0]
+    return _DOUBLED_QUOTES
 
 
 def filled(row: Sequence[str]) -> int:
+    """How many of a row's cells are not blank."""
     return sum(map(bool, map(str.strip, row)))
 
 
@@ -113,15 +119,18 @@ def find_header(rows: Sequence[Sequence[str]], names: set[str]) -> tuple[int, in
     return best, known[best]
 
 
-def _fit(sample: list[str], separator: str, names: set[str]) -> tuple[int, float, float]:
+def _separator_score(
+    sample: list[str], separator: str, names: set[str]
+) -> tuple[int, float, float]:
     """How much rows look like a table: the expected names, then rows as wide as the header."""
     parsed = filter(filled, csv.reader(sample, delimiter=separator))
-    if not (rows := list(itertools.islice(parsed, HEADER_WITHIN))):
+    rows = list(itertools.islice(parsed, HEADER_WITHIN))
+    if not rows:
         return 0, 0, 0
     start, known = find_header(rows, names)
     width = len(rows[start])
     even = statistics.mean(len(row) == width for row in rows[start:])
-    return known, even * (width > 1), even
+    return known, even if width > 1 else 0, even
 
 
 def unique_names(cells: Iterable[str]) -> list[str]:
@@ -143,7 +152,7 @@ def tabulate(
     first = list(itertools.islice(numbered, HEADER_WITHIN))
     if not first:
         raise UnreadableError("It is empty.")
-    start, _ = find_header([row for _, row in first], context.names)
+    start, _ = find_header([row for _, row in first], context.expected_columns)
     header = first[start][1]
     limits.check_table(1, len(header))
     names = unique_names(header)
@@ -156,7 +165,8 @@ def tabulate(
                 reason = f"It has {len(row)} cells and the header has {width}. Quote its text."
                 context.record("bad row", f"{file.id}, {place} {number}", reason)
             elif row != header or width == 1:  # Files joined end to end repeat it.
-                yield [*row[:width], *[""] * (width - len(row)), f"{place} {number}"]
+                padding = [""] * (width - len(row))
+                yield [*row[:width], *padding, f"{place} {number}"]
 
     for batch in limits.batches(body(), lambda row: sum(map(len, row)) + 16 * width):
         frame = pl.DataFrame(batch, schema=dict.fromkeys([*names, PLACE], pl.String), orient="row")

@@ -45,7 +45,7 @@ def table_reader_by_start(head: str, context: ReaderContext) -> TableReader | No
         return json_and_parquet.json_lines
     for header, separator in itertools.product(head.split("\n", 8)[:8], "\t,;|"):
         cells = [cell.strip('"') for cell in header.split(separator)]
-        usual = sum(len(cell) < 40 and bare(cell) in context.names for cell in cells)
+        usual = sum(len(cell) < 40 and bare(cell) in context.expected_columns for cell in cells)
         is_prose = f"{separator} " in header or head.count(separator) < 2 * len(cells) - 2
         if usual > 1 and not is_prose and "text" in column_roles.roles(cells, context.options):
             return csv_and_headers.delimited
@@ -57,9 +57,8 @@ def read_frames(
 ) -> Iterator[pl.DataFrame]:
     """The rows of a table, in batches. What has no known ending is taken for CSV."""
     with parsing("a table"):
-        yield from (reader or TABLE_READERS.get(suffix(file.id), csv_and_headers.delimited))(
-            file, context
-        )
+        reader = reader or TABLE_READERS.get(suffix(file.id), csv_and_headers.delimited)
+        yield from reader(file, context)
 
 
 def whole_table(source: object, options: ReadOptions, problems: ProblemLog) -> pl.DataFrame:
@@ -80,6 +79,8 @@ def whole_table(source: object, options: ReadOptions, problems: ProblemLog) -> p
 
 
 class Layout(NamedTuple):
+    """The columns of a table, and its first rows."""
+
     columns: list[str]
     roles: dict[str, str]  # the columns that have a role by their names alone
     head: pl.DataFrame

@@ -102,7 +102,9 @@ def from_dicts(
     names: dict[str, None] = {}
     nested: dict[str, set[object]] = {}
     wide: set[str] = set()
-    rows = (_flat(record, n, nested) for n, record in enumerate(social_posts.unpacked(records), 1))
+    rows = (
+        _flattened(record, n, nested) for n, record in enumerate(social_posts.unpacked(records), 1)
+    )
     for batch in limits.batches(
         rows, lambda row: sum(map(len, row.values())) + 40 * len(row) + 160
     ):
@@ -122,7 +124,7 @@ def from_dicts(
         )
 
 
-def _flat(
+def _flattened(
     record: object, number: int, nested: dict[str, set[object]], prefix: str = ""
 ) -> dict[str, str]:
     """{"meta": {"year": 1851}} as {"meta.year": "1851"}. `nested` has the keys met below each."""
@@ -139,7 +141,7 @@ def _flat(
             keys = nested.setdefault(f"{name}.", set())
             keys.update(value if len(keys) <= limits.FIELDS else ())
             if len(keys) <= limits.FIELDS and not name.endswith("gramCount"):
-                row.update(_flat(value, number, nested, f"{name}."))
+                row.update(_flattened(value, number, nested, f"{name}."))
         elif isinstance(value, list) and bare(name) == "fulltext":
             row[name] = running_heads.joined([cell_text(page, " ") for page in value])
         else:
@@ -147,14 +149,14 @@ def _flat(
     return row
 
 
-def cell_text(value: object, joint: str) -> str:
-    """Any value as text, with `joint` between the items of a list."""
+def cell_text(value: object, separator: str) -> str:
+    """Any value as text, with `separator` between the items of a list."""
     if isinstance(value, str):
         return storable(value)
     if isinstance(value, bytes):
         return decode(value)
     if isinstance(value, list | tuple) or getattr(value, "ndim", False):
-        return joint.join(cell_text(item, joint) for item in value)  # type: ignore[attr-defined]
+        return separator.join(cell_text(item, separator) for item in value)  # type: ignore[attr-defined]
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):  # A gap in a column of whole numbers turns them all to floats.

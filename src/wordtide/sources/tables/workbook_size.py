@@ -19,14 +19,14 @@ _SHARING = r"""\bt=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*\d{1,12}"""
 _LONGEST_XLS = 32_767  # characters in a cell
 
 
-def checked(data: bytes) -> dict[str, list[Range]]:
+def check_and_find_merges(data: bytes) -> dict[str, list[Range]]:
     """Refuse a workbook that would not fit. Gives the merged cells of an .ods, by sheet."""
     if not data.startswith(b"PK"):
         _check_xls(data)
         return {}
-    archive = limits.package(data)
+    archive = limits.open_package(data)
     if "content.xml" in archive.namelist():
-        return _check_ods(limits.whole(archive.open("content.xml")), len(data))
+        return _check_ods(limits.read_whole(archive.open("content.xml")), len(data))
     _check_xlsx(archive, len(data))
     return {}
 
@@ -35,19 +35,26 @@ def _check_xlsx(archive: zipfile.ZipFile, packed: int) -> None:
     lengths, uses = pl.Series(dtype=pl.Int64), [pl.Series(dtype=pl.Int64)]
     for member in archive.infolist():
         # Reading every part also proves that none is larger than the archive says.
-        xml = pl.Series([limits.whole(archive.open(member)).decode(errors="ignore")])
+        xml = pl.Series([limits.read_whole(archive.open(member)).decode(errors="ignore")])
         if member.filename.lower().endswith("sharedstrings.xml"):
             strings = xml.str.replace_all(r"<(?:\w+:)?si\b", "\0").str.split("\0")[0][1:]
             lengths = strings.str.replace_all("<[^>]*>", "").str.len_bytes().cast(pl.Int64)
-        elif len(cells := xml.str.extract_all(_CELL)[0]):
-            places = cells.str.extract_groups(r"""\br=["']([A-Z]+)(\d{1,12})""").struct.unnest()
-            letters = max(places["1"].unique(), key=lambda name: (len(name), name))[:7]
-            width = sum(26**i * (ord(c) - 64) for i, c in enumerate(reversed(letters)))
-            limits.check_table(places.select(pl.col("2").cast(pl.Int64).max()).item(), width)
+        else:
+            _check_sheet(xml.str.extract_all(_CELL)[0])
         uses.append(xml.str.extract_all(_SHARING)[0].str.extract(r"(\d+)$").cast(pl.Int64))
     used = pl.concat(uses)
     size = lengths.gather(used.filter(used < len(lengths))).sum()
     limits.check_expansion(packed, int(size), limits.PACKAGE_ALLOWANCE)
+
+
+def _check_sheet(cells: pl.Series) -> None:
+    """Refuse a sheet whose farthest cell, such as XFD900000, makes too large a rectangle."""
+    if cells.is_empty():
+        return
+    places = cells.str.extract_groups(r"""\br=["']([A-Z]+)(\d{1,12})""").struct.unnest()
+    letters = max(places["1"].unique(), key=lambda name: (len(name), name))[:7]
+    width = sum(26**i * (ord(c) - 64) for i, c in enumerate(reversed(letters)))
+    limits.check_table(places.select(pl.col("2").cast(pl.Int64).max()).item(), width)
 
 
 def _check_xls(data: bytes) -> None:
@@ -71,18 +78,18 @@ def _check_ods(content: bytes, packed: int) -> dict[str, list[Range]]:
         if name == "s":
             limits.check(_count(given, "c"), limits.COLUMNS, "spaces in a row", "Remove them.")
         elif name in ("table-cell", "covered-table-cell"):
-            times, span = (
-                _count(given, "number-columns-repeated"),
-                _count(given, "number-rows-spanned"),
-            )
-            ranges += [((row, column), (row + span - 1, column))] * (span > 1)
+            times = _count(given, "number-columns-repeated")
+            span = _count(given, "number-rows-spanned")
+            if span > 1:
+                ranges.append(((row, column), (row + span - 1, column)))
             column += times
             if len(element) or "value-type" in given:
                 width = max(width, column)
                 text += times * (1 + _length(element) + len(given.get("string-value", "")))
         elif name == "table-row":
             times = _count(given, "number-rows-repeated")
-            row, size = row + times, size + times * text
+            row += times
+            size += times * text
             if text:  # Blank rows are repeated to the end of every sheet.
                 area = max(area, row * width)
                 limits.check_table(row, width)
@@ -90,8 +97,10 @@ def _check_ods(content: bytes, packed: int) -> dict[str, list[Range]]:
             column = text = 0
             element.clear()
         elif name == "table":
-            merges[given.get("name", "")], ranges = ranges, []
-            size, row, width, area = size + area, 0, 0, 0  # All its sheets are loaded at once.
+            merges[given.get("name", "")] = ranges
+            ranges = []
+            size += area  # All its sheets are loaded at once.
+            row = width = area = 0
             limits.check_expansion(packed, size, limits.PACKAGE_ALLOWANCE)
     return merges
 

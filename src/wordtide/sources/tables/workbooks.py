@@ -35,7 +35,7 @@ def workbook(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     data = file.whole()
-    merges = workbook_size.checked(data)
+    merges = workbook_size.check_and_find_merges(data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets, size = {}, 0
     for about in (s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
@@ -44,14 +44,14 @@ def workbook(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
         size += sum(sum(map(len, row)) for row in cells)
         limits.check_expansion(len(data), size, limits.PACKAGE_ALLOWANCE)
         if top := list(itertools.islice(filter(filled, cells), HEADER_WITHIN)):
-            start, known = find_header(top, context.names)
+            start, known = find_header(top, context.expected_columns)
             visible = about.visible == SheetVisibleEnum.Visible
             sheets[about.name] = _Sheet(visible, known, top[start], cells)
     if not sheets:
         raise UnreadableError("It is empty.")
-    best = max(sheets.values(), key=lambda sheet: sheet[:2])
+    best = max(sheets.values(), key=lambda sheet: (sheet.visible, sheet.known))
     spelt = {bare(cell): " ".join(cell.split()) for cell in best.header if cell.strip()}
-    needed = spelt.keys() & context.names or spelt.keys()
+    needed = spelt.keys() & context.expected_columns or spelt.keys()
     for name, found in sheets.items():
         if found.visible != best.visible:
             context.record("part unread", file.id, f'sheet "{name}" is hidden')

@@ -24,7 +24,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         if is_tagged:
             ids = r"\d+\t" * (mark[1].count("\t") if mark else 0)
             lines = body.partition("\n")[2] if mark else body
-            body = " ".join(token_lines.column(lines, ids, context.options.lemmas))
+            body = " ".join(token_lines.column(lines, ids, 1 if context.options.lemmas else 0))
         text = _BREAK.sub("\n\n", body).replace(" \n", "\n").strip()
         token_lines.note_compounds(text, file, context)
-        yield Document(text, id=mark and mark[2], is_whole=True, has_lemmas=is_tagged)
+        yield Document(text, id=mark[2] if mark else None, is_whole=True, has_lemmas=is_tagged)

@@ -23,7 +23,9 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     for mark, body in context.sections(file, _NEW):
         lines = body if lemmas else _RANGE.sub(lambda m: m[1] + m[2].rstrip("\n"), body)
         lines = lines.replace("\n\n", "\n0\t\0\n")  # the end of a sentence
-        text = " ".join(token_lines.column(lines, r"\d+\t", lemmas)).replace("\0 ", "\n")
+        text = " ".join(token_lines.column(lines, r"\d+\t", 1 if lemmas else 0)).replace(
+            "\0 ", "\n"
+        )
         text = text.replace("\0", "").replace(" \n", "\n").strip()
         if not text and re.search(r"(?m)^[^#\s]", body):
             raise UnreadableError(
@@ -33,4 +35,6 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             head = body.partition("\n1")[0]
             facts = {k: v for k, v in _FACT.findall(head) if not _OF_A_SENTENCE.match(k)}
             token_lines.note_compounds(text, file, context)
-            yield Document(text, id=mark and mark[1], facts=facts, is_whole=True, has_lemmas=True)
+            yield Document(
+                text, id=mark[1] if mark else None, facts=facts, is_whole=True, has_lemmas=True
+            )

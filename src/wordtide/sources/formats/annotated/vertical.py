@@ -23,7 +23,7 @@ _REMARK = re.compile(r"^<note\b[^\n]*[^/\n]>\n(?:[^<\n].*\n|<g/>\n){0,200}</note
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each text or speech, with its attributes and those of the elements around it."""
     around: dict[str, dict[str, str]] = {}
-    lemma, tail = 0, ""
+    lemma_column, tag_pattern = 0, ""
     for mark, body in context.sections(file, _UNIT):
         if mark:
             around.pop(mark[2], None)
@@ -33,16 +33,16 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         lines = _TAG.sub("", re.sub(r"(?m)^</(?:s|p|sentence)>$", "\0", _REMARK.sub("", body)))
         if not lines.strip("\0\n "):
             continue
-        if context.options.lemmas and not lemma:
-            lemma, tail = _lemma_column(lines)
-        text = "\n".join(token_lines.column(lines, "", lemma))
-        text = re.sub(tail, "", text) if tail else text
+        if context.options.lemmas and not lemma_column:
+            lemma_column, tag_pattern = _lemma_column(lines)
+        text = "\n".join(token_lines.column(lines, "", lemma_column))
+        text = re.sub(tag_pattern, "", text) if tag_pattern else text
         text = html.unescape(re.sub(r" ?\0[\0 ]*", "\n", text.replace("\n", " "))).strip()
         facts = {name: value for given in around.values() for name, value in given.items()}
         own = next(reversed(around.values()), {}).get("id")
         facts.pop("id", None)
         token_lines.note_compounds(text, file, context)
-        yield Document(text, id=own, facts=facts, is_whole=True, has_lemmas=bool(lemma))
+        yield Document(text, id=own, facts=facts, is_whole=True, has_lemmas=bool(lemma_column))
 
 
 def _lemma_column(lines: str) -> tuple[int, str]:

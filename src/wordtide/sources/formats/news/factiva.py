@@ -64,12 +64,12 @@ def _article(fields: dict[str, list[str]], number: str | None) -> Document:
 
     return Document(
         articles.body([field("HD"), *fields.get("LP", ()), *fields.get("TD", ())]),
-        field("HD"),
-        articles.byline(field("BY")),
-        articles.date_in(field("PD")),
-        known(field("LA")),
-        number,
-        {"publication": field("SN"), "section": field("SE")},
+        title=field("HD"),
+        author=articles.byline(field("BY")),
+        date=articles.date_in(field("PD")),
+        language=known(field("LA")),
+        id=number,
+        facts={"publication": field("SN"), "section": field("SE")},
         undated="its article has no date line",
     )
 
@@ -79,7 +79,8 @@ def _coded(paragraphs: list[str]) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     code = ""
     for paragraph in paragraphs:
-        if (match := _CODE.match(paragraph)) and match[1] not in fields:
+        match = _CODE.match(paragraph)
+        if match and match[1] not in fields:
             code, paragraph = match[1], paragraph[match.end() :]
         fields.setdefault(code, []).extend(filter(None, [paragraph.strip()]))
     return fields if "PD" in fields and "SN" in fields else {}
@@ -107,8 +108,9 @@ def _laid_out(paragraphs: list[str]) -> dict[str, list[str]]:
 
 def _heading(lines: list[str]) -> dict[str, list[str]]:
     """A section, the headline, a byline and a credit. All but the headline may be missing."""
-    marked = {m[1]: n for n, line in enumerate(lines) if (m := _CODE.match(line))}
-    lines = [line[m.end() :] if (m := _CODE.match(line)) else line for line in lines]
+    codes = [_CODE.match(line) for line in lines]
+    marked = {code[1]: n for n, code in enumerate(codes) if code}
+    lines = [line[code.end() :] if code else line for line, code in zip(lines, codes, strict=True)]
     signed = next((n for n, line in enumerate(lines) if n and articles.BY.match(line)), None)
     above = range(len(lines) if signed is None else signed)
     at = marked.get("HD", max(above, key=lambda n: len(lines[n]), default=0))
@@ -116,5 +118,5 @@ def _heading(lines: list[str]) -> dict[str, list[str]]:
     return {
         "SE": lines[max(0, at - 1) : at],
         "HD": lines[at : at + 1],
-        "BY": lines[at + 1 : at + 1 + has_byline],
+        "BY": lines[at + 1 : at + 2] if has_byline else [],
     }

@@ -46,8 +46,12 @@ def split(text: str) -> list[Document]:
     if not any(_kind(p) in ("length", "loaded") for paragraphs in found for p in paragraphs):
         return []
     rest = [] if numbered else articles.paragraphs(_ENDED.split(text)[-1], _FIELD)
-    found += [rest] if rest else []  # The last article of a file that was cut short.
-    return [_article(paragraphs, not numbered, not n) for n, paragraphs in enumerate(found)]
+    if rest:  # The last article of a file that was cut short.
+        found.append(rest)
+    return [
+        _article(paragraphs, is_uni=not numbered, is_first=n == 0)
+        for n, paragraphs in enumerate(found)
+    ]
 
 
 def _kind(paragraph: str) -> str | None:
@@ -57,7 +61,7 @@ def _kind(paragraph: str) -> str | None:
 
 def _article(paragraphs: list[str], is_uni: bool, is_first: bool) -> Document:
     paragraphs = [p for p in paragraphs if p != "Correction Appended"]
-    start, end = _extent(paragraphs, is_uni)
+    start, end = _body_range(paragraphs, is_uni)
     head, body = paragraphs[:start], paragraphs[start:end]
     fields: dict[str | None, str] = {}
     for paragraph in (*head, *paragraphs[end:]):
@@ -66,28 +70,28 @@ def _article(paragraphs: list[str], is_uni: bool, is_first: bool) -> Document:
     dated = [n for n, paragraph in enumerate(head) if articles.date_in(paragraph[:60])]
     rights = [n for n, paragraph in enumerate(head) if articles.is_rights(paragraph)]
     # A cover page comes before the first article, and an old headline after the date.
-    places = dated or rights[-1:] or [min(len(head), 1 + is_uni)]
+    places = dated or rights[-1:] or [min(len(head), 2 if is_uni else 1)]
     at = places[-1] if is_uni else places[0]
     plain = [p for p in head[:at] if not articles.is_rights(p) and not _kind(p)]
     if is_uni:
         titles = plain[-2:-1] if is_first else plain[:-1]
     else:
-        below = itertools.takewhile(lambda p: not _kind(p), head[at + bool(dated) :])
+        below = itertools.takewhile(lambda p: not _kind(p), head[at + 1 :] if dated else head[at:])
         titles = [p for p in below if not articles.is_rights(p)][-1:]
     title = fields.get("title") or " ".join(titles)
     body = [paragraph for paragraph in body if paragraph not in _HEADINGS]
     return Document(
         articles.body([title, fields.get("lead"), *body, fields.get("caption")]),
-        title,
-        articles.byline(fields.get("author")),
-        articles.date_in(head[at][:60]) if dated else None,
-        known(fields.get("language", "")),
+        title=title,
+        author=articles.byline(fields.get("author")),
+        date=articles.date_in(head[at][:60]) if dated else None,
+        language=known(fields.get("language", "")),
         facts={"publication": plain[-1] if plain else None, "section": fields.get("section")},
         undated="its article has no date line",
     )
 
 
-def _extent(paragraphs: list[str], is_uni: bool) -> tuple[int, int]:
+def _body_range(paragraphs: list[str], is_uni: bool) -> tuple[int, int]:
     """Where an article's own text starts and ends, between its two runs of fields."""
     kinds = list(map(_kind, paragraphs))
     last = {kind: n for n, kind in enumerate(kinds)}

@@ -15,12 +15,12 @@ _MARGINS = ("{*}TopMargin", "{*}BottomMargin")
 
 def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the words in their order, each once, without those above and below the print space."""
-    sheets = []
+    pages = []
     for page in root.findall("{*}Layout/{*}Page") or [root]:
         blocks = [b for b in page.iter("{*}TextBlock") if len(b)]
         printed = [b for b in blocks if next(b.iterancestors(*_MARGINS), None) is None]
-        sheets.append(running_heads.unbroken("\n\n".join(_blocks(printed or blocks))))
-    yield Document(running_heads.joined(running_heads.without_heads(sheets)[0]), is_whole=True)
+        pages.append(running_heads.unbroken("\n\n".join(_blocks(printed or blocks))))
+    yield Document(running_heads.joined(running_heads.without_heads(pages)[0]), is_whole=True)
 
 
 def _blocks(blocks: list[Any]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup
 
-_FURNITURE = re.compile(r"\b(?:header|footer|page-number|catch-word|signature-mark)\b")
+_HEAD_OR_FOOT = re.compile(r"\b(?:header|footer|page-number|catch-word|signature-mark)\b")
 _BELOW = {"textregion": ("TextLine", "\n"), "textline": ("Word", " "), "word": ("Glyph", "")}
 _BELOW["tablecell"] = _BELOW["textregion"]
 
@@ -30,7 +30,7 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     regions = (
         region
         for region in root.iter("{*}TextRegion", "{*}TableCell")
-        if not _FURNITURE.search(f"{region.get('type')} {region.get('custom')}")
+        if not _HEAD_OR_FOOT.search(f"{region.get('type')} {region.get('custom')}")
         and (region.find("{*}TextRegion") is None or region.find("{*}TextLine") is not None)
     )
     text = "\n\n".join(filter(None, map(_text, sorted(regions, key=place))))
@@ -55,5 +55,5 @@ def _text(element: Any) -> str:
     own = (readings[0].findtext("{*}Unicode") or "").strip() if readings else ""
     if name not in _BELOW or (own and name in ("textline", "word")):
         return own
-    part, joint = _BELOW[name]
-    return joint.join(filter(None, map(_text, element.iterfind(f"{{*}}{part}")))) or own
+    part, separator = _BELOW[name]
+    return separator.join(filter(None, map(_text, element.iterfind(f"{{*}}{part}")))) or own

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from wordtide.runtime.messages import Message, Option
@@ -22,7 +23,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     from docx.oxml.parser import parse_xml
 
     data = file.whole()
-    archive = limits.marked_up(data)
+    archive = limits.open_markup_package(data)
     for name in archive.namelist():
         if name.endswith(".xml"):
             limits.check_tags(archive.read(name))
@@ -40,15 +41,11 @@ def _paragraphs(part: Any) -> Iterator[str]:
     from lxml import etree
 
     # Runs, since a paragraph's own text lacks tracked insertions. Text boxes are stored twice.
-    paragraphs, runs, breaks, raised = (
-        etree.XPath(path, namespaces={"w": nsmap["w"]})
-        for path in (
-            ".//w:p[not(ancestor::*[local-name()='Fallback'])]",
-            ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:rt)]",
-            ".//w:br[@w:type]",
-            ".//w:r[w:rPr/w:vertAlign/@w:val='superscript']",
-        )
-    )
+    xpath = partial(etree.XPath, namespaces={"w": nsmap["w"]})
+    paragraphs = xpath(".//w:p[not(ancestor::*[local-name()='Fallback'])]")
+    runs = xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:rt)]")
+    breaks = xpath(".//w:br[@w:type]")
+    raised = xpath(".//w:r[w:rPr/w:vertAlign/@w:val='superscript']")
     for mark in breaks(part):  # python-docx gives no text for that of a page or a column
         del mark.attrib[qn("w:type")]
     for run in raised(part):

@@ -17,7 +17,7 @@ _MARKS = {"s": " ", "tab": " ", "line-break": "\n", "note": ""}
 
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the paragraphs and tables. The file's author and date are the typist's: not used."""
-    archive = limits.marked_up(file.whole())
+    archive = limits.open_markup_package(file.whole())
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise UnreadableError("It needs a password.", advice="Save a copy without one.")
     parts = [markup.xml_tree(archive.read("content.xml")).find("{*}body")]
@@ -26,11 +26,11 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         parts += notes
     elif notes:
         context.record("part unread", file.id, UNREAD_NOTES)
-    style = markup.Style(_HIDDEN, _instead)
+    style = markup.Style(_HIDDEN, _replacement)
     yield Document("\n\n".join(markup.text_of(part, style) for part in parts))
 
 
-def _instead(element: Any, name: str) -> str | None:
+def _replacement(element: Any, name: str) -> str | None:
     """Bookmarks, page breaks and the marks of changes are empty, and may stand inside a word."""
     if name in _MARKS or name == "annotation":
         return _MARKS.get(name, "")

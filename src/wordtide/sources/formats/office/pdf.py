@@ -25,7 +25,8 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     texts = list(_pages(file.whole()))
     if not any(texts):
         raise UnreadableError("It has no text layer.", advice="Run OCR on it first.")
-    if 5 * (blank := texts.count("")) > len(texts):
+    blank = texts.count("")
+    if 5 * blank > len(texts):
         context.record("part unread", file.id, f"{blank} of {len(texts)} pages have no text layer")
     texts, heads = running_heads.without_heads(texts)
     if worded := [line for line, _ in heads.most_common() if re.search(r"[^\W\divxl]", line)]:

@@ -18,7 +18,7 @@ _SPOKEN = Style({"member", "col", "image", "division"})
 def public_whip(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each speech, question and reply, under its headings. Divisions are not text."""
     if root.find("speech") is None and name_of(root) != "publicwhip":
-        yield from markup.other(root, file, context)
+        yield from markup.read_generic_xml(root, file, context)
         return
     # A day that was corrected has a later file, to which this one sends its readers.
     replaced = {element.get("oldgid") for element in root.iterfind("gidredirect")} - {None}
@@ -36,13 +36,20 @@ def public_whip(root: Any, file: File, context: ReaderContext) -> Iterator[Docum
             person = element.get("person_id") or element.get("speakerid") or ""
             facts = {"topic": topic, "person": person.rpartition("/")[2]}
             speaker = element.get("speakername")
-            yield Document(text_of(element), title, speaker, day and day[0], None, own, facts)
+            yield Document(
+                text_of(element),
+                title=title,
+                author=speaker,
+                date=day[0] if day else None,
+                id=own,
+                facts=facts,
+            )
 
 
 def historic(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each member's contribution, with the paragraphs that continue it."""
     if root.find(".//{*}membercontribution") is None:  # Other parliaments use this root too.
-        yield from markup.other(root, file, context)
+        yield from markup.read_generic_xml(root, file, context)
         return
     day = house = None
     for element in root.iter("{*}date", "{*}section", "{*}housecommons", "{*}houselords"):
@@ -55,7 +62,7 @@ def historic(root: Any, file: File, context: ReaderContext) -> Iterator[Document
             title = line_of(element.find("{*}title"))
             for speaker, paragraphs in _turns(element):
                 text = "\n\n".join(paragraphs).lstrip(":, ")
-                yield Document(text, title, speaker, day, facts={"house": house})
+                yield Document(text, title=title, author=speaker, date=day, facts={"house": house})
 
 
 def _turns(section: Any) -> list[tuple[str | None, list[str]]]:

@@ -36,7 +36,7 @@ def speeches(
     text: Any, sitting: Document, style: Style, known: dict[str, Any], context: ReaderContext
 ) -> Iterator[Document]:
     """A document for each utterance, without the clerk's notes."""
-    spoken = Style({*style.hidden, *_UNSPOKEN}, style.instead)
+    spoken = Style({*style.hidden, *_UNSPOKEN}, style.replacement)
     for u in _utterances(text):
         for segment in u.findall("{*}seg"):
             segment.tag = "p"  # Here a segment is a paragraph.
@@ -70,24 +70,26 @@ def _utterances(text: Any) -> Iterator[Any]:
 
 def _listed(context: ReaderContext) -> dict[str, Any]:
     """The people that the source lists in a file of their own."""
-    if "people" not in context.kept:
-        context.kept["people"] = {}
-        for file in context.source():
+    if "people" not in context.remembered:
+        context.remembered["people"] = {}
+        for file in context.walk_again():
             with suppress(UnreadableError):  # It is reported when its own turn comes.
                 if _HOLDS_PEOPLE.search(file.id):
-                    context.kept["people"] |= people(markup.xml_tree(file.whole()))
-    return context.kept["people"]
+                    context.remembered["people"] |= people(markup.xml_tree(file.whole()))
+    return context.remembered["people"]
 
 
 def _about(person: Any, date: str) -> dict[str, str | None]:
     """A speaker's sex, and their party on that date."""
     if person is None:
         return {}
-    parties = (
-        party[1]
-        for tie in person.iterfind("{*}affiliation")
-        if (party := _PARTY.fullmatch(tie.get("ref", "")))
-        and tie.get("from", "")[:10] <= date[:10] <= tie.get("to", "9999") + "~"
-    )
+    party = None
+    for affiliation in person.iterfind("{*}affiliation"):
+        named = _PARTY.fullmatch(affiliation.get("ref", ""))
+        start = affiliation.get("from", "")[:10]
+        end = affiliation.get("to", "9999") + "~"  # "2019~" sorts after every day of 2019.
+        if named and start <= date[:10] <= end:
+            party = named[1]
+            break
     sex = person.find("{*}sex")
-    return {"party": next(parties, None), "sex": None if sex is None else sex.get("value")}
+    return {"party": party, "sex": None if sex is None else sex.get("value")}
