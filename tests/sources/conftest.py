@@ -9,7 +9,7 @@ import pypdf
 import pytest
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from wordtide.sources import Account, ReadOptions, read
+from wordtide.sources import ProblemLog, ReadOptions, read
 
 NAMESPACES = ("office", "table", "text")
 
@@ -17,7 +17,7 @@ NAMESPACES = ("office", "table", "text")
 @dataclass
 class Loaded:
     documents: pl.DataFrame
-    account: Account
+    problems: ProblemLog
 
     def __getitem__(self, column):
         return self.documents[column].to_list()
@@ -32,15 +32,15 @@ class Loaded:
         return [re.findall(r"[^\W\d]+", text) for text in self["text"]]
 
     def noted(self, kind):
-        return dict(self.account.table().filter(kind=kind).select("item", "reason").iter_rows())
+        return dict(self.problems.table().filter(kind=kind).select("item", "reason").iter_rows())
 
 
 @pytest.fixture
 def load():
     def load(*sources, **options):
-        account = Account()
-        batches = list(read(sources, ReadOptions(**options), account))
-        return Loaded(pl.concat(batches or [pl.DataFrame({"id": []})], how="diagonal"), account)
+        problems = ProblemLog()
+        batches = list(read(sources, ReadOptions(**options), problems))
+        return Loaded(pl.concat(batches or [pl.DataFrame({"id": []})], how="diagonal"), problems)
 
     return load
 

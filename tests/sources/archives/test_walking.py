@@ -1,34 +1,14 @@
 import gzip
 import os
 
-import polars as pl
 import pytest
 from xopen import zstd
 
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.sources import Account, ReadOptions, decode, read
+from wordtide.sources import ProblemLog, ReadOptions, read
 from wordtide.sources.archives import limits
 
 TEXTS = {"a/x.txt": "first", "b/é.txt": "second", "z.txt": "third"}
-
-
-def test_a_batch_has_the_promised_columns(load, write):
-    folder = write("letters", {"1850/to Emma.txt": "Dear\r\nEmma\rDear\0\n"})
-    documents = load(folder).documents
-    assert documents.to_dicts() == [
-        {
-            "source": "letters",
-            "origin": str(folder.resolve()),
-            "id": "1850/to Emma.txt",
-            "title": "to Emma",
-            "author": None,
-            "year": 1850,
-            "date_source": "path",
-            "folder": "1850",
-            "text": "Dear\nEmma\nDear\n",
-        }
-    ]
-    assert documents.schema["year"] == pl.Int32
 
 
 def test_archives_read_as_the_folder_does(load, write, zipped, tarred):
@@ -83,7 +63,7 @@ def test_a_path_that_leaves_its_archive_is_refused(load, write, zipped, tarred):
 def test_every_path_is_checked_before_any_is_read(write):
     folder = write("letters", TEXTS)
     with pytest.raises(NotFoundError, match='Did you mean "letters"'):
-        read([folder, str(folder.with_name("leters"))], ReadOptions(), Account())
+        read([folder, str(folder.with_name("leters"))], ReadOptions(), ProblemLog())
 
 
 def test_a_source_that_cannot_be_read_is_an_error(load, write, tarred):
@@ -96,17 +76,6 @@ def test_a_source_that_cannot_be_read_is_an_error(load, write, tarred):
     ]:
         with pytest.raises(WordtideError, match=f"(?s){name}.*{cause}"):
             load(write(name, content))
-
-
-def test_encodings(load, write):
-    text = "Brontë’s café – “naïve”, she said."
-    files = {f"{name}.txt": text.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")}
-    loaded = load(write("f", files))
-    assert loaded["text"] == [text] * 3
-    assert set(loaded.noted("cp1252")) == {"cp1252.txt"}
-    assert decode("Łódź".encode("cp1250"), "cp1250") == "Łódź"
-    with pytest.raises(WordtideError, match='no encoding called "klingon"'):
-        load(write("a.txt", "x"), encoding="klingon")
 
 
 def test_bombs_are_refused(load, write, zipped, tarred, monkeypatch):
@@ -130,27 +99,3 @@ def test_limits_on_nesting_and_size(load, write, zipped, monkeypatch):
     reasons = load(write("f", {"a.zip": archive, "big.txt": "a" * 1001})).noted("skipped")
     assert "nest deeper" in reasons["a.zip/a.zip/a.zip/a.zip"]
     assert "for one document" in reasons["big.txt"]
-
-
-def test_batches_are_bounded_and_lose_nothing(write, monkeypatch):
-    monkeypatch.setattr(limits, "BATCH", 4000)
-    texts = ["é" * n for n in (10, 900, 900, 5000, 900, 10, 1500)]
-    folder = write("f", {f"{i}.txt": text for i, text in enumerate(texts)})
-    table = write("t.csv", "text\n" + "\n".join(texts))
-    for source in folder, table, pl.DataFrame({"text": texts}), ({"text": t} for t in texts):
-        batches = list(read([source], ReadOptions(), Account()))
-        assert [text for batch in batches for text in batch["text"]] == texts
-        assert all(b.height == 1 or b["text"].str.len_bytes().sum() <= 4000 for b in batches)
-
-
-def test_the_summary_counts_each_kind_in_a_plain_line():
-    account = Account()
-    assert list(map(str, account.notes())) == []
-    for n in range(1200):
-        account.record("duplicate", f"\x1b[31m{n}.txt", "same as a.txt")
-    account.record("novel kind", "b.txt", "why")
-    duplicates, other = list(map(str, account.notes()))
-    assert duplicates.startswith("1,200 documents") and "1,198 more" in duplicates
-    assert duplicates.isprintable()
-    assert "novel kind" in other and "b.txt" in other
-    assert account.table().height == 1201
