@@ -23,7 +23,8 @@ def paragraphs(text: str, starts: re.Pattern[str]) -> list[str]:
         if not line.strip() or not is_spaced or starts.match(line.lstrip()) or date_in(line):
             found.append([])
         found[-1].append(line.lstrip().rstrip(" \t"))
-    return [paragraph for lines in found if (paragraph := "\n".join(lines).strip("\n"))]
+    joined = ("\n".join(lines).strip("\n") for lines in found)
+    return [paragraph for paragraph in joined if paragraph]
 
 
 def is_rights(paragraph: str) -> bool:
