@@ -1,17 +1,17 @@
 """The names of the columns that modules pass to one another, and that no user sees.
 
-Each starts with an underscore, which no column of a user's may. Those that are stored are part of
-the study format, so their texts never change.
+Each starts with an underscore; a user's column that does is renamed as it is read. Those that are
+stored are part of the study format, so their texts never change.
 """
 
 # Stored with each document
-ORIGIN = "_origin"  # a digest of the path of its source
+ORIGIN = "_origin"  # a digest of its source's path; null for a data frame. Problems have it too
 OWN_ID = "_own_id"  # its id in that source, before any prefix
 DIGEST = "_digest"  # of its text
 DAY = "_when"  # YYYYMMDD, with day 0 if only the month is known; null if only the year is
 SHARD = "_shard"  # the name of the shard that holds it
-FIRST_TOKEN = "_start"  # its place among that shard's tokens
-FIRST_BLOCK = "_block"  # its place among that shard's blocks of text
+FIRST_TOKEN = "_start"  # the place of its first token among that shard's
+FIRST_BLOCK = "_block"  # the place of its first block of text among that shard's
 BLOCK_COUNT = "_blocks"
 
 # Added to the documents when a study is opened
@@ -30,15 +30,15 @@ CHARACTERS_BEFORE = "_before"  # numbers and punctuation before its words that b
 CHARACTERS_AFTER = "_after"
 
 # Of documents while they are read and added
-WRITTEN_DATE = "_date"
+WRITTEN_DATE = "_date"  # its date as the source gives it
 WHY_UNDATED = "_undated"
 FILE = "_file"  # the id of the file that it came from
 GIVEN_ID = "_key"  # the id that its header or its row gives it
 PLACE_IN_TABLE = "_place"  # such as "row 7"
 WORDLESS = "_wordless"  # a post of nothing but links, or one that was deleted
 KNOWN_AS = "_known"  # its id in the study, if it was read before
-IS_NEW_TEXT = "_fresh"
-UNSPLIT_SHARE = "_unsplit"  # how much of it is in a script without spaces
+IS_NEW_TEXT = "_fresh"  # false if the study has that text for it already
+UNSPLIT_SHARE = "_unsplit"  # of its start, in a script without spaces; null if it seems split
 
 # Of rankings
 LARGEST_CHANGE = "_stability"  # that a word's uses allow; the stable words are ranked by it

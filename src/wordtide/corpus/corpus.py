@@ -11,36 +11,67 @@ from wordtide.argument_types import Label, Where
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
 from wordtide.corpus.shards import file_of, read_texts
-from wordtide.corpus.slices.periods import Breaks, Periods, unsigned
-from wordtide.corpus.slices.slicing import DAYS, Slicing, is_sequence, make_slicing
+from wordtide.corpus.slices.choosing import make_slicing
+from wordtide.corpus.slices.order import has_days, is_sequence
+from wordtide.corpus.slices.periods import Breaks, Periods, label_key
+from wordtide.corpus.slices.slicing import Slicing
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
 from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
+from wordtide.private_columns import (
+    BLOCK_COUNT,
+    DAY,
+    DIGEST,
+    FIRST_BLOCK,
+    FIRST_TOKEN,
+    KEPT,
+    NAMED_AUTHOR,
+    ORIGIN,
+    OWN_ID,
+    ROW,
+    SHARD,
+)
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.messages import Command, Message, Option, Text
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
 
+# The columns that every stored document has. Those of the user's come after them.
 SCHEMA = pl.Schema(
-    dict.fromkeys(["id", "title", "author"], pl.String)
-    | {"year": pl.Int32, "date_source": pl.String, "tokens": pl.Int64}
-    | dict.fromkeys(["folder", "source", "_origin", "_own_id", "_digest", "_shard"], pl.String)
-    | dict.fromkeys(["_start", "_block", "_blocks"], pl.Int64)
-    | {"_when": pl.Int32}
+    {
+        "id": pl.String,
+        "title": pl.String,
+        "author": pl.String,
+        "year": pl.Int32,
+        "date_source": pl.String,
+        "tokens": pl.Int64,
+        "folder": pl.String,
+        "source": pl.String,
+        ORIGIN: pl.String,
+        OWN_ID: pl.String,
+        DIGEST: pl.String,
+        SHARD: pl.String,
+        FIRST_TOKEN: pl.Int64,
+        FIRST_BLOCK: pl.Int64,
+        BLOCK_COUNT: pl.Int64,
+        DAY: pl.Int32,
+    }
 )
-PLACE = ["tokens", "_shard", "_start", "_block", "_blocks"]  # where a document is stored
+PLACE = ["tokens", SHARD, FIRST_TOKEN, FIRST_BLOCK, BLOCK_COUNT]  # where a document is stored
 LEAST_TOKENS = 100  # a slice with fewer is not analysed
-_NOBODY = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)?\W*$"
+_NO_AUTHOR = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)?\W*$"
 
 
 def stored_documents(store: Store) -> pl.DataFrame:
-    return pl.DataFrame(schema=SCHEMA) if (table := store.documents()) is None else table
+    """The documents as they were read, with their annotations still in columns apart."""
+    table = store.documents()
+    return pl.DataFrame(schema=SCHEMA) if table is None else table
 
 
 def text_key(documents: pl.DataFrame) -> str:
     """A name for these documents' texts, whatever their ids, order or shards."""
-    return fingerprint(documents["_digest"].sort().str.join().item())
+    return fingerprint(documents[DIGEST].sort().str.join().item())
 
 
 class Corpus:
@@ -56,23 +87,29 @@ class Corpus:
             raise store.damaged(MANIFEST) from error
 
     def resliced(
-        self, every: int | str | None = None, breaks: Breaks | None = None,
-        periods: Periods | None = None, by: str | None = None, preset: str | None = None,
+        self,
+        every: int | str | None = None,
+        breaks: Breaks | None = None,
+        periods: Periods | None = None,
+        by: str | None = None,
+        preset: str | None = None,
         where: Where = None,
-    ) -> "Corpus":  # fmt: skip
+    ) -> "Corpus":
         """The corpus as the user's options would slice it. Nothing is stored."""
         self.require_documents()
-        other, grouping = Corpus(self.store, self.entries), (every, breaks, periods, by, preset)
-        other.slicing = make_slicing(self.slicing, self.documents, conditions(where), *grouping)
+        other = Corpus(self.store, self.entries)
+        other.slicing = make_slicing(
+            self.slicing, self.documents, conditions(where), every, breaks, periods, by, preset
+        )
         return other
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        """Every document. `_row` is its place here, and `_author` is null if nobody is named."""
+        """Every document, annotated and with its `slice`, ROW, NAMED_AUTHOR and KEPT."""
         author = pl.col("author").str.strip_chars()
-        named = pl.when(~author.str.contains(_NOBODY)).then(author)
+        named = pl.when(~author.str.contains(_NO_AUTHOR)).then(author)
         table = value_variants.unified(annotations.applied(stored_documents(self.store)))
-        table = table.with_columns(_author=named).with_row_index("_row")
+        table = table.with_columns(named.alias(NAMED_AUTHOR)).with_row_index(ROW)
         front = ["id", "title", "author", "year", "date_source", "slice", "tokens", "folder"]
         return self.slicing.apply(table).select(*front, pl.exclude(front))
 
@@ -80,7 +117,7 @@ class Corpus:
     def kept(self) -> pl.DataFrame:
         """The documents that the slicing's filters let through, whether in a slice or not."""
         self.require_documents()
-        return self.documents.filter("_kept")
+        return self.documents.filter(KEPT)
 
     def require_documents(self) -> None:
         if self.documents.is_empty():
@@ -92,12 +129,13 @@ class Corpus:
 
     @cached_property
     def slices(self) -> pl.DataFrame:
+        """The slices in order, with their years and sizes."""
         return self.slicing.table(self.documents)
 
     @property
     def estimated(self) -> bool:
         """Whether any year is a guess from its author's life."""
-        return ESTIMATE in self.documents.filter("_kept")["date_source"]
+        return ESTIMATE in self.documents.filter(KEPT)["date_source"]
 
     @cached_property
     def in_sequence(self) -> bool:
@@ -106,6 +144,7 @@ class Corpus:
 
     @cached_property
     def usable_slices(self) -> list[str]:
+        """The labels of the slices that hold enough text to analyse."""
         return self.slices.filter(pl.col("tokens") >= LEAST_TOKENS)["slice"].to_list()
 
     @cached_property
@@ -131,10 +170,12 @@ class Corpus:
         return [self.store.manifest["corpus"], self.entries.key, self.tokenizer, self.slicing]
 
     def frequencies(self, documents: pl.DataFrame) -> pl.DataFrame:
+        """The documents' words with their counts, the commonest first."""
         table = pl.DataFrame({"word": self.words, "count": self.counts(documents)})
         return table.filter(pl.col("count") > 0).sort("count", "word", descending=[True, False])
 
     def problems(self) -> pl.DataFrame:
+        """What was left out, changed or guessed in reading the documents."""
         name = self.store.manifest["corpus"].get("account")
         schema = dict.fromkeys(["kind", "item", "reason"], pl.String)
         return self.store.table(name)[list(schema)] if name else pl.DataFrame(schema=schema)
@@ -158,28 +199,34 @@ class Corpus:
         return [self.entries.spelling.get(word, word) for word in words]
 
     def suggest(self, word: str) -> str:
+        """A sentence that offers the common words most like this one, or nothing."""
         counts = self.counts(self.kept)
         common = np.argsort(-counts, kind="stable")[: min(30_000, np.count_nonzero(counts))]
         return closest(word, self.words.gather(common))
 
     def label(self, name: str | int) -> str:
         """The slice that the user means, which holds enough text to analyse."""
-        name, labels = str(name), self.slices["slice"].to_list()
         self.require_slices(0)
-        alike = (x for x in labels if unsigned(x) == unsigned(name))
-        label = name if name in labels else next(alike, name)
+        label, labels = str(name), self.slices["slice"].to_list()
         if label not in labels:
-            hint = closest(name, labels)
-            if name.isdecimal() and len(name) < 7 and not self.slicing.by:
-                year = int(name)
-                around = self.slices.filter(pl.col("start") <= year, pl.col("end") > year)
-                hint = f" That year is in {listing(around['slice'])}." if len(around) else hint
-            raise NotFoundError(
-                f'There is no slice "{name}".{hint}\nThe slices are {listing(labels)}.'
-            )
+            alike = [other for other in labels if label_key(other) == label_key(label)]
+            if not alike:
+                raise self._no_such_slice(label)
+            label = alike[0]
         if label not in self.usable_slices:
             raise self.too_small(label)
         return label
+
+    def _no_such_slice(self, name: str) -> NotFoundError:
+        labels = self.slices["slice"].to_list()
+        hint = closest(name, labels)
+        if name.isdecimal() and len(name) < 7 and not self.slicing.by:
+            around = self.slices.filter(pl.col("start") <= int(name), pl.col("end") > int(name))
+            if len(around):
+                hint = f" That year is in {listing(around['slice'])}."
+        return NotFoundError(
+            f'There is no slice "{name}".{hint}', advice=f"The slices are {listing(labels)}."
+        )
 
     def require_slices(self, least: int) -> None:
         """Refuse to go on with no slices, or with fewer than `least` that hold enough text."""
@@ -189,7 +236,7 @@ class Corpus:
             remedy = Message(
                 self._slice_command("every", "YEARS"), ", or ", Option("breaks", "YEAR")
             )
-        elif self.kept["_when"].n_unique() > 1:
+        elif self.kept[DAY].n_unique() > 1:
             remedy = Message(
                 self._slice_command("every", "month"), ", or ", Option("breaks", "DATE")
             )
@@ -216,7 +263,7 @@ class Corpus:
         """What to try when slices hold too little. It has a command, so it belongs in advice."""
         if self.slicing.by:
             return Message("larger slices (", self._slice_command("by", "another column"), ")")
-        if DAYS[0] in self.slices.columns:
+        if has_days(self.slices):
             every = {"week": "month", "month": "quarter"}.get(str(self.slicing.every), 1)
         else:
             years = self.slices.select((pl.col("end") - pl.col("start")).median()).item()
@@ -230,12 +277,15 @@ class Corpus:
         """Two slices to compare: by default the first and the last."""
         named = [None if name is None else self.label(name) for name in (start, end)]
         if len(self.usable_slices) < 2 <= len(self.slices):
-            self.label(next(x for x in self.slices["slice"] if x not in self.usable_slices))
+            small = [label for label in self.slices["slice"] if label not in self.usable_slices]
+            raise self.too_small(small[0])
         self.require_slices(2)
         others = [label for label in self.usable_slices if label not in named]
         first, last = named[0] or others[0], named[1] or others[-1]
         if first == last:
-            raise WordtideError(f"From and to are both {first}. Give two different slices.")
+            raise WordtideError(
+                f"From and to are both {first}.", advice="Give two different slices."
+            )
         return first, last
 
     def of(self, label: str | None = None, where: Where = None) -> pl.DataFrame:
@@ -244,14 +294,19 @@ class Corpus:
         return documents if label is None else documents.filter(slice=label)
 
     def shard(self, name: str, part: str = "tokens") -> np.ndarray:
-        """A stored array. Its "tokens" have their spellings merged, and "entries" phrases too."""
+        """An array with a value for each of a shard's tokens.
+
+        The `part` is "tokens", their ids with spellings merged; "entries", with phrases joined
+        too; or "case", whether each was written with a capital.
+        """
         if part == "entries" and self.entries.key:
-            own = self.documents.filter(_shard=name).sort("_start")
-            ends = (own["_start"] + own["tokens"]).to_numpy()
+            own = self.documents.filter(pl.col(SHARD) == name).sort(FIRST_TOKEN)
+            ends = (own[FIRST_TOKEN] + own["tokens"]).to_numpy()
             file = StoredFile(self.store, file_of(name, "tokens"))
             return self.store.cached_array(_entries, file, self.vocabulary, ends)
-        stored = self.store.array(file_of(name, "case" if part == "case" else "tokens"))
-        return stored if part == "case" else self.vocabulary.merged(stored)
+        if part == "case":
+            return self.store.array(file_of(name, "case"))
+        return self.vocabulary.merged(self.store.array(file_of(name, "tokens")))
 
     def tokens_at(self, shard: str, positions: np.ndarray, part: str = "tokens") -> np.ndarray:
         """A few of a shard's tokens, without reading the rest."""
@@ -264,8 +319,8 @@ class Corpus:
     ) -> Iterator[tuple[pl.DataFrame, np.ndarray]]:
         """Shard by shard: some of the documents, and their tokens end to end."""
         for some in by_shard(documents):
-            whole = self.shard(some["_shard"][0], part)
-            spans = some.select("_start", "tokens").iter_rows()
+            whole = self.shard(some[SHARD][0], part)
+            spans = some.select(FIRST_TOKEN, "tokens").iter_rows()
             yield some, np.concatenate([whole[start : start + n] for start, n in spans])
 
     def counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
@@ -285,6 +340,7 @@ class Corpus:
         return read_texts(self.store, self.document(id_))[0]
 
     def document(self, id_: str) -> pl.DataFrame:
+        """The table of the one document that the user means."""
         document = self.documents.filter(id=id_)
         if document.is_empty():  # a Mac stores the accents in a file's name apart
             composed = pl.col("id").str.normalize("NFC")
@@ -297,7 +353,7 @@ class Corpus:
 
 def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
     """The documents of each shard, in the order in which they lie there."""
-    return documents.sort("_shard", "_block", "_start").partition_by("_shard")
+    return documents.sort(SHARD, FIRST_BLOCK, FIRST_TOKEN).partition_by(SHARD)
 
 
 def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.ndarray:

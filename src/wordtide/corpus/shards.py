@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks
+from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, SHARD
 from wordtide.store import Entry, Store
 
 SHARD_BYTES = 12_000_000  # of text
@@ -25,7 +26,7 @@ def files_of(shard: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Draft:
-    """A shard whose ids still point into its own words, not the study's vocabulary."""
+    """A shard whose ids are still places among its own words, not the study's vocabulary."""
 
     name: str
     words: pl.Series
@@ -37,12 +38,14 @@ class Draft:
 def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Draft:
     """Tokenise documents and store their text. Shards are independent, so any worker may run it."""
     name = uuid.uuid4().hex[:16]
-    cut = [blocks(text) for text in texts]
-    counts = np.array([len(pieces) for pieces in cut])
-    pieces = pl.Series("text", [piece for pieces in cut for piece in pieces], pl.String)
+    blocks_by_text = [blocks(text) for text in texts]
+    pieces = pl.Series("text", [block for own in blocks_by_text for block in own], pl.String)
     tokens = tokenizer.encode(pieces)
 
+    # For each document, its number of blocks and the first of them.
+    counts = np.array([len(own) for own in blocks_by_text])
     first = counts.cumsum() - counts
+    # For each block, the tokens and the characters of the shard that come before it.
     starts = np.append(0, tokens.lengths.cumsum())
     offsets = np.append(0, pieces.str.len_chars().to_numpy().cumsum(dtype=np.int64))
     table = pl.DataFrame(
@@ -58,10 +61,10 @@ def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Dra
     places = pl.DataFrame(
         {
             "tokens": starts[first + counts] - starts[first],
-            "_shard": name,
-            "_start": starts[first],
-            "_block": first,
-            "_blocks": counts,
+            SHARD: name,
+            FIRST_TOKEN: starts[first],
+            FIRST_BLOCK: first,
+            BLOCK_COUNT: counts,
         }
     )
     return Draft(name, tokens.words, tokens.ids, places, files)
@@ -92,8 +95,8 @@ def read_blocks(store: Store, shard: str, which: pl.Expr, *columns: str) -> pl.D
 
 def read_texts(store: Store, documents: pl.DataFrame) -> list[str]:
     """The whole text of each of `documents`, which all lie in one shard."""
-    first, end = documents["_block"], documents["_block"] + documents["_blocks"]
+    first, end = documents[FIRST_BLOCK], documents[FIRST_BLOCK] + documents[BLOCK_COUNT]
     low, high = min(first), max(end)
     span = pl.col("block").is_between(low, high, closed="left")
-    pieces = read_blocks(store, documents["_shard"][0], span, "text")["text"].to_list()
+    pieces = read_blocks(store, documents[SHARD][0], span, "text")["text"].to_list()
     return ["".join(pieces[a - low : b - low]) for a, b in zip(first, end, strict=True)]

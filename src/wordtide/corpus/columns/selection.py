@@ -1,4 +1,4 @@
-"""Choosing documents by their columns: `--where`, `--by` and natural order."""
+"""Choosing, searching and ordering documents by their columns."""
 
 import re
 import unicodedata
@@ -13,10 +13,11 @@ from wordtide.corpus.columns.value_variants import folded
 from wordtide.dates import spans
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import bare, counted, listing
 
 _CONDITION = re.compile(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*", re.DOTALL)
-_DATES = ("year", "date", "iso_date")  # which all stand for a document's date in a range
+_DATE_COLUMNS = ("year", "date", "iso_date")  # which all stand for a document's date in a range
 
 
 def natural(name: str) -> pl.Expr:
@@ -26,18 +27,21 @@ def natural(name: str) -> pl.Expr:
 
 
 def public(documents: pl.DataFrame) -> list[str]:
+    """The names of the columns that users see."""
     return [name for name in documents.columns if not name.startswith("_")]
 
 
 def column(documents: pl.DataFrame, name: str) -> str:
     """The column that the user means by `name`, whatever its case and punctuation."""
     names = public(documents)
-    for candidate in (name, *(other for other in names if bare(other) == bare(name))):
-        if candidate in names:
-            return candidate
+    if name in names:
+        return name
+    for other in names:
+        if bare(other) == bare(name):
+            return other
     raise NotFoundError(
-        f'There is no column "{name}".{closest(name, names)}\n'
-        f"The columns are {listing(names, most=40)}."
+        f'There is no column "{name}".{closest(name, names)}',
+        advice=f"The columns are {listing(names, most=40)}.",
     )
 
 
@@ -46,11 +50,9 @@ def ordered(table: pl.DataFrame, sort: str | None) -> pl.DataFrame:
     if sort is None:
         return table
     name = column(table, sort.removesuffix(":desc"))
-    key = (
-        folded(table[name]).to_frame(name).select(natural(name)).to_series()
-        if table[name].dtype == pl.String
-        else table[name]
-    )
+    key = table[name]
+    if key.dtype == pl.String:
+        key = folded(key).to_frame(name).select(natural(name)).to_series()
     return table.sort(
         pl.lit(key), descending=sort.endswith(":desc"), nulls_last=True, maintain_order=True
     )
@@ -61,9 +63,9 @@ def searched(table: pl.DataFrame, search: str | None) -> pl.DataFrame:
     if not search or not search.split():
         return table
     cells = pl.concat_str(pl.all().cast(pl.String), separator=" ", ignore_nulls=True)
-    row = cells.str.normalize("NFC").str.to_lowercase().str  # a Mac's file names are in NFD
+    row = cells.str.normalize("NFC").str.to_lowercase()  # a Mac's file names are in NFD
     words = set(unicodedata.normalize("NFC", search).lower().split())
-    return table.filter(row.contains(word, literal=True) for word in words)
+    return table.filter(row.str.contains(word, literal=True) for word in words)
 
 
 def shown(
@@ -91,6 +93,8 @@ def conditions(where: Where) -> list[str]:
 
 
 class Condition(NamedTuple):
+    """COLUMN=VALUE or COLUMN!=VALUE. `years` is the value as a range of dates, if it is one."""
+
     name: str
     negated: bool
     value: str
@@ -101,44 +105,64 @@ def parsed(condition: str) -> Condition:
     parts = _CONDITION.fullmatch(condition)
     if not parts or parts[1].endswith(("<", ">")):
         raise WordtideError(
-            f'--where cannot read "{condition}".\n'
-            "Write COLUMN=VALUE, COLUMN!=VALUE, year=1800..1850, year=1900.. or "
-            "date=2020-03..2020-06."
+            Message(Option("where"), f' cannot read "{condition}".'),
+            advice="Write COLUMN=VALUE, COLUMN!=VALUE, year=1800..1850, year=1900.. or "
+            "date=2020-03..2020-06.",
         )
-    span = spans.span(parts[3]) if parts[1].lower() in _DATES else None
-    return Condition(parts[1], parts[2] != "=", parts[3], span)
-
-
-def _within(documents: pl.DataFrame, span: spans.Span, typed: str, check: bool) -> pl.Series:
-    if check and (n := documents.select(spans.too_rough(*span).sum()).item()):
-        warn(f"Counted as outside {typed}: {counted(n, 'document')} dated too roughly to tell.")
-    return documents.select(spans.within(*span).fill_null(False)).to_series()
+    name, operator, value = parts.groups()
+    span = spans.span(value) if name.lower() in _DATE_COLUMNS else None
+    return Condition(name, operator == "!=", value, span)
 
 
 def matching(documents: pl.DataFrame, where: Where, check: bool = True) -> pl.Series:
-    """Which documents meet the conditions. Several values for one column mean any of them."""
-    wanted: dict[str, list[pl.Series]] = defaultdict(list)
+    """Which documents meet the conditions. Several values for one column mean any of them.
+
+    With `check`, a condition that no document meets is an error.
+    """
+    alternatives: dict[str, list[pl.Series]] = defaultdict(list)
     keep = pl.repeat(True, len(documents), eager=True)
-    for typed, negated, value, span in map(parsed, conditions(where)):
-        is_date = typed.lower() in _DATES
-        own = not is_date or typed.lower() in map(str.lower, documents.columns)
-        name = column(documents, typed if own else "year")
-        cells = documents[name].cast(pl.String).fill_null("")
-        equal = folded(cells) == folded(pl.Series([value])).item()
-        # A user's own column of dates is first matched as it is written.
-        if is_date and (name == "iso_date" or not equal.any()):
-            span = span or spans.whole(value)
-            equal = _within(documents, span, value, check) if span else equal
-        if check and not equal.any():
-            values = cells.unique().sort()
-            hint = closest(value, values) or f" It holds {listing(values)}."
-            raise NotFoundError(f'No document has "{value}" in the column "{name}".{hint}')
-        if negated:
-            keep &= ~equal
+    for condition in map(parsed, conditions(where)):
+        name = _column_of(documents, condition)
+        has_value = _has_value(documents, name, condition, check)
+        if condition.negated:
+            keep &= ~has_value
         else:
-            wanted[name].append(equal)
-    for options in wanted.values():
-        keep &= pl.select(pl.any_horizontal(options)).to_series()
-    if check and wanted and not keep.any():
-        raise NotFoundError(f"No document meets all of {listing(conditions(where))}. Drop one.")
+            alternatives[name].append(has_value)
+    for masks in alternatives.values():
+        keep &= pl.select(pl.any_horizontal(masks)).to_series()
+    if check and alternatives and not keep.any():
+        raise NotFoundError(
+            f"No document meets all of {listing(conditions(where))}.", advice="Drop one."
+        )
     return keep
+
+
+def _column_of(documents: pl.DataFrame, condition: Condition) -> str:
+    """A condition may speak of "date" though the documents have no such column."""
+    name = condition.name.lower()
+    if name in _DATE_COLUMNS and name not in map(str.lower, documents.columns):
+        return "year"
+    return column(documents, condition.name)
+
+
+def _has_value(documents: pl.DataFrame, name: str, condition: Condition, check: bool) -> pl.Series:
+    value = condition.value
+    cells = documents[name].cast(pl.String).fill_null("")
+    found = folded(cells) == folded(pl.Series([value])).item()
+    # A user's own column of dates is first matched as it is written.
+    if condition.name.lower() in _DATE_COLUMNS and (name == "iso_date" or not found.any()):
+        span = condition.years or spans.whole(value)
+        if span:
+            found = _within(documents, span, value, check)
+    if check and not found.any():
+        values = cells.unique().sort()
+        hint = closest(value, values) or f" It holds {listing(values)}."
+        raise NotFoundError(f'No document has "{value}" in the column "{name}".{hint}')
+    return found
+
+
+def _within(documents: pl.DataFrame, span: spans.Span, typed: str, check: bool) -> pl.Series:
+    rough = documents.select(spans.too_rough(*span).sum()).item() if check else 0
+    if rough:
+        warn(f"Counted as outside {typed}: {counted(rough, 'document')} dated too roughly to tell.")
+    return documents.select(spans.within(*span).fill_null(False)).to_series()

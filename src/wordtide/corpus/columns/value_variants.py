@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-_AS_THEY_ARE = ("id", "title", "source", "date_source", "iso_date")
+_NEVER_MERGED = ("id", "title", "source", "date_source", "iso_date")
 _LONGEST = 300  # bytes; a column with longer cells holds prose, and groups nothing
 
 
@@ -17,7 +17,7 @@ def folded(values: pl.Series) -> pl.Series:
 def variants(documents: pl.DataFrame) -> Iterator[tuple[str, dict[str, str]]]:
     """Columns that have several spellings of a value, with the commonest for each of the rest."""
     for cells in documents.select(pl.col(pl.String)):
-        if cells.name in _AS_THEY_ARE or cells.name.startswith("_"):
+        if cells.name in _NEVER_MERGED or cells.name.startswith("_"):
             continue
         if (cells.str.len_bytes() > _LONGEST).any():
             continue
@@ -26,7 +26,8 @@ def variants(documents: pl.DataFrame) -> Iterator[tuple[str, dict[str, str]]]:
         counts = counts.sort("count", "value", descending=True)
         counts = counts.with_columns(key=folded(counts["value"]))
         pairs = counts.select("value", usual=pl.col("value").first().over("key"))
-        if rarer := dict(pairs.filter(pl.col("value") != pl.col("usual")).iter_rows()):
+        rarer = dict(pairs.filter(pl.col("value") != pl.col("usual")).iter_rows())
+        if rarer:
             yield cells.name, rarer
 
 

@@ -8,55 +8,73 @@ import polars as pl
 
 from wordtide import sources
 from wordtide.corpus.columns.annotations import applied
-from wordtide.corpus.editing.add_and_remove import months_of
+from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.tokenizing.tokenizer import UNSPLIT, Tokenizer
+from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WRITTEN_DATE
 from wordtide.runtime.errors import choice
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
 
 SAMPLE = 100  # documents of each source
 _FIRST_WORDS = 12
-_COUNTED = 20_000  # characters of each text
-_FIXED = ("id", "title", "author", "year", "date_source")
-_AFTER_READING = ("lemmatize", "drop_duplicates", "jobs", "scheduler")
+_CHARACTERS_READ = 20_000  # of each text
+_LEADING_COLUMNS = ("id", "title", "author", "year", "date_source")
+_OTHER_OPTIONS_OF_ADD = ("lemmatize", "drop_duplicates", "jobs", "scheduler")
 
 
 def preview(inputs: Sequence[Any], given: Mapping[str, Any]) -> pl.DataFrame:
     """A row for each document of the sample, then one for each other item with a problem."""
     reading = [field.name for field in fields(sources.ReadOptions) if field.name != "sample"]
     for name in given:
-        choice("An option of preview", name, [*reading, *_AFTER_READING])
+        choice("An option of preview", name, [*reading, *_OTHER_OPTIONS_OF_ADD])
     options = sources.ReadOptions(**{k: v for k, v in given.items() if k in reading})
     tokenizer = Tokenizer.chosen(given.get("lemmatize"), options.tokenized, options.language)
-    account = sources.Account()
-    batches = sources.read(inputs, replace(options, sample=SAMPLE), account)
-    starts = [batch.with_columns(pl.col("text").str.head(_COUNTED)) for batch in batches]
-    blank = pl.DataFrame(schema=dict.fromkeys((*_FIXED, "text"), pl.String) | {"year": pl.Int32})
-    documents = pl.concat([blank, *starts], how="diagonal")
-    if len(documents):
-        paths = documents.with_columns(_own_id="id", _origin="origin")
-        when = months_of(paths, options.date_order, account)
-        documents = applied(documents.with_columns(when)).drop("_when", "_date", strict=False)
+    problems = sources.ProblemLog()
+    documents = _sample(inputs, options, problems)
     words = [tokenizer.words(text) for text in documents["text"]]
     for (id_, text), found in zip(documents.select("id", "text").iter_rows(), words, strict=True):
         if text and not found:
-            account.record("no words", id_, f'its text is "{text[:30]}"')
+            problems.record("no words", id_, f'its text is "{text[:30]}"')
     if not tokenizer.tokenized:
+        advice = Message("Segment it, and add it with ", Option("tokenized"), ".")
         for id_ in documents.filter(pl.col("text").str.contains(UNSPLIT))["id"]:
-            account.record("unsplit", id_, "Segment it, and add it with --tokenized.")
-    _describe(documents, words, account)
+            problems.record("unsplit", id_, advice)
+    _describe(documents, words, problems)
+    return _table(documents, words, problems)
 
+
+def _sample(
+    inputs: Sequence[Any], options: sources.ReadOptions, problems: sources.ProblemLog
+) -> pl.DataFrame:
+    """The first documents of each source, dated as `add` would, with the start of each text."""
+    batches = sources.read(inputs, replace(options, sample=SAMPLE), problems)
+    starts = [batch.with_columns(pl.col("text").str.head(_CHARACTERS_READ)) for batch in batches]
+    schema = dict.fromkeys((*_LEADING_COLUMNS, "text"), pl.String) | {"year": pl.Int32}
+    documents = pl.concat([pl.DataFrame(schema=schema), *starts], how="diagonal")
+    if documents.is_empty():
+        return documents
+    as_added = documents.with_columns(pl.col("id").alias(OWN_ID), pl.col("origin").alias(ORIGIN))
+    days = days_of(as_added, options.date_order, problems)
+    return applied(documents.with_columns(days)).drop(DAY, WRITTEN_DATE, strict=False)
+
+
+def _table(
+    documents: pl.DataFrame, words: list[list[str]], problems: sources.ProblemLog
+) -> pl.DataFrame:
     reasons = pl.concat_str("kind", "reason", separator=": ").str.join("; ")
-    problems = account.table().group_by(id="item", maintain_order=True).agg(problem=reasons)
+    by_id = problems.table().group_by(id="item", maintain_order=True).agg(problem=reasons)
     first = pl.Series([" ".join(found[:_FIRST_WORDS]) for found in words], dtype=pl.String)
-    shown = documents.drop("text", "origin", strict=False).with_columns(first_words=first)
-    shown = shown.rename({"problem": "user_problem"}, strict=False)
-    shown = shown.join(problems, on="id", how="full", coalesce=True, maintain_order="left_right")
-    leading = [*_FIXED, "first_words", "problem"]
-    return shown.select(*leading, pl.exclude(leading))
+    table = documents.drop("text", "origin", strict=False).with_columns(first_words=first)
+    table = table.rename({"problem": "user_problem"}, strict=False)
+    table = table.join(by_id, on="id", how="full", coalesce=True, maintain_order="left_right")
+    leading = [*_LEADING_COLUMNS, "first_words", "problem"]
+    return table.select(*leading, pl.exclude(leading))
 
 
-def _describe(documents: pl.DataFrame, words: list[list[str]], account: sources.Account) -> None:
+def _describe(
+    documents: pl.DataFrame, words: list[list[str]], problems: sources.ProblemLog
+) -> None:
     years, authors = documents["year"].drop_nulls().sort(), documents["author"].drop_nulls()
     span = f" ({years[0]} to {years[-1]})" if len(years) else ""
     note(
@@ -68,6 +86,9 @@ def _describe(documents: pl.DataFrame, words: list[list[str]], account: sources.
     if len(common):
         note(f"Commonest words: {', '.join(common)}.")
     if len(documents) and not len(years):
-        warn("No document has a date.", "Give --date-column or --metadata, or years in the paths.")
-    for line in account.notes():
-        warn(line.text, line.advice)
+        advice = Message(
+            "Give ", Option("date_column"), " or ", Option("metadata"), ", or years in the paths."
+        )
+        warn("No document has a date.", advice)
+    for summary in problems.notes():
+        warn(summary.text, summary.advice)

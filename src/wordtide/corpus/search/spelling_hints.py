@@ -13,21 +13,24 @@ _BARE = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "�
 
 
 def variants(corpus: Corpus, word: str) -> list[tuple[str, int]]:
-    """The same word with such letters written the other way, and the uses of each."""
+    """The texts' other spellings of a word, such as "coeur" for "cœur", and the uses of each."""
 
     def either(found: re.Match[str]) -> str:
-        long = _SPELT_OUT.get(found[0], found[0])
-        shorts = [short for short, other in _SPELT_OUT.items() if other == long]
-        return f"(?:{'|'.join([long, *shorts] if found[0] == long else [long, found[0]])})"
+        typed = found[0]
+        if typed in _SPELT_OUT:
+            others = [_SPELT_OUT[typed]]
+        else:
+            others = [letter for letter, spelt_out in _SPELT_OUT.items() if spelt_out == typed]
+        return f"(?:{'|'.join([typed, *others])})"
 
     if not _EITHER.search(word):
         return []
     pattern = _EITHER.sub(either, pl.escape_regex(word))
-    return [x for x in _used(corpus, corpus.words.str.contains(f"^{pattern}$")) if x[0] != word]
+    return _used(corpus, corpus.words.str.contains(f"^{pattern}$") & (corpus.words != word))
 
 
 def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
-    """The words that differ from it only in accents and ligatures, and the uses of each."""
+    """The words that differ from `word` only in accents and ligatures, and the uses of each."""
 
     def bare(words: pl.Series) -> pl.Series:
         return words.str.normalize("NFD").str.replace_all(r"\p{Mn}", "").str.replace_many(_BARE)
@@ -39,5 +42,5 @@ def _used(corpus: Corpus, which: pl.Series) -> list[tuple[str, int]]:
     """Those of the vocabulary that the kept documents have, the commonest first."""
     ids = which.arg_true().to_numpy()
     counts = corpus.counts(corpus.kept, joined=False)[ids].tolist()
-    found = zip(corpus.words.gather(ids), counts, strict=True)
-    return sorted((x for x in found if x[1]), key=lambda x: (-x[1], x[0]))
+    found = [(word, n) for word, n in zip(corpus.words.gather(ids), counts, strict=True) if n]
+    return sorted(found, key=lambda pair: (-pair[1], pair[0]))

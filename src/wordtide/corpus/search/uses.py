@@ -1,19 +1,26 @@
-"""Finding where words and phrases are used, through an index of each shard."""
+"""Finding where words and phrases are used, and the tokens around them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus, by_shard
-from wordtide.corpus.shards import file_of
-from wordtide.corpus.vocabulary import Vocabulary, leftmost
-from wordtide.store import StoredFile
+from wordtide.corpus.corpus import PLACE, Corpus, by_shard
+from wordtide.corpus.search import index
+from wordtide.corpus.vocabulary import leftmost
+from wordtide.private_columns import (
+    CHARACTERS_AFTER,
+    CHARACTERS_BEFORE,
+    FIRST_TOKEN,
+    NAMED_AUTHOR,
+    ROW,
+    SHARD,
+    USE,
+)
 
 # A use: its document's row, its first token's place in the document, and its length in tokens.
-# It may have `_before` and `_after`: characters beside those tokens that belong to it too.
-USES = pl.Schema({"_row": pl.UInt32, "position": pl.Int64, "length": pl.Int64})
+# It may have CHARACTERS_BEFORE and CHARACTERS_AFTER those tokens, which belong to it too.
+USES = pl.Schema({ROW: pl.UInt32, "position": pl.Int64, "length": pl.Int64})
 
 
 def sequences(corpus: Corpus, slots: list[np.ndarray], documents: pl.DataFrame) -> pl.DataFrame:
@@ -24,7 +31,7 @@ def sequences(corpus: Corpus, slots: list[np.ndarray], documents: pl.DataFrame) 
 
 def extents(uses: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Where each use starts and ends, as numbers that are in the order of the corpus."""
-    starts = uses["_row"].to_numpy().astype(np.int64) << 32 | uses["position"].to_numpy()
+    starts = uses[ROW].to_numpy().astype(np.int64) << 32 | uses["position"].to_numpy()
     return starts, starts + uses["length"].to_numpy()
 
 
@@ -48,19 +55,22 @@ def find_by_shard(
 
 
 def _in_shard(corpus: Corpus, some: pl.DataFrame, forms: list[list[np.ndarray]]) -> pl.DataFrame:
-    shard, starts = some["_shard"][0], some["_start"].to_numpy()
-    ends, parts = starts + some["tokens"].to_numpy(), []
+    """The uses in some documents of one shard. Each form is a list of slots, as in `sequences`."""
+    shard, starts = some[SHARD][0], some[FIRST_TOKEN].to_numpy()
+    ends = starts + some["tokens"].to_numpy()
+    parts = []
     for slots in forms:
-        runs = [_runs(corpus, shard, ids) for ids in slots]
-        rarest = int(np.argmin([(high - low).sum() for low, high in runs]))
-        at = _positions(corpus, shard, *runs[rarest]) - rarest
+        # The index finds the rarest word. The others are then checked beside it.
+        ranges = [index.ranges(corpus, shard, ids) for ids in slots]
+        rarest = int(np.argmin([(high - low).sum() for low, high in ranges]))
+        at = index.positions(corpus, shard, *ranges[rarest]) - rarest
         document = np.searchsorted(starts, at, "right") - 1
         inside = (document >= 0) & (at + len(slots) <= ends[document])
         at, document = at[inside], document[inside]
         for i in set(range(len(slots))) - {rarest}:
             fits = np.isin(corpus.tokens_at(shard, at + i), slots[i])
             at, document = at[fits], document[fits]
-        rows = some["_row"].to_numpy()[document]
+        rows = some[ROW].to_numpy()[document]
         parts.append(
             pl.DataFrame(
                 [rows, at - starts[document], np.full(len(at), len(slots))], USES, orient="col"
@@ -74,25 +84,27 @@ def windows(corpus: Corpus, uses: pl.DataFrame, reach: int, part: str = "entries
     around = np.full((len(uses), 2 * reach), -1, np.int64)
     steps = np.arange(-reach, reach)
     for some in located(corpus, uses):
-        position, length, start, size = (
-            some[name].to_numpy()[:, None] for name in ("position", "length", "_start", "tokens")
-        )
-        places = position + steps + length * (steps >= 0)
-        ids = corpus.tokens_at(some["_shard"][0], start + places, part).astype(np.int64)
-        around[some["_use"]] = np.where((places >= 0) & (places < size), ids, -1)
+        position = some["position"].to_numpy()[:, None]
+        length = some["length"].to_numpy()[:, None]
+        start = some[FIRST_TOKEN].to_numpy()[:, None]
+        size = some["tokens"].to_numpy()[:, None]
+        places = position + steps + np.where(steps >= 0, length, 0)
+        ids = corpus.tokens_at(some[SHARD][0], start + places, part).astype(np.int64)
+        around[some[USE]] = np.where((places >= 0) & (places < size), ids, -1)
     return around
 
 
-def first_ids(corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
+def first_ids(corpus: Corpus, uses: pl.DataFrame, part: str = "tokens") -> np.ndarray:
     """The id of each use's first word."""
-    return windows(corpus, uses.with_columns(length=0), 1, "tokens")[:, 1]
+    return windows(corpus, uses.with_columns(length=0), 1, part)[:, 1]
 
 
 def located(corpus: Corpus, uses: pl.DataFrame) -> list[pl.DataFrame]:
-    """The uses in each shard, with their documents' places; `_use` is the row in `uses`."""
-    places = corpus.documents.select("_shard", "_start", "tokens", "_block", "_blocks")
-    table = uses.select("position", "length", "^_(before|after)$").hstack(places[uses["_row"]])
-    return table.with_row_index("_use").partition_by("_shard")
+    """The uses in each shard, with their documents' places; USE is the row in `uses`."""
+    places = corpus.documents.select(PLACE)[uses[ROW]]
+    marks = [name for name in (CHARACTERS_BEFORE, CHARACTERS_AFTER) if name in uses.columns]
+    table = uses.select("position", "length", *marks).hstack(places)
+    return table.with_row_index(USE).partition_by(SHARD)
 
 
 def shuffled(corpus: Corpus, uses: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -103,52 +115,6 @@ def shuffled(corpus: Corpus, uses: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 def turns(corpus: Corpus, uses: pl.DataFrame) -> pl.Series:
     """A sort key that takes each author's first use, then each one's second, and so on."""
-    voices = corpus.documents.select(voice=pl.coalesce("_author", "id"))[uses["_row"]]
+    authors = corpus.documents.select(author=pl.coalesce(NAMED_AUTHOR, "id"))[uses[ROW]]
     place = pl.int_range(pl.len())
-    return voices.select(place.over("voice") * len(uses) + place).to_series()
-
-
-def _runs(corpus: Corpus, shard: str, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each word's positions start and end in a shard's index."""
-    words, starts = corpus.store.cached_array(_directory, _shard(corpus, shard))
-    ids = ids.astype(np.uint32)
-    low, high = (starts[np.searchsorted(words[:-1], ids, side)] for side in ("left", "right"))
-    return low[low < high], high[low < high]
-
-
-def _positions(corpus: Corpus, shard: str, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The positions in some `_runs` of the index, in order."""
-    order = corpus.store.cached_array(_index, _shard(corpus, shard), spans=(low, high))
-    runs = [order[a:b] for a, b in zip(low.tolist(), high.tolist(), strict=True)]
-    return np.sort(np.concatenate([order[:0], *runs])).astype(np.int64)
-
-
-@dataclass(frozen=True)
-class _Shard:
-    """What an index is made from. Unless spellings are merged, it outlasts a new vocabulary."""
-
-    file: StoredFile
-    merging: Vocabulary | None
-
-    def tokens(self) -> np.ndarray:
-        return self.merging.merged(self.file.array()) if self.merging else self.file.array()
-
-
-def _shard(corpus: Corpus, name: str) -> _Shard:
-    file = StoredFile(corpus.store, file_of(name, "tokens"))
-    return _Shard(file, corpus.vocabulary if corpus.entries.spelling else None)
-
-
-def _directory(shard: _Shard) -> np.ndarray:
-    counts = np.bincount(shard.tokens())
-    present = np.flatnonzero(counts)
-    ends = counts[present].cumsum()
-    return np.array([np.append(present, len(counts)), np.append(0, ends)], np.uint32)
-
-
-def _index(shard: _Shard) -> np.ndarray:
-    """The positions of a shard's tokens, word by word."""
-    keys = shard.tokens().astype(np.uint64) << np.uint64(32)
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    return keys.astype(np.uint32)
+    return authors.select(place.over("author") * len(uses) + place).to_series()

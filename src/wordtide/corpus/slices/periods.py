@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,9 +15,13 @@ from wordtide.runtime.errors import WordtideError
 Period = tuple[str, Bound | None, Bound | None]  # label, start, and the end that is left out
 Breaks = str | Sequence[object]  # years or dates
 Periods = str | Mapping[str, tuple[object, object]]
-PAPER: list[Period] = [(str(y), y - 10, y + 10) for y in (1800, *range(1830, 1951, 20))]
-_ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)
-_ENOUGH_TOKENS, _MOST_SLICES = 200_000, 10
+# The periods of the "paper" preset: twenty years around each of these.
+PAPER: list[Period] = [
+    (str(year), year - 10, year + 10) for year in (1800, 1830, 1850, 1870, 1890, 1910, 1930, 1950)
+]
+_ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)  # years
+_ENOUGH_TOKENS = 200_000
+_MOST_SLICES = 10
 
 
 def span_name(*ends: int) -> str:
@@ -25,19 +30,23 @@ def span_name(*ends: int) -> str:
     return "-".join(f"{-y}BCE" if y < 0 else f"{y}{era}" for y in ends)
 
 
-def unsigned(label: str) -> str:
+def label_key(label: str) -> str:
     """What a slice's name is matched by, so that 100BCE may be typed as -100."""
-    return re.sub(r"(?:^|(?<=-))-(\d+)", r"\1bce", re.sub(r"(?<=\d)ce", "", label.lower()))
+    without_ce = re.sub(r"(?<=\d)ce", "", label.lower())
+    return re.sub(r"(?:^|(?<=-))-(\d+)", r"\1bce", without_ce)
 
 
 def between(breaks: Breaks) -> list[Period]:
+    """The periods before, between and after some years or dates."""
     try:
         given = map(spans.bound, breaks.split(",") if isinstance(breaks, str) else breaks)
-        cuts = [cut for _, cut in sorted({spans.number(cut): cut for cut in given}.items())]
+        by_day = {spans.number(cut): cut for cut in given}
+        cuts = [by_day[day] for day in sorted(by_day)]
         first, last = cuts[0], cuts[-1]
     except (ValueError, IndexError):
         raise WordtideError(
-            f'The cuts are "{breaks}". Give years or dates, as in 1914,1945 or 2020-03,2020-06-15.'
+            f'The cuts are "{breaks}".',
+            advice="Give years or dates, as in 1914,1945 or 2020-03,2020-06-15.",
         ) from None
     middle: list[Period] = [(_name(a, b), a, b) for a, b in itertools.pairwise(cuts)]
     low, high = (span_name(cut) if isinstance(cut, int) else cut for cut in (first, last))
@@ -48,45 +57,50 @@ def _name(start: Bound, end: Bound) -> str:
     """1914-1944, 2020-03 or 2020-03-to-2020-05: the first and the last that are in a period."""
     if isinstance(start, int) and isinstance(end, int):
         return span_name(start, end - 1)
-    width = 10 if any(spans.number(cut) % 100 > 1 for cut in (start, end)) else 7
-    first = span_name(start) if isinstance(start, int) else f"{start}-01"[:width]
-    return "-to-".join(dict.fromkeys([first, spans.day_before(end)[:width]]))
+    whole_months = all(spans.number(cut) % 100 == 1 for cut in (start, end))
+    width = len("2020-03") if whole_months else len("2020-03-15")
+    first = span_name(start) if isinstance(start, int) else spans.first_day(start)[:width]
+    last = spans.day_before(end)[:width]
+    return first if first == last else f"{first}-to-{last}"
 
 
-def named_periods(periods: Periods | None) -> list[Period]:
-    if periods is None:
-        return []
+def named_periods(periods: Periods) -> list[Period]:
+    """The user's periods in order of time. They may not overlap."""
     if isinstance(periods, str):
-        parts = [part for part in periods.split(",") if part.strip()]
+        texts = [text for text in periods.split(",") if text.strip()]
     else:
-        parts = [
-            f"{name}={'..'.join(str(x) * (x is not None) for x in ends)}"
-            for name, ends in periods.items()
-        ]
-    named: list[Period] = []
-    for part in parts or [""]:
-        name, _, text = part.rpartition("=")
-        span = spans.span(text)
-        if not span or _place(span[0], -np.inf) >= _place(span[1], np.inf):
-            raise WordtideError(
-                f'"{part}" is not a period.\nWrite NAME=FIRST..END, such as '
-                '"early=1790..1850,late=1900..1960" or "spring=2020-03..2020-06". '
-                "The END is not included."
-            )
-        named.append((name.strip() or text.strip(), *span))
-    named.sort(key=lambda period: _place(period[1], -np.inf))
+        texts = [f"{name}={_as_range(ends)}" for name, ends in periods.items()]
+    named = [_period(text) for text in texts or [""]]  # An empty list gets the error for "".
+    named.sort(key=lambda period: _day_number(period[1], -np.inf))
     for (first, _, end), (second, start, _) in itertools.pairwise(named):
-        if _place(end, np.inf) > _place(start, -np.inf):
+        if _day_number(end, np.inf) > _day_number(start, -np.inf):
             raise WordtideError(
-                f'The periods "{first}" and "{second}" overlap, but a document has one slice.\n'
-                "End the first where the second starts; the END is not included."
+                f'The periods "{first}" and "{second}" overlap, but a document has one slice.',
+                advice="End the first where the second starts; the END is not included.",
             )
     if len({name for name, _, _ in named}) < len(named):
-        raise WordtideError("Two periods have the same name. Give each its own.")
+        raise WordtideError("Two periods have the same name.", advice="Give each its own.")
     return named
 
 
-def _place(edge: Bound | None, if_open: float) -> float:
+def _as_range(ends: tuple[object, object]) -> str:
+    return "..".join("" if end is None else str(end) for end in ends)
+
+
+def _period(text: str) -> Period:
+    """From NAME=FIRST..END. Without a name, the range is its name."""
+    name, _, dates = text.rpartition("=")
+    span = spans.span(dates)
+    if not span or _day_number(span[0], -np.inf) >= _day_number(span[1], np.inf):
+        raise WordtideError(
+            f'"{text}" is not a period.',
+            advice='Write NAME=FIRST..END, such as "early=1790..1850,late=1900..1960" or '
+            '"spring=2020-03..2020-06". The END is not included.',
+        )
+    return name.strip() or dates.strip(), *span
+
+
+def _day_number(edge: Bound | None, if_open: float) -> float:
     return if_open if edge is None else spans.number(edge)
 
 
@@ -99,6 +113,12 @@ def round_unit(documents: pl.DataFrame) -> str | None:
     return None
 
 
+class _Bin(NamedTuple):
+    start: int
+    end: int
+    tokens: int
+
+
 def round_periods(documents: pl.DataFrame) -> list[Period]:
     """The narrowest round periods that hold enough text. Thin ones join their neighbours."""
     dated = documents.drop_nulls("year")
@@ -106,23 +126,37 @@ def round_periods(documents: pl.DataFrame) -> list[Period]:
     if not total or dated["year"].n_unique() < 2:
         return []
     enough = min(max(_ENOUGH_TOKENS, total / 30), total / 4)
-    attempts = []
-    for width in _ROUND_WIDTHS:
-        bins = dated.group_by(start=pl.col("year") // width * width).agg(pl.col("tokens").sum())
-        runs: list[list[int]] = []  # start, end, tokens
-        for start, tokens in bins.sort("start").iter_rows():
-            if not runs or runs[-1][2] >= enough:
-                runs.append([start, start, 0])
-            runs[-1][1:] = start + width, runs[-1][2] + tokens
-        if len(runs) > 2 and runs[-1][2] < enough:
-            runs[-2:] = [[runs[-2][0], runs[-1][1], 0]]
-        if 2 <= len(runs) <= _MOST_SLICES:
-            inner = [end - start for start, end, _ in runs[1:-1]]
-            plain = [end - start == width for start, end, _ in runs]
-            attempts.append((all(w == width for w in inner) and any(plain), len(runs), width, runs))
-    if not attempts:
+    by_width = {width: _bins(dated, width, enough) for width in _ROUND_WIDTHS}
+    widths = [width for width, bins in by_width.items() if 2 <= len(bins) <= _MOST_SLICES]
+    if not widths:
         return []
-    *_, width, runs = max(attempts)
-    low, high = min(dated["year"]), max(dated["year"])
-    held = [(max(a, low), min(b - 1, high), a, b) for a, b, _ in runs]
-    return [(span_name(*sorted({x, y})), a, b) for x, y, a, b in held]
+
+    def preference(width: int) -> tuple[bool, int, int]:
+        """Even periods are best, though the first and the last may be wider. Then the most."""
+        unjoined = [end - start == width for start, end, _ in by_width[width]]
+        return all(unjoined[1:-1]) and any(unjoined), len(unjoined), width
+
+    earliest, latest = min(dated["year"]), max(dated["year"])
+    periods: list[Period] = []
+    for start, end, _ in by_width[max(widths, key=preference)]:
+        first, last = max(start, earliest), min(end - 1, latest)
+        periods.append((span_name(first) if first == last else span_name(first, last), start, end))
+    return periods
+
+
+def _bins(dated: pl.DataFrame, width: int, enough: float) -> list[_Bin]:
+    """Periods of `width` years, each joined to the next until it holds `enough` tokens."""
+    sizes = dated.group_by(start=pl.col("year") // width * width).agg(pl.col("tokens").sum())
+    bins: list[_Bin] = []
+    for start, tokens in sizes.sort("start").iter_rows():
+        bins.append(_Bin(start, start + width, tokens))
+        if len(bins) > 1 and bins[-2].tokens < enough:
+            _join_last_two(bins)
+    if len(bins) > 2 and bins[-1].tokens < enough:
+        _join_last_two(bins)
+    return bins
+
+
+def _join_last_two(bins: list[_Bin]) -> None:
+    earlier, later = bins[-2:]
+    bins[-2:] = [_Bin(earlier.start, later.end, earlier.tokens + later.tokens)]

@@ -9,68 +9,83 @@ import polars as pl
 from wordtide.runtime.numba_kernels import compiled
 
 Array = np.ndarray
-_SLOTS = 18  # bits of a hash
-_SHORT = 7  # bytes of a piece that is its own code
-_LONG, _MIX = np.uint64(1 << 63), np.uint64(0x9E3779B97F4A7C15)
+_HASH_BITS = 18
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+_SHORT = 7  # A piece of up to this many bytes is its own code. Longer ones may share theirs.
+_LONG = np.uint64(1 << 63)  # set in a code that is not the piece itself
 _SPACE, _TAB, _NEWLINE, _HYPHEN, _EQUALS = b" \t\n-="
 
 
 def cut(texts: pl.Series, at_spaces_only: bool) -> tuple[pl.Series, Array, Array]:
     """The pieces, their numbers in the order of the texts, and where in those each text ends."""
-    kinds = [
+    # Whether each byte can be within a piece. All those beyond ASCII can.
+    joins = np.ones(256, bool)
+    joins[:128] = [
         not c.isspace() if at_spaces_only else c.isalnum() or c in "'_"
         for c in map(chr, range(128))
     ]
     data = np.frombuffer(texts.str.join().cast(pl.Binary).item(), np.uint8)
     ends = texts.str.len_bytes().to_numpy().cumsum(dtype=np.int64)
-    met, numbers = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.uint32)
-    starts, table = np.zeros(len(data) + 2, np.uint32), np.zeros((1 << _SLOTS, 2), np.uint64)
-    size = _cut(data, ends, np.array(kinds + [True] * 128), table, met, starts, numbers)
-    pieces = pl.Series([met[:size].tobytes()]).cast(pl.String).str.split("\0")[0]
+    distinct = np.empty(2 * len(data), np.uint8)
+    starts = np.zeros(len(data) + 2, np.uint32)
+    numbers = np.empty(len(data), np.uint32)
+    table = np.zeros((1 << _HASH_BITS, 2), np.uint64)
+    size = _cut(data, ends, joins, table, distinct, starts, numbers)
+    pieces = pl.Series([distinct[:size].tobytes()]).cast(pl.String).str.split("\0")[0]
     return pieces, numbers[: ends[-1]], ends
 
 
 @compiled
 def _cut(
-    data: Array, ends: Array, joins: Array, table: Array, met: Array, starts: Array, numbers: Array
+    data: Array,
+    ends: Array,
+    joins: Array,
+    table: Array,
+    distinct: Array,
+    starts: Array,
+    numbers: Array,
 ) -> int:
-    """Write each new piece to `met` after a NUL, and turn `ends` from bytes into pieces.
+    """Write each new piece to `distinct` after a NUL, and turn `ends` from bytes into pieces.
 
-    `table` has the code and number of the last piece of each hash. One that it forgot is merely
-    written twice. (Unsigned indexes spare Numba's test for negative ones.)
+    `starts` gets the place of each NUL, and `numbers` the pieces in the order of the texts. The
+    result is the number of bytes written. `table` has the code and number of the latest piece with
+    each hash; a piece that was displaced from it is written again, which does no harm.
+
+    Unsigned indexes spare Numba's test for negative ones.
     """
-    i, n, count, size = 0, 0, 0, 0
+    i, n = 0, 0  # the bytes and the pieces read
+    size, count = 0, 0  # the bytes and the pieces written
     for text, end in enumerate(ends):
         while i < end:
             first, code = i, np.uint64(0)
             while i < end and joins[data[np.uint64(i)]]:
                 code = (code << np.uint64(8) | code >> np.uint64(56)) ^ data[np.uint64(i)]
                 i += 1
-            whole = i
+            line_end = i
             if i == first:
                 code, i = np.uint64(data[i]), i + 1
             elif i < end and (data[i] == _HYPHEN or data[i] == _EQUALS or data[i - 1] >= 128):
                 i = _past_broken_lines(data, joins, i, end)
             length = i - first
-            if length > _SHORT or first < whole < i:
+            if length > _SHORT or first < line_end < i:
                 code |= _LONG
-            slot = code * _MIX >> np.uint64(64 - _SLOTS)
+            slot = code * _HASH_FACTOR >> np.uint64(64 - _HASH_BITS)
             number, same = table[slot, 1], table[slot, 0] == code
             if same and code & _LONG:
                 at = starts[number] + 1
                 same = starts[number + np.uint64(1)] - at == length
                 for k in range(length if same else 0):
-                    same &= met[np.uint64(at + k)] == data[np.uint64(first + k)]
+                    same &= distinct[np.uint64(at + k)] == data[np.uint64(first + k)]
             if not same:
                 count += 1
-                met[size], size = 0, size + 1 + length
+                distinct[size], size = 0, size + 1 + length
                 for k in range(length):
-                    met[size - length + k] = data[first + k]
+                    distinct[size - length + k] = data[first + k]
                 number, starts[count + 1] = np.uint64(count), size
                 table[slot, 0], table[slot, 1] = code, number
             numbers[n] = number
             n += 1
-            i += i < end and data[np.uint64(i)] == _SPACE
+            i += i < end and data[np.uint64(i)] == _SPACE  # Skip a space, without a branch.
         ends[text] = n
     return size
 

@@ -16,12 +16,8 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.editing.phrases_and_spellings import (
-    Phrases,
-    Spelling,
-    find_phrases,
-    find_spellings,
-)
+from wordtide.corpus.editing.phrases import Phrases, find_phrases
+from wordtide.corpus.editing.spellings import Spelling, find_spellings
 from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings

@@ -3,8 +3,17 @@
 import re
 from functools import cache, lru_cache
 
-_ALSO = {"deutsch": "de", "español": "es", "français": "fr", "italiano": "it", "português": "pt"}
-_ALSO |= {"greek": "el", "english": "en", "en": "en"}  # English spares most runs the whole list.
+# Names that ISO 639 lacks. English is here so that most runs need not load its list.
+_COMMON = {
+    "deutsch": "de",
+    "español": "es",
+    "français": "fr",
+    "italiano": "it",
+    "português": "pt",
+    "greek": "el",
+    "english": "en",
+    "en": "en",
+}
 
 
 def codes(languages: str) -> set[str]:
@@ -13,7 +22,7 @@ def codes(languages: str) -> set[str]:
 
 
 def known(languages: str) -> str | None:
-    """The codes of those languages that are named in a way that --language can match."""
+    """The codes of those of the languages that ISO 639 knows, as "en; fr"."""
     return "; ".join(sorted(filter(None, map(_code, _names(languages))))) or None
 
 
@@ -25,20 +34,25 @@ def _names(languages: str) -> set[str]:
 @lru_cache(maxsize=1000)
 def _code(name: str) -> str | None:
     """ISO 639's shortest code, for any of its codes and English names."""
-    if name in _ALSO:
-        return _ALSO[name]
+    if name in _COMMON:
+        return _COMMON[name]
     from iso639 import Lang, is_language
 
     spelt = name.title() if len(name) > 3 else name
-    if is_language(spelt) and (language := Lang(spelt)).pt2t:
-        return language.pt1 or language.pt2t
-    return _glossed().get(name)
+    if is_language(spelt):
+        language = Lang(spelt)
+        if language.pt2t:
+            return language.pt1 or language.pt2t
+    return _codes_by_short_name().get(name)
 
 
 @cache
-def _glossed() -> dict[str, str]:
+def _codes_by_short_name() -> dict[str, str]:
     """The codes for names such as "Middle English (1100-1500)", without their brackets."""
     from iso639 import iter_langs
 
-    listed = (language for language in iter_langs() if language.pt2t)
-    return {x.name.partition(" (")[0].lower(): x.pt1 or x.pt2t for x in listed}
+    return {
+        language.name.partition(" (")[0].lower(): language.pt1 or language.pt2t
+        for language in iter_langs()
+        if language.pt2t
+    }

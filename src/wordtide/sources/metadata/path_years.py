@@ -4,13 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from wordtide.dates.years import MONTH_DAY
 
 _PATH_YEAR = re.compile(rf"(1\d{{3}}|20\d\d)(?:{MONTH_DAY}(?:\d{{4}}|\d{{6}})?)?")
 _MONTH_FOLDERS = re.compile(r"(?<![^/])([12]\d{3}/)(?:\d\d?/){1,2}")  # 2020/03/15/
 _DIGITS = re.compile(r"[0-9]+")
-_Slot = tuple[bool, str, str | None]
+
+
+class _Place(NamedTuple):
+    """Where a number stands in a name. The other numbers in the name are written as #."""
+
+    in_folder: bool
+    before: str
+    after: str | None  # None stands for anything
 
 
 def year_as_name(name: str) -> int | None:
@@ -31,32 +39,32 @@ class PathYears:
 
     def candidates(self, path: str) -> Iterator[tuple[int, bool]]:
         """The years in a path, innermost name first, and whether each is only a serial number."""
-        for digits, slots in _numbers(path):
+        for digits, place in _numbers(path):
             if match := _PATH_YEAR.fullmatch(digits):
-                yield int(match[1]), not self._serial.isdisjoint(slots)
+                places = {place, place._replace(after=None)}
+                yield int(match[1]), not places.isdisjoint(self._serial_places)
 
     @cached_property
-    def _serial(self) -> set[_Slot]:
-        found: dict[_Slot, set[str]] = defaultdict(set)
+    def _serial_places(self) -> set[_Place]:
+        found: dict[_Place, set[str]] = defaultdict(set)
         for path in self._paths():
-            for digits, (exact, loose) in _numbers(path):
-                found[exact].add(digits)
+            for digits, place in _numbers(path):
+                found[place].add(digits)
                 if len(digits) > 2:  # 01_preface.txt says nothing against 1851_moby.txt.
-                    found[loose].add(digits)
+                    found[place._replace(after=None)].add(digits)
         return {
-            slot
-            for slot, numbers in found.items()
+            place
+            for place, numbers in found.items()
             if 10 * sum(not _PATH_YEAR.fullmatch(n) for n in numbers) >= len(numbers)
         }
 
 
-def _numbers(path: str) -> Iterator[tuple[str, tuple[_Slot, _Slot]]]:
-    """Each number in a path with its place: what surrounds it, and what merely precedes it."""
+def _numbers(path: str) -> Iterator[tuple[str, _Place]]:
+    """Each number in a path with its place, the innermost name first."""
     path = _MONTH_FOLDERS.sub(r"\1", path)
     for depth, name in enumerate(reversed(path.split("/"))):
-        name = name[:255]
+        name = name[:255]  # as on disk; an archive's names can be of any length
         for match in _DIGITS.finditer(name):
-            before, after = (
-                _DIGITS.sub("#", s) for s in (name[: match.start()], name[match.end() :])
-            )
-            yield match[0], ((depth > 0, before, after), (depth > 0, before, None))
+            before = _DIGITS.sub("#", name[: match.start()])
+            after = _DIGITS.sub("#", name[match.end() :])
+            yield match[0], _Place(depth > 0, before, after)

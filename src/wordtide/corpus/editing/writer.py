@@ -1,0 +1,99 @@
+"""Writing a new state of the corpus: its shards, vocabulary, documents and problems."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from wordtide.corpus import shards
+from wordtide.corpus.columns.selection import natural
+from wordtide.corpus.corpus import PLACE, SCHEMA, by_shard, stored_documents
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+from wordtide.private_columns import SHARD
+from wordtide.runtime.threads import Workers
+from wordtide.store import Store
+from wordtide.store.folder import new_name
+
+
+def stored_tokenizer(store: Store) -> Tokenizer:
+    return Tokenizer(**store.manifest["reading"])
+
+
+class Writer:
+    """Gathers new shards and the vocabulary that they grow, until `commit`."""
+
+    def __init__(self, store: Store, tokenizer: Tokenizer, pool: Workers) -> None:
+        self.store, self.tokenizer, self.pool = store, tokenizer, pool
+        self.table_names = dict(store.manifest["corpus"])
+        self.files = dict(store.manifest["files"])
+        self.shard_sizes = stored_documents(store).group_by(SHARD).len()
+        name = self.table_names.get("vocabulary")
+        self.words = store.table(name)["word"] if name else pl.Series("word", [], pl.String)
+        self.stored_word_count = len(self.words)
+
+    def write(self, batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        """Store the batches' texts. Returns the other columns, with each document's place."""
+        described: list[pl.DataFrame] = []
+
+        def texts() -> Iterator[list[str]]:
+            for batch in _regrouped(batches):
+                described.append(batch.drop("text"))
+                yield batch["text"].to_list()
+
+        written = [pl.DataFrame(schema=SCHEMA)]
+        draft_shard = partial(shards.draft_shard, self.store, self.tokenizer)
+        for draft in self.pool.map(draft_shard, texts()):
+            self.words, files = shards.finish_shard(self.store, draft, self.words)
+            self.files |= files
+            written.append(described.pop(0).hstack(draft.places))
+        table = pl.concat(written, how="diagonal_relaxed")
+        self.shard_sizes = pl.concat([self.shard_sizes, table.group_by(SHARD).len()])
+        return table
+
+    def commit(self, documents: pl.DataFrame, problems: pl.DataFrame, **more: Any) -> None:
+        """Make `documents` the study's. Shards that have lost a document are written anew.
+
+        `more` are other fields of the manifest.
+        """
+        intact = self.shard_sizes.join(documents.group_by(SHARD).len(), on=[SHARD, "len"])
+        moving = documents.join(intact, on=SHARD, how="anti")
+        written = self.store.with_files(self.files)
+        moved = self.write(
+            some.drop(PLACE).with_columns(text=pl.Series(shards.read_texts(written, some)))
+            for some in by_shard(moving)
+        )
+        staying = documents.join(intact, on=SHARD, how="semi")
+        documents = pl.concat([staying, moved], how="diagonal_relaxed").sort(natural("id"), "id")
+
+        tables = {"documents": documents, "account": problems}
+        if len(self.words) > self.stored_word_count or "vocabulary" not in self.table_names:
+            tables["vocabulary"] = self.words.to_frame()
+        for kind, table in tables.items():
+            self.table_names[kind] = new_name(kind)
+            self.files |= self.store.write(self.table_names[kind], table)
+        used = {name for shard in documents[SHARD].unique() for name in shards.files_of(shard)}
+        used |= set(self.table_names.values())
+        files = {
+            name: entry
+            for name, entry in self.files.items()
+            if name in used or not name.startswith("corpus/")
+        }
+        self.store.commit(
+            reading=asdict(self.tokenizer), corpus=self.table_names, files=files, **more
+        )
+
+
+def _regrouped(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Join small batches, so that a thousand small sources do not make a thousand shards."""
+    waiting: list[pl.DataFrame] = []
+    size = 0
+    for batch in filter(len, batches):
+        waiting.append(batch)
+        size += int(batch["text"].str.len_bytes().sum())
+        if size >= shards.SHARD_BYTES:
+            yield pl.concat(waiting, how="diagonal_relaxed")
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting, how="diagonal_relaxed")

@@ -1,0 +1,129 @@
+"""One member of a term's family, such as "war of 1812": reading it, and finding its uses."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search import uses
+from wordtide.corpus.search.quoting import quote
+from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
+from wordtide.runtime.errors import NotFoundError, WordtideError
+
+MOST_WORDS = 12  # in a phrase
+_MOST_CHECKED = 200_000  # uses that are looked up in the text for their numbers and punctuation
+_STAR = "ǂ"  # replaces * while a query is tokenised, since it is a letter and has no case
+_DASH = r"[\p{Pd}¬⸗\u{AD}]"
+_WORD_MARK = "\0"  # replaces each word of a use while its gaps are checked
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A word or a phrase, perhaps with wildcards, numbers and punctuation."""
+
+    words: list[str]
+    gaps: list[str]  # the numbers and punctuation before, between and after them
+    slots: list[np.ndarray]  # the ids that each word stands for
+
+    @property
+    def name(self) -> str:
+        pieces = (gap + word for gap, word in zip(self.gaps, [*self.words, ""], strict=True))
+        return "".join(pieces).strip()
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether it has numbers or punctuation."""
+        return bool("".join(self.gaps).strip())
+
+    @property
+    def is_word(self) -> bool:
+        """Whether it is one word or wildcard, and nothing else."""
+        return len(self.words) == 1 and not self.has_marks
+
+
+def parse_form(corpus: Corpus, text: str, query: str) -> Form:
+    """The form in `text`, which is a part of the `query` that errors quote."""
+    text = " ".join(re.sub(r"\*+", _STAR, text).split())
+    pieces = corpus.tokenizer.split(pl.Series([text.replace("\0", " ")]))[0].to_list()
+    if len(pieces) > 2 * MOST_WORDS + 1 or len(text) > 40 * MOST_WORDS:
+        raise WordtideError(
+            f'"{query[:40]}…" is too long.', advice=f"Give at most {MOST_WORDS} words."
+        )
+    unlemmatized = replace(corpus.tokenizer, lemmatize=None).words(text)
+    words = [
+        typed.replace(_STAR, "*") if _STAR in typed else normal
+        for typed, normal in zip(unlemmatized, corpus.normalize(text), strict=True)
+    ]
+    if set(words) <= {"*"}:
+        fault = "has a part that holds no word" if "|" in query else "holds no word"
+        raise NotFoundError(
+            f'"{query}" {fault}.',
+            advice="Numbers, punctuation and * are searched only beside a word, as in war of 1812.",
+        )
+    return Form(words, pieces[::2], [_ids(corpus, word) for word in words])
+
+
+def _ids(corpus: Corpus, word: str) -> np.ndarray:
+    """The ids that a word or a wildcard stands for."""
+    if "*" not in word:
+        ids = corpus.ids([word])
+        return ids[ids >= 0]
+    pattern = r"\S*".join(map(pl.escape_regex, word.split("*")))
+    spellings = corpus.words.str.contains(f"^{pattern}$").arg_true().to_numpy()
+    return pl.Series(corpus.vocabulary.merged(spellings)).unique().sort().to_numpy()
+
+
+@lru_cache(maxsize=8)
+def uses_of(corpus: Corpus, form: Form) -> pl.DataFrame:
+    """A form's uses in all the kept documents. They may overlap."""
+    found = [uses.sequences(corpus, form.slots, corpus.kept)]
+    if not form.has_marks:
+        return found[0]
+    for i, gap in enumerate(form.gaps[1:-1]):
+        if gap == "-":  # At a line's end, the two words were read as one.
+            as_one = _ids(corpus, form.words[i] + form.words[i + 1])
+            slots = [*form.slots[:i], as_one, *form.slots[i + 2 :]]
+            found.append(uses.sequences(corpus, slots, corpus.kept))
+    candidates = pl.concat(found)
+    if len(candidates) > _MOST_CHECKED:
+        raise WordtideError(
+            f'"{form.name}" would have to be looked up in {len(candidates):,} places; the limit is '
+            f"{_MOST_CHECKED:,}.",
+            advice="Add a rarer word to it, or leave out its numbers and punctuation.",
+        )
+    return _with_its_marks(corpus, form, candidates)
+
+
+def _with_its_marks(corpus: Corpus, form: Form, candidates: pl.DataFrame) -> pl.DataFrame:
+    """Those that have the form's numbers and punctuation, and how far these reach on each side."""
+    first, *inner, last = map(_gap_pattern, form.gaps)
+    text = quote(corpus, candidates, 40 + 2 * max(map(len, form.gaps)))
+    gaps = [rf"\s*{gap}\s*" if gap else f"[^{_WORD_MARK}]*" for gap in inner]
+    whole = _WORD_MARK.join(["^", *gaps, "$"])
+
+    def fits(match: pl.Expr) -> pl.Expr:
+        return match.str.replace_all(corpus.tokenizer.pattern, _WORD_MARK).str.contains(whole)
+
+    on_one_line = pl.col("match").str.replace_all(rf"{_DASH}\s+", "-")
+    before = pl.col("left").str.extract(rf"({first}\s*)$" if first else "()$")
+    after = pl.col("right").str.extract(rf"^(\s*{last})" if last else "^()")
+    checked = text.select(
+        before.str.len_chars().alias(CHARACTERS_BEFORE),
+        after.str.len_chars().alias(CHARACTERS_AFTER),
+        fits=fits(pl.col("match")) | fits(on_one_line),
+    )
+    return candidates.hstack(checked).filter("fits").drop("fits").drop_nulls()
+
+
+def _gap_pattern(gap: str) -> str:
+    """What a typed gap matches: itself, with any kind of dash or quote, however it is spaced."""
+    alike = dict.fromkeys("-‐–—", _DASH) | dict.fromkeys("'‘’", "['‘’]")
+    alike |= dict.fromkeys('"“”', '["“”]')
+    marks = [
+        rf"\b{mark}\b" if mark.isdecimal() else alike.get(mark, pl.escape_regex(mark))
+        for mark in re.findall(r"\d+|\S", gap)
+    ]
+    return r"\s*".join(marks)
