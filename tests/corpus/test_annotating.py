@@ -15,7 +15,8 @@ COUNTRY = "(?P<country>[A-Z]{3})_"
 @pytest.fixture
 def texts(tmp_path):
     for name in FILES:
-        (path := tmp_path / "texts" / name).parent.mkdir(parents=True, exist_ok=True)
+        path = tmp_path / "texts" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"The speech in {name}")
     return tmp_path / "texts"
 
@@ -38,8 +39,11 @@ def test_a_pattern_and_then_a_table_give_groups(study, command, tmp_path):
     assert '"bloc" was set for 3 documents' in said
     assert cells(study, "bloc") == [None, "West", "East", "West", None]
     assert set(study.problems()["kind", "item"].rows()) == {
-        *(("no match", "notes.txt"), ("no row", "FRA"), ("no row", "a blank")),
-        *(("unused row", "DDR"), ("unused row", "POL")),
+        ("no match", "notes.txt"),
+        ("no row", "FRA"),
+        ("no row", "a blank"),
+        ("unused row", "DDR"),
+        ("unused row", "POL"),
     }
     assert study.slice(by="bloc")["documents"].to_list() == [1, 2]
 
@@ -102,6 +106,16 @@ def test_only_slices_whose_documents_change_are_trained_again(trained, tmp_path,
 )
 def test_a_mistake_is_explained_and_changes_nothing(study, options, message):
     before = study.documents()
-    with pytest.raises(wordtide.WordtideError, match=message):
+    with pytest.raises(wordtide.WordtideError, match=message) as raised:
         study.annotate(**options)
+    assert not any("--" in part for part in raised.value.message.parts if isinstance(part, str))
     assert study.documents().equals(before)
+
+
+@pytest.mark.parametrize("name", ["1980/USA_35.txt", "usa_35", "C:\\un\\1980\\USA_35.TXT"])
+def test_a_row_finds_the_same_document_as_it_would_in_metadata(study, texts, name):
+    rows = [{"file": name, "bloc": "West"}, {"file": "DDR_35.txt", "bloc": "East"}]
+    study.annotate(rows)
+    other = wordtide.Study.create(texts.with_name("other.study"))
+    other.add(texts, metadata=rows)
+    assert cells(study, "bloc") == cells(other, "bloc") == [None, "West", None, None, None]

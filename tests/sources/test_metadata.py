@@ -11,8 +11,13 @@ from wordtide.runtime.errors import WordtideError
 @pytest.mark.parametrize(
     "name",
     [
-        *("1850/Émile.txt", "Émile.txt", "émile", "1850\\Émile.TXT", "./texts/1850/Émile.txt"),
-        *("C:\\texts\\1850\\Émile", unicodedata.normalize("NFD", "Émile.txt")),
+        "1850/Émile.txt",
+        "Émile.txt",
+        "émile",
+        "1850\\Émile.TXT",
+        "./texts/1850/Émile.txt",
+        "C:\\texts\\1850\\Émile",
+        unicodedata.normalize("NFD", "Émile.txt"),
     ],
 )
 def test_a_row_finds_its_file_and_wins_over_the_path(load, write, name):

@@ -59,7 +59,7 @@ def _collocations(tokens: Tokens, documents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _count_pairs(tokens: Tokens, documents: pl.DataFrame, is_common: np.ndarray) -> pl.DataFrame:
-    """The uses and the documents of each pair of common words. `pair` has both ids, 32 bits each."""
+    """The uses and documents of each pair of common words. `pair` has both ids, 32 bits each."""
     pairs = pl.DataFrame(schema={"pair": pl.Int64, "count": pl.Int64, "documents": pl.Int64})
     with progress("Finding phrases", int(documents["tokens"].sum())) as advance:
         for some, ids in tokens.scan(documents):
