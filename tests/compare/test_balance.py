@@ -8,7 +8,7 @@ import pytest
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
-from wordtide.change.methods.context_test.verdicts import Yardstick, measure
+from wordtide.change.methods.context_test.verdicts import Baseline, measure
 from wordtide.web import write_report
 
 TALKED = {"mast": "psalm", "psalm": "mast", "coin": "sword", "sword": "coin"}
@@ -172,14 +172,14 @@ def test_only_a_change_beyond_the_drift_of_all_words_stands_out():
     sums = (10 * means + rng.normal(size=(600, 2, 16, 10))).astype(np.float32)
     measures, _ = measure(sums, mass, 10, np.ones((2, 16, 1), np.float32))
     measures["p"] = 1e-6
-    yardstick = Yardstick(measures)
-    table = yardstick.vocabulary(np.full(600, np.nan), np.full(600, 100), 1)
+    baseline = Baseline(measures)
+    table = baseline.vocabulary(np.full(600, np.nan), np.full(600, 100), 1)
     assert table["stands_out"][:12].all()
     assert table["stands_out"][12:].mean() < 0.1
     # Unadjusted, an ordinary word's size would be 0.25 / 2.25.
     assert table["score"][12:].median() < 0.04
     assert table["score"][:6].min() > table["score"][6:12].max() > 0.5
-    assert (yardstick.judge(measures[:12])["score"] - table["score"][:12]).abs().max() < 0.1
+    assert (baseline.judge(measures[:12])["score"] - table["score"][:12]).abs().max() < 0.1
 
 
 def test_a_papers_report_sets_its_ranking_beside_ours(study_of, tmp_path):

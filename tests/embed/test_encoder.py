@@ -167,5 +167,5 @@ def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
 
 
 def test_importing_does_not_load_torch():
-    code = "import sys, wordtide.embed.encoder; sys.exit('torch' in sys.modules)"
+    code = "import sys, wordtide.embed.encoder.use_vectors; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -162,7 +162,7 @@ TRAINING = """
 import sys
 import numpy as np
 from wordtide.embed.word2vec.settings import Settings
-from wordtide.embed.word2vec import Word2Vec, segments
+from wordtide.embed.word2vec.epochs import Word2Vec, segments
 
 tokens = np.random.default_rng(0).integers(500, size=5000, dtype=np.uint32)
 for dim in sys.argv[1:]:

@@ -104,8 +104,11 @@ def test_a_term_that_only_grew_commoner_keeps_its_collocates(study_of, said):
     study.slice(every=100)
     table = study.collocates("land", 1800, window=1, side="left")
     assert table.select("collocate", "count").rows() == [
-        ("new", 0), ("new", 100), ("old", 10), ("old", 0)
-    ]  # fmt: skip
+        ("new", 0),
+        ("new", 100),
+        ("old", 10),
+        ("old", 0),
+    ]
     assert '"land" has 20 uses in 1800, so a collocate may be missing' in said.text
 
 

@@ -47,7 +47,7 @@ def test_findings_entries_and_methods(explored, written):
         "unit was the author",
         f"the {word_features.REACH} words on each side",
         f"into {fold_sums.FOLDS} folds",
-        f"{fold_sums.LEAST_USES} uses, in at least {fold_sums.LEAST_FOLDS} folds",
+        f"{fold_sums.LEAST_USES} uses, in at least {fold_sums.LEAST_UNITS} folds",
         f"passages of {PASSAGE} words",
         "Khodak, M.",
         "Li, R.",

@@ -7,13 +7,14 @@ import polars as pl
 
 from wordtide.change.spelling_changes import traded
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.units import gather, units_key, with_units
-from wordtide.corpus.corpus import Corpus
+from wordtide.compare.units import gather, with_units
 from wordtide.corpus.tokenizing.tokenizer import CAPITAL, LOWER
+from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.embed.contexts.word_features import REACH
 from wordtide.embed.models import Models
+from wordtide.embed.vectors import Vectors
+from wordtide.private_columns import UNIT
 from wordtide.runtime.threads import workers
-from wordtide.store import fingerprint
 
 # Articles and possessives. A capitalised word that often follows one is a noun, not a name.
 _DETERMINERS = """the a an our your their his its my thy der die das den dem des ein eine einen
@@ -26,41 +27,49 @@ _AT_ONCE = 4_000_000  # tokens
 
 def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFrame:
     """word and flag for those of `words` that have one."""
-    corpus, sides = models.corpus, list(map(comparison.of, comparison.labels))
-    judge = models.get(None if models.has(None) else comparison.labels[-1])
-
-    def find() -> pl.DataFrame:
-        table = pl.DataFrame({"word": words, "flag": misleading(corpus, sides, words)})
-        variants = pl.concat(traded(comparison, judge)).implode()
-        respelt = pl.when(pl.col("word").is_in(variants), pl.col("flag").ne_missing("name"))
-        flag = respelt.then(pl.lit("spelling")).otherwise("flag")
-        return table.with_columns(flag=flag).drop_nulls()
-
-    key = [[_voices_key(corpus, side) for side in sides], judge.key, words.str.join(" ").item()]
-    return corpus.store.keyed_table("flags", key, find)
+    sides = [by_author(comparison.of(label)) for label in comparison.labels]
+    vectors = models.get(None if models.has(None) else comparison.labels[-1])
+    return models.store.cached_table(_flags, models.corpus.tokens, sides, vectors, words)
 
 
-def misleading(corpus: Corpus, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
+def by_author(documents: pl.DataFrame) -> pl.DataFrame:
+    """A slice as the flags need it: its tokens' places, with the authors as units."""
+    return token_places(with_units(documents, "author"), UNIT)
+
+
+def _flags(
+    corpus: Tokens, sides: list[pl.DataFrame], vectors: Vectors, words: pl.Series
+) -> pl.DataFrame:
+    table = pl.DataFrame({"word": words, "flag": misleading(corpus, sides, words)})
+    variants = pl.concat(traded(corpus, sides, vectors)).implode()
+    respelt = pl.when(pl.col("word").is_in(variants), pl.col("flag").ne_missing("name"))
+    flag = respelt.then(pl.lit("spelling")).otherwise("flag")
+    return table.with_columns(flag=flag).drop_nulls()
+
+
+def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
     """For each word "name", "one author", "not prose" or null: the flags that need no model."""
     ids = corpus.ids(words)
+    cached, places = corpus.store.cached_array, list(map(token_places, sides))
     with workers() as pool:
-        capitals, dominated, apart = (
-            np.array(list(pool.map(partial(measure, corpus), sides)))[..., ids]
-            for measure in (_capitals, _dominated, _outside_prose)
-        )
+        capitals = np.array(list(pool.map(partial(cached, _capitals, corpus), places)))[..., ids]
+        dominated = np.array(list(pool.map(partial(cached, _dominated, corpus), sides)))[..., ids]
+        apart = np.array(list(pool.map(partial(cached, _outside_prose, corpus), places)))[..., ids]
     tests = [_is_name(capitals), dominated.any(axis=0), apart.any(axis=0)]
     flag = np.select(tests, ["name", "one author", "not prose"], "")
     return pl.Series(flag, dtype=pl.String).replace("", None)
 
 
-def clutter(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+def uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Which word ids would explain nothing: names, headings, numerals and words outside prose."""
-    counts, total = _capitals(corpus, documents), corpus.counts(documents)
+    documents = token_places(documents)
+    counts = corpus.store.cached_array(_capitals, corpus, documents)
+    total = corpus.counts(documents)
     lower, capital, determined = counts
     # "The Amazon" is a name too, unless the language gives every noun a capital.
     names = capital > lower if capital.sum() < 0.15 * lower.sum() else _is_name(counts[None])
     headings = (lower < 0.1 * total) & (determined < 0.15 * total)
-    others = _outside_prose(corpus, documents) | _numerals(corpus, total)
+    others = corpus.store.cached_array(_outside_prose, corpus, documents) | _numerals(corpus, total)
     return names | headings | others
 
 
@@ -77,76 +86,59 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
     return mostly | (bare & (share - share[::-1] > 0.25)).any(axis=0)
 
 
-def _capitals(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+def _capitals(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Each word's lowercase uses, its capitals within a sentence, and those after a determiner."""
-
-    def count() -> np.ndarray:
-        size = len(corpus.words)
-        determiner = corpus.words.is_in(_DETERMINERS).to_numpy()
-        counts = np.zeros((3, size), np.int64)
-        parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
-        for (_, tokens), (_, case) in parts:
-            at = np.flatnonzero(case == CAPITAL)
-            determined = at[determiner[tokens[at - 1]]]
-            for row, which in enumerate([case == LOWER, at, determined]):
-                counts[row] += np.bincount(tokens[which], minlength=size)
-        return counts
-
-    return corpus.store.keyed_array("capitals", corpus.key(documents), count)
+    size = len(corpus.words)
+    determiner = corpus.words.is_in(_DETERMINERS).to_numpy()
+    counts = np.zeros((3, size), np.int64)
+    parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
+    for (_, tokens), (_, case) in parts:
+        at = np.flatnonzero(case == CAPITAL)
+        determined = at[determiner[tokens[at - 1]]]
+        for row, which in enumerate([case == LOWER, at, determined]):
+            counts[row] += np.bincount(tokens[which], minlength=size)
+    return counts
 
 
-def _dominated(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+def _dominated(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Whether one author has most of a word's uses, and twice their share of the text."""
-
-    def judge() -> np.ndarray:
-        voices = with_units(documents, "author")
-        sizes = voices.group_by("_unit").agg(pl.col("tokens").sum()).sort("_unit")["tokens"]
-        total, dominated = corpus.counts(documents), np.zeros(len(corpus.words), bool)
-        needed = np.maximum(0.5, 2 * sizes.to_numpy() / sizes.sum())
-        batch = (sizes.cum_sum() // _AT_ONCE).gather(voices["_unit"])
-        for some in voices.with_columns(_batch=batch).partition_by("_batch"):
-            tokens, spans = gather(corpus, some)
-            spans = spans[spans[:, 0].argsort()]
-            keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens
-            keys, uses = np.unique(keys, return_counts=True)
-            word = keys & 0xFFFFFFFF
-            dominated[word[uses > needed[keys >> 32] * total[word]]] = True
-        return dominated
-
-    return corpus.store.keyed_array("dominated", _voices_key(corpus, documents), judge)
+    sizes = documents.group_by(UNIT).agg(pl.col("tokens").sum()).sort(UNIT)["tokens"]
+    total, dominated = corpus.counts(documents), np.zeros(len(corpus.words), bool)
+    needed = np.maximum(0.5, 2 * sizes.to_numpy() / sizes.sum())
+    batch = (sizes.cum_sum() // _AT_ONCE).gather(documents[UNIT])
+    for some in documents.with_columns(_batch=batch).partition_by("_batch"):
+        tokens, spans = gather(corpus, some)
+        spans = spans[spans[:, 0].argsort()]
+        keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens
+        keys, uses = np.unique(keys, return_counts=True)
+        word = keys & 0xFFFFFFFF
+        dominated[word[uses > needed[keys >> 32] * total[word]]] = True
+    return dominated
 
 
-def _outside_prose(corpus: Corpus, documents: pl.DataFrame) -> np.ndarray:
+def _outside_prose(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Whether many of a word's uses stand where the language's commonest words are all but absent.
 
     Those are quotations in other languages, tables, references and title pages. Uses just before
     a Roman numeral count too, as in "Chap. IV".
     """
-
-    def judge() -> np.ndarray:
-        total = corpus.counts(documents)
-        common, numeral = _common(total), _numerals(corpus, total)
-        apart = np.zeros(len(total), np.int64)
-        for _, tokens in corpus.scan(documents):
-            flat = np.pad(common[tokens], REACH).view(np.uint8)
-            near = sum(flat[i : i + len(tokens)] for i in range(2 * REACH + 1))
-            numbered = np.append(numeral[tokens[1:]], False)
-            apart += np.bincount(tokens[(near <= 1) | numbered], minlength=len(total))
-        return apart > (0.3 + apart.sum() / total.sum()) * total
-
-    return corpus.store.keyed_array("prose", corpus.key(documents), judge)
+    total = corpus.counts(documents)
+    common, numeral = _common(total), _numerals(corpus, total)
+    apart = np.zeros(len(total), np.int64)
+    for _, tokens in corpus.scan(documents):
+        flat = np.pad(common[tokens], REACH).view(np.uint8)
+        near = sum(flat[i : i + len(tokens)] for i in range(2 * REACH + 1))
+        numbered = np.append(numeral[tokens[1:]], False)
+        apart += np.bincount(tokens[(near <= 1) | numbered], minlength=len(total))
+    return apart > (0.3 + apart.sum() / total.sum()) * total
 
 
 def _common(total: np.ndarray) -> np.ndarray:
     return total > np.sort(total)[-min(_COMMONEST + 1, len(total))]
 
 
-def _numerals(corpus: Corpus, total: np.ndarray) -> np.ndarray:
+def _numerals(corpus: Tokens, total: np.ndarray) -> np.ndarray:
     """Roman ones, but not "I", nor any that is among the commonest words, as Swedish "vi" is."""
     return (corpus.words.str.contains(_NUMERAL) & (corpus.words != "i")).to_numpy() & ~_common(
         total
     )
-
-
-def _voices_key(corpus: Corpus, documents: pl.DataFrame) -> str:
-    return fingerprint(corpus.key(documents), units_key(with_units(documents, "author")))

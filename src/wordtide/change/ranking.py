@@ -6,18 +6,20 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from wordtide.change.flags import clutter, flags
-from wordtide.change.methods.catalog import SIGNIFICANT
+from wordtide.change.flags import flags, uninformative
 from wordtide.change.methods.scorer import Scorer, scorer_of
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.corpus.columns.selection import ordered
 from wordtide.corpus.search.terms import asked, counts, listed
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
 from wordtide.output.result import Result
+from wordtide.private_columns import LARGEST_CHANGE
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
 from wordtide.usage import neighbors
 
@@ -25,10 +27,17 @@ _SHORTLIST = 20  # words that a slow method takes from the default one
 
 
 def table(
-    models: Models, comparison: Comparison, encoder: UseEncoder, words: str | Iterable[str] | None,
-    top: int | None, everything: bool, stable: bool, min_count: int, only_significant: bool,
+    models: Models,
+    comparison: Comparison,
+    encoder: UseEncoder,
+    words: str | Iterable[str] | None,
+    top: int | None,
+    everything: bool,
+    stable: bool,
+    min_count: int,
+    only_significant: bool,
     sort: str | None,
-) -> Result:  # fmt: skip
+) -> Result:
     """The ranking as the user gets it: explained, sorted, and with the facts of its method."""
     scorer = scorer_of(models, comparison, encoder)
     terms = None if words is None else asked(models.corpus, listed(words))
@@ -38,10 +47,14 @@ def table(
 
 
 def ranking(
-    scorer: Scorer, words: list[str] | None = None, top: int | None = None,
-    everything: bool = False, stable: bool = False, min_count: int = 0,
+    scorer: Scorer,
+    words: list[str] | None = None,
+    top: int | None = None,
+    everything: bool = False,
+    stable: bool = False,
+    min_count: int = 0,
     only_significant: bool = False,
-) -> pl.DataFrame:  # fmt: skip
+) -> pl.DataFrame:
     """Words by how much they changed. A word that was asked for always has a row."""
     models, comparison, method = scorer.models, scorer.comparison, scorer.method
     if words is None and method.slow:
@@ -63,7 +76,7 @@ def ranking(
     table = sifted(
         table.with_columns(count_from=before, count_to=after), min_count, only_significant
     )
-    key = "_stability" if stable and "_stability" in table.columns else "score"
+    key = LARGEST_CHANGE if stable and LARGEST_CHANGE in table.columns else "score"
     commoner = pl.min_horizontal("count_from", "count_to")
     table = table.sort(key, commoner, "word", descending=[not stable, True, False], nulls_last=True)
     front = ["word", "score", *method.columns, "count_from", "count_to"]
@@ -77,7 +90,9 @@ def ranking(
 def sifted(table: pl.DataFrame, min_count: int, only_significant: bool) -> pl.DataFrame:
     """The words with `min_count` uses in both slices and, if so asked, a change beyond chance."""
     if only_significant and "q" not in table.columns:
-        raise WordtideError("This method has no test of significance.\nTry the context method.")
+        raise WordtideError(
+            "This method has no test of significance.", advice="Try the context method."
+        )
     kept = table.filter(pl.min_horizontal("count_from", "count_to") >= min_count)
     return kept.filter(pl.col("q") < SIGNIFICANT) if only_significant else kept
 
@@ -86,7 +101,7 @@ def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataF
     """Add how each word changed. Names and the like explain nothing, unless they are asked for."""
     models, corpus = scorer.models, scorer.models.corpus
     hidden = [
-        np.zeros(len(corpus.words), bool) if everything else clutter(corpus, side)
+        np.zeros(len(corpus.words), bool) if everything else uninformative(corpus.tokens, side)
         for side in map(scorer.comparison.of, scorer.labels)
     ]
     for label, side, hide in zip(scorer.labels, ("from", "to"), hidden, strict=True):
@@ -105,15 +120,23 @@ def _asked(scorer: Scorer, table: pl.DataFrame, words: list[str]) -> pl.DataFram
     asked = pl.DataFrame({"word": words}, {"word": pl.String})
     asked = asked.join(table, on="word", how="left", maintain_order="left")
     notes = [
-        next(filter(None, (scorer.lack(word, x) for x in scorer.labels if score is None)), None)
+        _why_unscored(scorer, word) if score is None else None
         for word, score in asked.select("word", "score").iter_rows()
     ]
     return asked.with_columns(note=pl.Series(notes, dtype=pl.String))
+
+
+def _why_unscored(scorer: Scorer, word: str) -> str | None:
+    reasons = (scorer.why_unscored(word, label) for label in scorer.labels)
+    return next(filter(None, reasons), None)
 
 
 def _unflagged(table: pl.DataFrame) -> pl.DataFrame:
     if total := table["flag"].count():
         found = table["flag"].drop_nulls().value_counts().sort("flag")
         kinds = ", ".join(f"{flag}: {n:,}" for flag, n in found.iter_rows())
-        note(f"{counted(total, 'flagged word')} set aside ({kinds}).", "--all shows them.")
+        note(
+            f"{counted(total, 'flagged word')} set aside ({kinds}).",
+            Message(Option("all"), " shows them."),
+        )
     return table.filter(pl.col("flag").is_null())

@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thresholds import LEAST_USES
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.tokens import Tokens
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors
 from wordtide.embed.word2vec.settings import Settings
@@ -26,7 +28,7 @@ def swaps(corpus: Corpus, settings: Settings, pool: Workers) -> dict[str, str]:
     train_missing(corpus.store, [models.plan(None)], pool)
     found: dict[str, str] = {}
     for label in later[:: -(1 + (len(later) - 1) // _MOST_PAIRS)]:
-        pairs = traded(Comparison.between(corpus, first, label, {}), models.get(None))
+        pairs = traded(corpus.tokens, [corpus.of(first), corpus.of(label)], models.get(None))
         found = dict(sorted(zip(*pairs, strict=True))) | found
     # "Wherever" and "whenever" may trade places too, but a new spelling changes many words alike.
     edits = {variant: _edit(variant, word) for variant, word in found.items()}
@@ -48,13 +50,15 @@ def _edit(first: str, second: str) -> frozenset[str] | None:
     return frozenset([a + shared, b + shared])
 
 
-def traded(comparison: Comparison, vectors: Vectors) -> tuple[pl.Series, pl.Series]:
+def traded(
+    tokens: Tokens, sides: list[pl.DataFrame], vectors: Vectors
+) -> tuple[pl.Series, pl.Series]:
     """Words one edit apart, with like vectors, whose shares of their joint uses trade places.
 
     The rarer of each pair comes first.
     """
-    ids = comparison.corpus.ids(vectors.words)
-    before, after = (comparison.counts(label)[ids] for label in comparison.labels)
+    ids = tokens.ids(vectors.words)
+    before, after = (tokens.counts(side)[ids] for side in sides)
     table = (
         vectors.words.to_frame().with_row_index("row").filter(pl.col("word").str.len_chars() > 3)
     )
@@ -77,7 +81,7 @@ def traded(comparison: Comparison, vectors: Vectors) -> tuple[pl.Series, pl.Seri
 
     joint = np.minimum(before[a] + before[b], after[a] + after[b])
     odds = (before[a] + 1) * (after[b] + 1) / ((before[b] + 1) * (after[a] + 1))
-    swap = (joint >= 20) & (np.maximum(odds, 1 / odds) >= 4)
+    swap = (joint >= LEAST_USES) & (np.maximum(odds, 1 / odds) >= 4)
     swap[swap] = np.vecdot(vectors.directions[a[swap]], vectors.directions[b[swap]]) > 0.3
     a, b = a[swap], b[swap]
     alike = (vectors.nearest(b, 10)[0] == a[:, None]).any(axis=1)

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.catalog import QUICK, SIGNIFICANT
+from wordtide.change.methods.catalog import QUICK
 from wordtide.change.methods.scorer import Scorer, default_method, scorer_of
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Measuring
+from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.terms import Term, counts, names_of, parse
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
+from wordtide.private_columns import UNIT
 from wordtide.runtime.feedback import note
 from wordtide.runtime.wording import listing
 
@@ -51,7 +53,7 @@ def _table(scorer: Scorer, words: list[str]) -> pl.DataFrame:
     corpus, sides = comparison.corpus, {label: comparison.of(label) for label in scorer.labels}
     uses = {label: counts(corpus, words, documents) for label, documents in sides.items()}
     for i, word in enumerate(words):
-        notes = {label: scorer.lack(word, label) for label in sides}
+        notes = {label: scorer.why_unscored(word, label) for label in sides}
         first = next((label for label in sides if not notes[label]), None)
         previous = None
         for label, documents in sides.items():
@@ -73,7 +75,7 @@ def _table(scorer: Scorer, words: list[str]) -> pl.DataFrame:
             previous = None if notes[label] else label
             rows.append(row | {"first_slice": first})
     schema = _SCHEMA | _RATES if comparison.group else _SCHEMA
-    table = scorer.followed(pl.DataFrame(rows, schema).fill_nan(None))
+    table = scorer.finish_timeline(pl.DataFrame(rows, schema).fill_nan(None))
     if similarity := scorer.method.similarity:
         table.insert_column(6, (1 - pl.col("score")).alias(similarity))
     return table
@@ -82,6 +84,6 @@ def _table(scorer: Scorer, words: list[str]) -> pl.DataFrame:
 def _rates(term: Term, documents: pl.DataFrame, unit: str) -> list[float]:
     """The ends of the 95% interval of a term's uses per million words."""
     units = with_units(documents, unit).with_columns(_weight=1)
-    sizes = np.bincount(units["_unit"], units["tokens"])
-    uses = np.bincount(placed(term.counted(documents), units)["_unit"], minlength=len(sizes))
+    sizes = np.bincount(units[UNIT], units["tokens"])
+    uses = np.bincount(placed(term.counted(documents), units)[UNIT], minlength=len(sizes))
     return [1e6 * float(end) for end in ratio_interval(uses, sizes, counts=True)]

@@ -2,13 +2,12 @@
 
 import polars as pl
 
-from wordtide.change.flags import misleading
-from wordtide.change.methods.context_test.fold_sums import LEAST_USES
+from wordtide.change.flags import by_author, misleading
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thresholds import LEAST_USES, NEW_TERM_RATIO
 from wordtide.runtime.feedback import note
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
-
-_TIMES = 10  # how much more frequent a word must be on one side
 
 
 def turnover(comparison: Comparison, everything: bool) -> pl.DataFrame:
@@ -22,7 +21,7 @@ def turnover(comparison: Comparison, everything: bool) -> pl.DataFrame:
         # One use is added, so that a word is not missed from a slice too small to expect it in.
         ceiling = 1e6 * (pl.col(f"count_{there}") + 1) / (first if there == "from" else last)
         rare = (pl.col(f"count_{there}") < LEAST_USES) & (pl.col(f"count_{here}") >= LEAST_USES)
-        return rare & (pl.col(f"per_million_{here}") >= _TIMES * ceiling)
+        return rare & (pl.col(f"per_million_{here}") >= NEW_TERM_RATIO * ceiling)
 
     change = (
         pl.when(gone("to", "from"))
@@ -33,12 +32,15 @@ def turnover(comparison: Comparison, everything: bool) -> pl.DataFrame:
     table = pl.DataFrame({"word": corpus.words, "count_from": before, "count_to": after, **rates})
     table = table.select("word", change.alias("change"), pl.exclude("word")).drop_nulls("change")
     # A word is judged where it is common. Its few uses on the other side may well be one author's.
-    old, new = (misleading(corpus, [comparison.of(x)], table["word"]) for x in comparison.labels)
+    old, new = (
+        misleading(corpus.tokens, [by_author(comparison.of(x))], table["word"])
+        for x in comparison.labels
+    )
     table = table.with_columns(flag=new.zip_with(table["change"] == "appears", old))
     if not everything and (flagged := table["flag"].count()):
         note(
             f"{counted(flagged, 'word')} set aside as names or for other flags.",
-            "--all shows them.",
+            Message(Option("all"), " shows them."),
         )
         table = table.filter(pl.col("flag").is_null())
     return table.sort(pl.max_horizontal(list(rates)), "word", descending=[True, False])

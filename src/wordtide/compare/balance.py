@@ -5,17 +5,17 @@ The common mix favours the kinds that every slice has plenty of, which loses the
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from wordtide.compare.style_axes import Style
 from wordtide.compare.units import ENOUGH_UNITS
+from wordtide.private_columns import UNIT
 
 AUTO, NONE = "auto", "none"
 LARGE_GAP = 0.5  # standard deviations between slices, on an axis of style
-# A unit's n uses of a word count as √n. Over a vocabulary, its say grows as this power of its size.
+# A unit's n uses of a word count as √n. Over all words, its mass is this power of its size.
 _GROWTH = 0.75
 _LEAST_SHARE, _LEAST_UNITS = 0.2, 5  # that automatic weights must leave of each slice
 _LEAST_WEIGHT = 0.01
@@ -36,11 +36,11 @@ class Balance:
     def gaps(self, weighed: bool) -> np.ndarray:
         """For each axis, the distance between the slices that lie furthest apart."""
         means = self.style.means(self.unit_mass(int(weighed)))
-        return np.ptp(means[_leading(self.style)], axis=0)
+        return np.ptp(means[_deciding(self.style)], axis=0)
 
     def differing(self, weighed: bool) -> np.ndarray:
         """The axes on which that is large, and more than the luck of few units explains."""
-        luck = np.sqrt(2 * np.mean(1 / self.units(weighed)[_leading(self.style)]))
+        luck = np.sqrt(2 * np.mean(1 / self.units(weighed)[_deciding(self.style)]))
         gaps = self.gaps(weighed)
         order = np.argsort(-gaps)
         return order[gaps[order] > max(LARGE_GAP, 3 * luck)]
@@ -56,9 +56,9 @@ class Balance:
         return (self._by_slice(mass) ** 2 / self._by_slice(mass**2).clip(1e-30)).clip(1e-30)
 
     def unit_mass(self, power: int) -> np.ndarray:
-        """Each unit's say in the test, with the weights to this power."""
+        """Each unit's mass in the test, with the weights to this power."""
         sides = zip(self.style.sides, self.weights, strict=True)
-        return np.concatenate([np.bincount(x["_unit"], mass_of(x) * w**power) for x, w in sides])
+        return np.concatenate([np.bincount(x[UNIT], mass_of(x) * w**power) for x, w in sides])
 
     def _by_slice(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.style.first)
@@ -72,9 +72,9 @@ def balanced(style: Style, by: str) -> Balance:
 
 
 def mass_of(side: pl.DataFrame) -> np.ndarray:
-    """Each document's part of its unit's say."""
+    """Each document's part of its unit's mass."""
     tokens = side["tokens"].to_numpy()
-    return tokens * np.bincount(side["_unit"], tokens).clip(1)[side["_unit"]] ** (_GROWTH - 1)
+    return tokens * np.bincount(side[UNIT], tokens).clip(1)[side[UNIT]] ** (_GROWTH - 1)
 
 
 def mix(sides: list[pl.DataFrame], name: str) -> tuple[pl.Series, list[np.ndarray], np.ndarray]:
@@ -86,7 +86,7 @@ def mix(sides: list[pl.DataFrame], name: str) -> tuple[pl.Series, list[np.ndarra
     return values, codes, np.array(mass)
 
 
-def _leading(style: Style) -> np.ndarray:
+def _deciding(style: Style) -> np.ndarray:
     """The slices that decide the common mix. One with a handful of units only follows."""
     enough = np.bincount(style.slice) >= ENOUGH_UNITS
     return enough if enough.sum() >= 2 else np.ones_like(enough)
@@ -96,8 +96,8 @@ def _by_column(even: Balance) -> Balance:
     style = even.style
     _, codes, mass = mix(style.sides, even.by)
     inverse = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 0)
-    leading = _leading(style)
-    common = (mass[leading] > 0).all(axis=0) / inverse[leading].sum(axis=0).clip(1e-30)
+    deciding = _deciding(style)
+    common = (mass[deciding] > 0).all(axis=0) / inverse[deciding].sum(axis=0).clip(1e-30)
     if not common.any():
         return Balance(even.by, style, even.weights, possible=False)
     weights = [(common * row)[code] for row, code in zip(inverse, codes, strict=True)]
@@ -106,51 +106,55 @@ def _by_column(even: Balance) -> Balance:
 
 def _by_style(even: Balance) -> Balance:
     """Balance each axis in turn, unless the slices overlap too little on it."""
-    best, style, leading = even, even.style, _leading(even.style)
+    best, style, deciding = even, even.style, _deciding(even.style)
     for axis in range(style.places.shape[1]):
         axes = (*best.axes, axis)
-        fit = partial(_overlap, style, axes, even.unit_mass(0))
-        of_unit = style.corpus.store.keyed_array("weights", [style.key, axes], fit)
+        of_unit = style.corpus.store.cached_array(
+            _overlap_weights, style.places[:, axes], style.slice, deciding, even.unit_mass(0)
+        )
         weights = [
-            _scaled(side, _scaled(side, of_unit[first:][side["_unit"]]).clip(_LEAST_WEIGHT))
+            _scaled(side, _scaled(side, of_unit[first:][side[UNIT]]).clip(_LEAST_WEIGHT))
             for first, side in zip(style.first, style.sides, strict=True)
         ]
         tried = Balance(AUTO, style, weights, axes)
         if (
-            tried.shares()[leading].min() >= _LEAST_SHARE
-            and tried.units()[leading].min() >= _LEAST_UNITS
+            tried.shares()[deciding].min() >= _LEAST_SHARE
+            and tried.units()[deciding].min() >= _LEAST_UNITS
             and tried.gaps(True)[list(axes)].max() <= LARGE_GAP
         ):
             best = tried
     return best
 
 
-def _overlap(style: Style, axes: tuple[int, ...], mass: np.ndarray) -> np.ndarray:
+def _overlap_weights(
+    places: np.ndarray, slice_of: np.ndarray, deciding: np.ndarray, mass: np.ndarray
+) -> np.ndarray:
     """A unit weighs the harmonic mean of its chances of being in each slice, over its own chance.
 
     With two slices, that is its chance of being in the other.
     """
     from scipy.special import log_softmax, logsumexp
 
-    x = np.c_[np.ones(len(mass)), style.places[:, axes]]
-    slopes, leading, weights = _slopes(x, style, mass), _leading(style), []
-    for n, part in enumerate(np.split(x, style.first[1:])):
+    x = np.c_[np.ones(len(mass)), places]
+    first = np.searchsorted(slice_of, range(len(deciding)))
+    slopes, weights = _slopes(x, slice_of, first, mass), []
+    for n, part in enumerate(np.split(x, first[1:])):
         chances = log_softmax(part @ slopes, axis=1)
-        logs = -logsumexp(-chances[:, leading], axis=1) - chances[:, n]
+        logs = -logsumexp(-chances[:, deciding], axis=1) - chances[:, n]
         weights.append(np.exp(logs - logs.max()))
     return np.concatenate(weights)
 
 
-def _slopes(x: np.ndarray, style: Style, mass: np.ndarray) -> np.ndarray:
+def _slopes(x: np.ndarray, slice_of: np.ndarray, first: np.ndarray, mass: np.ndarray) -> np.ndarray:
     """Logistic regression of the slice on `x`. Of very many units, an even sample is enough."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    slices = len(style.first)
-    step = -(-np.bincount(style.slice) // max(100, _FIT_CELLS // slices**2))[style.slice]
-    taken = (np.arange(len(x)) - style.first[style.slice]) % step == 0
+    slices = len(first)
+    step = -(-np.bincount(slice_of) // max(100, _FIT_CELLS // slices**2))[slice_of]
+    taken = (np.arange(len(x)) - first[slice_of]) % step == 0
     x, mass = x[taken], (mass * step)[taken]
-    truth = (style.slice[taken, None] == np.arange(slices)) * (mass / mass.sum())[:, None]
+    truth = (slice_of[taken, None] == np.arange(slices)) * (mass / mass.sum())[:, None]
     ridge = np.r_[0, np.full(x.shape[1] - 1, _RIDGE / len(x))][:, None]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

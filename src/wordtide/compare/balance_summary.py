@@ -10,15 +10,17 @@ from wordtide.compare.comparison import Comparison
 from wordtide.compare.style_axes import Style
 from wordtide.corpus.columns.selection import public
 from wordtide.output.result import Result
+from wordtide.private_columns import UNIT
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Command, Message, Option, Text
 from wordtide.runtime.wording import plural
 
 _WORDS, _DOCUMENTS, _VALUES = 8, 3, 6  # that are shown
 _FOLLOWS = 0.1  # of an axis's variance, that a column must explain to be named
 _LITTLE = 1 / 3  # of a sample
 _NO_KINDS = ("id", "title", "author", "source", "slice", "tokens", "year", "iso_date")
-_LOOK = "wordtide balance shows how they differ."
+_LOOK = Message(Command("wordtide balance"), " shows how they differ.")
 _SCHEMA = pl.Schema(
     {"axis": pl.Int64, "gap": pl.Float64, "gap_balanced": pl.Float64, "follows": pl.String}
     | dict.fromkeys(["words_low", "words_high", "documents_low", "documents_high"], pl.String)
@@ -34,14 +36,14 @@ def facts(comparison: Comparison) -> dict[str, Any]:
     return {"balance": balance.by, "axes": len(balance.axes), "kept": kept}
 
 
-def describe(comparison: Comparison, advice: str = _LOOK) -> None:
+def describe(comparison: Comparison, advice: Text = _LOOK) -> None:
     """Say what the weights did, and warn of what they left."""
     balance, labels = comparison.balance, comparison.labels
     if not balance.possible:
         raise WordtideError(
             f'Nothing can be balanced: the slices do not overlap in "{balance.by}". No value of '
             f"it is found in {'both ' + ' and '.join(labels) if len(labels) == 2 else 'them all'}.",
-            advice="Give another column, or --balance auto.",
+            advice=Message("Give another column, or ", Option("balance", "auto"), "."),
             about="balance",
         )
     if balance.by == NONE:
@@ -56,8 +58,10 @@ def describe(comparison: Comparison, advice: str = _LOOK) -> None:
         )
         if settled := [axis for axis in balance.differing(False) if axis not in left]:
             warn(f"The slices differ in kind{_apart(balance, settled[0])}. {said}", advice)
+        elif shares.min() < _LITTLE:
+            warn(said)
         else:
-            (warn if shares.min() < _LITTLE else note)(said)
+            note(said)
     elif not left:
         note(f"The slices were not balanced: they have too few units ({plural(comparison.unit)}).")
     if left:
@@ -71,7 +75,7 @@ def describe(comparison: Comparison, advice: str = _LOOK) -> None:
     return None
 
 
-def caution(comparison: Comparison, why: str, advice: str = _LOOK) -> None:
+def caution(comparison: Comparison, why: str, advice: Text = _LOOK) -> None:
     """Warn of a large difference in kind, for a result that takes no account of it."""
     balance = comparison.balance
     if len(axes := balance.differing(False)):
@@ -106,7 +110,7 @@ def table(comparison: Comparison) -> Result:
 
 
 def places(comparison: Comparison) -> pl.DataFrame:
-    """A row for each unit and axis: the unit's place, its say in the test, and its weight."""
+    """A row for each unit and axis: the unit's place, its mass in the test, and its weight."""
     balance, style = comparison.balance, comparison.balance.style
     describe(comparison, "")
     mass = balance.unit_mass(0)
@@ -140,7 +144,7 @@ def _remaining(shares: np.ndarray, labels: list[str]) -> str:
 def _names(style: Style) -> pl.Series:
     """Each unit, by its longest document."""
     name = pl.coalesce("title", "id").sort_by("tokens", "id").last().str.replace_all(r"\s+", " ")
-    return pl.concat(x.group_by("_unit").agg(name=name).sort("_unit")["name"] for x in style.sides)
+    return pl.concat(x.group_by(UNIT).agg(name=name).sort(UNIT)["name"] for x in style.sides)
 
 
 def _kinds(style: Style) -> list[str]:
@@ -158,7 +162,7 @@ def _kinds(style: Style) -> list[str]:
 def _explained(style: Style, name: str) -> np.ndarray:
     """The share of each axis's variance within the slices that a column explains (adjusted R²)."""
     sides = [
-        side.select(name, slice_=n, unit_=pl.col("_unit") + int(first), size_="tokens")
+        side.select(name, slice_=n, unit_=pl.col(UNIT) + int(first), size_="tokens")
         for n, (first, side) in enumerate(zip(style.first, style.sides, strict=True))
     ]
     # A unit has the value that most of its text has.
@@ -183,11 +187,11 @@ def _describe_mix(comparison: Comparison, name: str) -> None:
         for i in np.argsort(-moved, kind="stable")
         if shares[:, i].max() >= min(0.005, shares.max())
     ]
-    more = f", and {len(parts) - _VALUES:,} more" * (len(parts) > _VALUES)
+    more = f", and {len(parts) - _VALUES:,} more" if len(parts) > _VALUES else ""
     note(f"The mix of {name}: {', '.join(parts[:_VALUES])}{more}.")
 
 
 def describe_weights(comparison: Comparison) -> None:
-    """The same, for a question that is not balanced unless that was asked for."""
+    """Say what the weights did, for a question that is balanced only on request."""
     if comparison.is_weighted:
         describe(comparison)

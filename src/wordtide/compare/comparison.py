@@ -15,6 +15,7 @@ from wordtide.compare.style_axes import Style
 from wordtide.compare.units import ENOUGH_UNITS, with_units
 from wordtide.corpus.columns.selection import column, conditions, natural
 from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
+from wordtide.private_columns import NAMED_AUTHOR, UNIT, WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import concerning, note, warn
 from wordtide.runtime.wording import counted, listing
@@ -42,8 +43,8 @@ class Comparison:
             ]
             if empty := [x for x in named if x and x not in held]:
                 raise NotFoundError(
-                    f"Slice {empty[0]} has too little text that meets the conditions.\n"
-                    f"The slices that have enough are {listing(held)}."
+                    f"Slice {empty[0]} has too little text that meets the conditions.",
+                    advice=f"The slices that have enough are {listing(held)}.",
                 )
             others = [x for x in held if x not in named]
             pair = named[0] or others[0], named[1] or others[-1]
@@ -57,7 +58,8 @@ class Comparison:
         if len(labels) < least:
             raise WordtideError(
                 f"The documents with {listing(conditions(options.get('where')))} give enough text "
-                f"in {counted(len(labels), 'slice')}, and this needs {least}.\nKeep more of them."
+                f"in {counted(len(labels), 'slice')}, and this needs {least}.",
+                advice="Keep more of them.",
             )
         return cls(corpus, labels, cast(Measuring, options))
 
@@ -78,7 +80,8 @@ class Comparison:
         if not 0 < len(values) <= MOST_GROUPS:
             raise WordtideError(
                 f'The column "{name}" has {counted(len(values), "value")} here, and 1 to '
-                f"{MOST_GROUPS} can be followed.\nGive another column, or keep only some documents."
+                f"{MOST_GROUPS} can be followed.",
+                advice="Give another column, or keep only some documents.",
             )
         if missing := cells.null_count():
             note(f"{counted(missing, 'document')} with no {name} left out.")
@@ -90,11 +93,13 @@ class Comparison:
                 table = ask(replace(self, labels=labels, group=(name, value)))
             tables.append(table.insert_column(1, pl.lit(value).alias("group")))
         if not tables:
-            raise WordtideError(f"No {name} has enough text in any slice.\nGive another column.")
+            raise WordtideError(
+                f"No {name} has enough text in any slice.", advice="Give another column."
+            )
         return named(pl.concat(tables), name)
 
     def spanned(self) -> Self:
-        """The same comparison, with the same unit, through the slices between its two as well."""
+        """This comparison, with its unit, through the slices between its two as well."""
         labels = self.throughout(self.corpus, self.options).labels
         first, last = sorted(map(labels.index, self.labels))
         options: Measuring = {**self.options, "unit": self.unit}
@@ -107,7 +112,9 @@ class Comparison:
         if (asked := self.options.get("unit")) is not None:
             special = asked in ("document", "block") and asked not in documents.columns
             return asked if special else column(documents, asked)
-        sizes = [(x["_author"].drop_nulls().n_unique(), len(x)) for x in map(self.of, self.labels)]
+        sizes = [
+            (x[NAMED_AUTHOR].drop_nulls().n_unique(), len(x)) for x in map(self.of, self.labels)
+        ]
         enough = (np.reshape(sizes, (-1, 2)) >= ENOUGH_UNITS).sum(axis=0)
         needed = min(len(self.labels), max(2, len(self.labels) / 2))
         return "author" if enough[0] >= needed else "document" if enough[1] >= needed else "block"
@@ -133,7 +140,7 @@ class Comparison:
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        """The same, of all its slices."""
+        """The documents that count, in all its slices."""
         kept = self.corpus.of(where=self.options.get("where"))
         if self.group:
             kept = kept.filter(pl.col(self.group[0]).cast(pl.String) == self.group[1])
@@ -142,10 +149,10 @@ class Comparison:
         return kept.filter(pl.col("slice").is_in(self.labels))
 
     def units(self, label: str) -> pl.DataFrame:
-        """The same, each with its `_unit` and `_weight`, less those that weigh nothing."""
+        """A slice's documents with their units and weights, less those that weigh nothing."""
         n = self.labels.index(label)
         side = self.balance.style.sides[n].with_columns(_weight=self.balance.weights[n].round(4))
-        return side.filter(pl.col("_weight") > 0).with_columns(pl.col("_unit").rank("dense") - 1)
+        return side.filter(pl.col(WEIGHT) > 0).with_columns(pl.col(UNIT).rank("dense") - 1)
 
     def counts(self, label: str) -> np.ndarray:
         return self.corpus.counts(self.of(label))

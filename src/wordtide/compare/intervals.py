@@ -2,7 +2,7 @@
 
 Where a few authors wrote most of the text, a bootstrap is too narrow and a jackknife too wide,
 since each rests on those few. So the spread of the units' own ratios is learnt from all of them,
-as in a random-effects model, and the jackknife has a small say, for a large unit that is unlike
+as in a random-effects model, and the jackknife has a small part, for a large unit that is unlike
 the rest. The quantile is Student's, on the effective number of units.
 """
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from wordtide.concepts import named_terms
 from wordtide.concepts.definition import Concept
-from wordtide.concepts.mean_contexts import Blend, Company, contexts, nearness
+from wordtide.concepts.mean_contexts import Blend, MeanContexts, contexts, nearness
 from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Plan
 from wordtide.embed.vectors import Vectors
@@ -48,7 +48,7 @@ class Space:
         return found
 
     @cached_property
-    def contexts(self) -> Company | None:
+    def contexts(self) -> MeanContexts | None:
         if self.vectors is None or self.plan is None:
             return None
         return contexts(self.corpus, self.vectors, self.plan.documents)

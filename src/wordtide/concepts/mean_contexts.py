@@ -7,24 +7,27 @@ several folds of the text, so that halves of the text can show how sure a result
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from wordtide.compare.units import units_key, with_units
+from wordtide.compare.units import with_units
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.tokens import Tokens, token_places
+from wordtide.embed.contexts.vocabulary_sums import unweighted_sums
 from wordtide.embed.vectors import Vectors, unit
-from wordtide.runtime.feedback import progress
-from wordtide.runtime.threads import workers
+from wordtide.private_columns import UNIT
 
 REACH, _FOLDS = 10, 8
 _WHITENING = 0.1  # the power of each axis's variance that divides it, so that none rules alone
-_TRAINED = 0.1  # the say of the trained vector itself
+_TRAINED = 0.1  # the weight of the trained vector itself
 _DOUBT = 2  # a word's nearness shrinks by n / (n + this), since a few uses may be near by luck
-_BLAND = 0.45  # and by half at this share of the median length: "the" keeps all company alike
+_UNSPECIFIC = (
+    0.45  # and by half at this share of the median length: "the" stands beside all words alike
+)
 
 Blend = tuple[np.ndarray, np.ndarray]  # rows of the vectors, and their weights in one seed
 
@@ -36,7 +39,7 @@ def nearness(directions: np.ndarray, seeds: list[Blend]) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Company:
+class MeanContexts:
     vectors: Vectors
     layers: np.ndarray  # [the whole and then each fold, word, dimension]
 
@@ -44,7 +47,7 @@ class Company:
     def _trust(self) -> np.ndarray:
         lengths = np.linalg.norm(self.layers[0].astype(float), axis=1) + 1e-9
         counts = self.vectors.counts
-        return counts / (counts + _DOUBT) / (1 + (_BLAND * np.median(lengths) / lengths) ** 4)
+        return counts / (counts + _DOUBT) / (1 + (_UNSPECIFIC * np.median(lengths) / lengths) ** 4)
 
     def scores(self, seeds: list[Blend]) -> np.ndarray:
         """How near each word is to the seeds."""
@@ -90,41 +93,21 @@ def _scores(
     return cosines.max(axis=0) * used * trust
 
 
-def contexts(corpus: Corpus, vectors: Vectors, documents: pl.DataFrame) -> Company:
+def contexts(corpus: Corpus, vectors: Vectors, documents: pl.DataFrame) -> MeanContexts:
     """Those of the words of `vectors`, in the documents that they were trained on."""
     units = with_units(documents, "document" if len(documents) >= 4 * _FOLDS else "block")
-    key = [vectors.key, units_key(units), REACH, _WHITENING]
-    layers = corpus.store.keyed_stack(
-        "company", key, 1 + _FOLDS, lambda: _layers(_sums(corpus, vectors, units), vectors.counts)
+    layers = corpus.store.cached_stack(
+        _mean_contexts, corpus.tokens, token_places(units, UNIT), vectors, layers=1 + _FOLDS
     )
-    return Company(vectors, layers)
+    return MeanContexts(vectors, layers)
 
 
-def _sums(corpus: Corpus, vectors: Vectors, units: pl.DataFrame) -> np.ndarray:
-    from wordtide.concepts.kernel import add_windows
-    from wordtide.embed.word2vec.simd import matrix
-
-    shares = vectors.counts / vectors.counts.sum()
+def _mean_contexts(tokens: Tokens, units: pl.DataFrame, vectors: Vectors) -> Iterator[np.ndarray]:
+    """Of the whole and then of each fold, a little whitened. The folds add up to the whole."""
+    counts = vectors.counts
     weighed = vectors.values * vectors.weights[:, None]
-    table, sums = matrix(*weighed.shape), matrix(_FOLDS * len(weighed), weighed.shape[1])
-    table["values"] = weighed - shares @ weighed
-    row_of = corpus.row_of(corpus.ids(vectors.words))
-    total = int(units["tokens"].sum())
-    with progress("Reading each word's contexts", total) as advance, workers() as pool:
-        for some, tokens in corpus.scan(units):
-            rows = row_of[tokens]
-            edges = np.append(0, some["tokens"].cum_sum())
-            edges -= np.searchsorted(np.flatnonzero(rows < 0), edges)
-            spans, fold = np.c_[edges[:-1], edges[1:]], some["_unit"].to_numpy() % _FOLDS
-            add = partial(add_windows, rows[rows >= 0], table, REACH)
-            folds = [spans[fold == i] for i in range(_FOLDS)]
-            list(pool.executor.map(add, folds, np.split(sums, _FOLDS)))
-            advance(len(tokens))
-    return sums["values"].reshape(_FOLDS, *weighed.shape)
-
-
-def _layers(sums: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
-    """Means, a little whitened. The folds add up to the whole."""
+    centred = weighed - counts / counts.sum() @ weighed
+    sums = unweighted_sums(tokens, units, vectors.words, centred, REACH, _FOLDS)
     sums /= counts[:, None].astype(np.float32)
     whole = sums.sum(axis=0)
     variances, axes = np.linalg.eigh(np.cov(whole.T))

@@ -332,10 +332,6 @@ class Corpus:
         id_ = self.ids([word])[0]
         return int(self.counts(documents)[id_]) if id_ >= 0 else 0
 
-    def key(self, documents: pl.DataFrame) -> list[str | None]:
-        """A cache key for an array over the vocabulary that depends on these documents."""
-        return [self.store.manifest["corpus"]["vocabulary"], self.entries.key, text_key(documents)]
-
     def text(self, id_: str) -> str:
         return read_texts(self.store, self.document(id_))[0]
 

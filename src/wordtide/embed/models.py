@@ -12,7 +12,9 @@ from wordtide.corpus.search.terms import parse
 from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.vectors import Vectors
 from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
+from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.wording import counted
 from wordtide.store import MANIFEST, fingerprint
 
@@ -60,7 +62,7 @@ class Models:
 
     def plan(self, label: str | None) -> Plan:
         if label not in self._plans:
-            documents = _balanced(self.corpus.kept) if label is None else self.corpus.of(label)
+            documents = _even_sample(self.corpus.kept) if label is None else self.corpus.of(label)
             recipe = asdict(self.settings) | self.corpus.tokenizer.recipe
             del recipe["joint"], recipe["pooled"]
             size, rules = int(documents["tokens"].sum()), self.corpus.tokenizer.rules
@@ -109,49 +111,46 @@ class Models:
         )
 
     def too_rare(self, word: str, label: str | None) -> NotFoundError:
-        wider = "" if label is None else f"{self.corpus.widen()} or "
-        return NotFoundError(
-            f'"{word}" {self.rarity(word, label)}.', advice=f"Try {wider}a lower --min-count."
-        )
+        wider = "" if label is None else Message(self.corpus.widen(), " or ")
+        advice = Message("Try ", wider, "a lower ", Option("min_count"), ".")
+        return NotFoundError(f'"{word}" {self.rarity(word, label)}.', advice=advice)
 
     def too_little(self, label: str | None, more: str = "") -> WordtideError:
         """Why there can be no model."""
         if label is not None and label not in self.corpus.usable_slices:
             return self.corpus.too_small(label, more)
         size = counted(int(self.plan(label).documents["tokens"].sum()), "word")
-        place, remedy = (
-            ("The corpus", "more text")
-            if label is None
-            else (f"Slice {label}", self.corpus.widen())
-        )
+        place = "The corpus" if label is None else f"Slice {label}"
+        remedy = "more text" if label is None else self.corpus.widen()
         return WordtideError(
             f"{place} holds {size}, and a model needs words that occur {self.settings.min_count} "
             f"times.{more}",
-            advice=f"Try {remedy} or a lower --min-count.",
+            advice=Message("Try ", remedy, " or a lower ", Option("min_count"), "."),
             about="size" if label else "texts",
         )
 
     def _why_missing(self, label: str | None) -> WordtideError:
         if not self.can_learn(label):
             return self.too_little(label)
-        command = f"wordtide train {self.store.name}{self.settings.flags()}"
-        command += "".join(
-            f" --{x} auto|FILE" for x, given in asdict(self.corpus.entries).items() if given
-        )
-        if label is None and not self.settings.pooled:
-            command = command.replace(" --no-pooled", "")
-            cause = "This needs the pooled model, which was left out of training."
+        settings = self.settings
+        if label is None and not settings.pooled:
+            settings = replace(settings, pooled=True)
+            cause = Message("This needs the pooled model, which was left out of training.")
         else:
             state = "for its present documents" if self.store.manifest["models"] else "yet"
-            cause = f"{self.store.name} does not have {self.plan(label).name} {state}."
-        return WordtideError(cause, advice=f"Run: {command}", about="models")
+            cause = Message(self.store.name, f" does not have {self.plan(label).name} {state}.")
+        entries = [
+            Option(x, "auto|FILE") for x, given in asdict(self.corpus.entries).items() if given
+        ]
+        command = Command("wordtide train", self.store.name, *settings.options(), *entries)
+        return WordtideError(cause, advice=Message("Run: ", command), about="models")
 
 
-def _balanced(documents: pl.DataFrame) -> pl.DataFrame:
+def _even_sample(documents: pl.DataFrame) -> pl.DataFrame:
     """All the documents or, of a very large corpus, about as much text from every slice."""
     if documents["tokens"].sum() <= POOLED_TOKENS:
         return documents
     # Digests are a fixed random order. Taking turns by tokens so far fills the slices evenly.
     so_far = (pl.col("tokens").cum_sum() - pl.col("tokens")).over("slice")
-    in_turn = documents.sort("_digest", "id").sort(so_far, maintain_order=True)
+    in_turn = documents.sort(DIGEST, "id").sort(so_far, maintain_order=True)
     return in_turn.filter(pl.col("tokens").cum_sum() - pl.col("tokens") < POOLED_TOKENS)

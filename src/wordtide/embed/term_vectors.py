@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.search.terms import Term, parse
-from wordtide.corpus.search.uses import windows
+from wordtide.corpus.tokens import Tokens, token_places
+from wordtide.embed.contexts.windows import Windows, by_group
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
-from wordtide.store import fingerprint
+from wordtide.private_columns import DIGEST
 
 _REACH = 5
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between whole numbers
@@ -33,7 +34,6 @@ def vectors_with(models: Models, label: str | None, name: str) -> Vectors:
         pl.concat([vectors.words.gather(others), pl.Series([term.name])]),
         np.vstack([vectors.values[others], unit(vector).astype(np.float32)]),
         np.append(vectors.counts[others], 0),
-        fingerprint(vectors.key, term.name),
     )
 
 
@@ -42,36 +42,42 @@ def _from_contexts(models: Models, label: str | None, term: Term) -> np.ndarray:
 
     These are the "à la carte" embeddings of Khodak and others (2018).
     """
-    from scipy import sparse
-
     corpus, vectors, documents = models.corpus, models.get(label), models.plan(label).documents
-    around = np.pad(vectors.directions * vectors.weights[:, None], ((0, 1), (0, 0)))
-    row_of = corpus.row_of(corpus.ids(vectors.words)) % len(around)  # -1 is the row of zeros
-
-    def fit() -> np.ndarray:
-        size, steps = min(_WORDS, len(vectors.words)), np.arange(-_REACH, _REACH + 1)
-        chance = np.zeros(len(around))
-        chance[:size] = _EACH / vectors.counts[:size]
-        company = sparse.csr_array((size, len(around)))
-        for some, tokens in corpus.scan(documents):
-            rows, lengths = row_of[tokens], some["tokens"].to_numpy()
-            own, starts = np.arange(len(some)).repeat(lengths), lengths.cumsum() - lengths
-            # A draw follows from a text and a place in it, whatever the order of reading.
-            offsets = some["_digest"].str.head(6).str.to_integer(base=16).to_numpy() - starts
-            at = np.flatnonzero((np.arange(len(rows)) + offsets[own]) * _GOLDEN % 1 < chance[rows])
-            beside = at[:, None] + steps[steps != 0]
-            place = beside - starts[own[at], None]
-            inside = (place >= 0) & (place < lengths[own[at], None])
-            near = np.where(inside, rows.take(beside, mode="clip"), len(around) - 1).ravel()
-            pairs = rows[at].repeat(2 * _REACH), near
-            company += sparse.csr_array((np.ones(len(near)), pairs), company.shape)
-        means = company @ around / company.sum(axis=1).clip(1)[:, None]
-        inputs = np.c_[means, np.ones(size)]
-        ridge = 1e-3 * means.var(axis=0).sum() * size * np.eye(inputs.shape[1])
-        ridge[-1, -1] = 0
-        return np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ vectors.directions[:size])
-
     uses = term.uses(documents)
-    rows = row_of[windows(corpus, uses.gather_every(-(-len(uses) // _MOST_USES)), _REACH)]
-    mean = np.bincount(rows.ravel(), minlength=len(around)) @ around / rows.size
-    return np.append(mean, 1) @ corpus.store.keyed_array("induction", [vectors.key, _GOLDEN], fit)
+    sample = uses.gather_every(-(-len(uses) // _MOST_USES))
+    row_of = corpus.row_of(corpus.ids(vectors.words))
+    windows = Windows.of_uses(corpus, sample, _REACH).renumbered(row_of, len(vectors.words))
+    weights = np.full((1, len(sample)), 1 / windows.words.size)
+    mean = windows.summed(_context_words(vectors)).sums(weights)[0]
+    induction = corpus.store.cached_array(
+        _induction, corpus.tokens, token_places(documents), vectors
+    )
+    return np.append(mean, 1) @ induction
+
+
+def _context_words(vectors: Vectors) -> np.ndarray:
+    """What each word adds to the context of another."""
+    return vectors.directions * vectors.weights[:, None]
+
+
+def _induction(tokens: Tokens, documents: pl.DataFrame, vectors: Vectors) -> np.ndarray:
+    """The linear map, fitted on a sample of the uses of the commonest words."""
+    size, fitted = len(vectors.words), min(_WORDS, len(vectors.words))
+    row_of, context_words = tokens.row_of(tokens.ids(vectors.words)), _context_words(vectors)
+    chance = np.zeros(size + 1)  # the last is for row -1
+    chance[:fitted] = _EACH / vectors.counts[:fitted]
+    sums, uses = np.zeros((fitted, vectors.values.shape[1])), np.zeros(fitted)
+    for some, ids in tokens.scan(documents):
+        rows, lengths = row_of[ids], some["tokens"].to_numpy()
+        # A draw follows from a text and a place in it, whatever the order of reading.
+        seeds = some[DIGEST].str.head(6).str.to_integer(base=16).to_numpy()
+        offsets = (seeds - (lengths.cumsum() - lengths)).repeat(lengths)
+        at = np.flatnonzero((np.arange(len(rows)) + offsets) * _GOLDEN % 1 < chance[rows])
+        contexts = Windows.in_scan(rows, lengths, at, _REACH, size).summed(context_words)
+        sums += contexts.sums(by_group(rows[at], np.ones(len(at)), fitted))
+        uses += np.bincount(rows[at], minlength=fitted)
+    means = sums / (2 * _REACH * uses).clip(1)[:, None]
+    inputs = np.c_[means, np.ones(fitted)]
+    ridge = 1e-3 * means.var(axis=0).sum() * fitted * np.eye(inputs.shape[1])
+    ridge[-1, -1] = 0
+    return np.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ vectors.directions[:fitted])

@@ -12,6 +12,7 @@ import polars as pl
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.messages import FileName, Message
 from wordtide.store import replacing
 
 _AT_ONCE = 20_000  # words
@@ -22,7 +23,10 @@ Record = tuple[bytes, bytes]  # a word, and its numbers as they stand in the fil
 def write_vectors(vectors: Vectors, path: Path) -> None:
     """word2vec's binary format if the name ends in .bin, else its text format."""
     if path.suffix.lower() == ".gz":
-        raise WordtideError(f"Vectors are written unpacked.\nName the file {path.stem}.")
+        raise WordtideError(
+            "Vectors are written unpacked.",
+            advice=Message("Name the file ", FileName(path.stem), "."),
+        )
     with replacing(path) as file:
         file.write(f"{len(vectors.words)} {vectors.values.shape[1]}\n".encode())
         if path.suffix.lower() == ".bin":
@@ -36,7 +40,10 @@ def write_vectors(vectors: Vectors, path: Path) -> None:
 def read_vectors(path: Path, tokenizer: Tokenizer, wanted: pl.Series) -> Vectors:
     """The vectors of the `wanted` words. Where the file has both, "bank" goes before "Bank"."""
     if not path.is_file():
-        raise NotFoundError(f"There is no file of vectors at {path}.\nCheck the path.")
+        raise NotFoundError(
+            Message("There is no file of vectors at ", FileName(path), "."),
+            advice="Check the path.",
+        )
     tables, rows = [], []
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
@@ -56,14 +63,18 @@ def read_vectors(path: Path, tokenizer: Tokenizer, wanted: pl.Series) -> Vectors
             raise ValueError("no usable numbers")
     except (ValueError, EOFError, OSError) as error:
         raise WordtideError(
-            f"{path} is not a whole file of word vectors.\nGive word2vec text or binary, GloVe, "
-            "or fastText's .vec (not its .bin), plain or gzipped."
+            Message(FileName(path), " is not a whole file of word vectors."),
+            advice="Give word2vec text or binary, GloVe, "
+            "or fastText's .vec (not its .bin), plain or gzipped.",
         ) from error
     if not rows:
-        raise WordtideError(f"{path} has no word of this study.\nGive vectors of its language.")
+        raise WordtideError(
+            Message(FileName(path), " has no word of this study."),
+            advice="Give vectors of its language.",
+        )
     table = pl.concat(tables).with_row_index("row").sort("changed", "row")
     table = table.unique("word", keep="first").sort("row")
-    return Vectors(table["word"], values[table["row"]], np.zeros(len(table), int), str(path))
+    return Vectors(table["word"], values[table["row"]], np.zeros(len(table), int))
 
 
 def _records(file: BufferedIOBase) -> tuple[bool, Iterator[Record]]:

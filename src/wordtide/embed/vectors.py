@@ -25,7 +25,11 @@ class Vectors:
     words: pl.Series  # most frequent first
     values: np.ndarray
     counts: np.ndarray
-    key: str  # names these very vectors, in cache keys
+    stored_as: str | None = None  # a digest of their model's recipe and of its file's checksum
+
+    @property
+    def cache_key(self) -> object:
+        return self.stored_as or [self.words, self.values, self.counts]
 
     @cached_property
     def directions(self) -> np.ndarray:
@@ -85,3 +89,21 @@ def nearest(
     with workers() as pool:
         list(pool.map(search, range(0, len(queries), step)))
     return found, products
+
+
+def shared(
+    before: Vectors, after: Vectors, words: pl.Series | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows, in each model, of the words that both have."""
+    words = before.words if words is None else words
+    first, second = before.rows(words), after.rows(words)
+    both = (first >= 0) & (second >= 0)
+    return first[both], second[both]
+
+
+def cosine_distances(vectors: np.ndarray) -> np.ndarray:
+    """One minus the cosine, for every pair of rows."""
+    rows = unit(vectors.astype(np.float64))
+    distances = (1 - rows @ rows.T).round(12).clip(0)  # rounded, so that copies are at zero
+    np.fill_diagonal(distances, 0)
+    return distances

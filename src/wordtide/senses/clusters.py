@@ -5,8 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.encoder_test.distances import cosine_distances
-from wordtide.embed.vectors import unit
+from wordtide.embed.vectors import cosine_distances, unit
 
 _MOST_BRANCHES = 40
 _MIN_SHARE, _MIN_USES = 0.03, 4  # of a sense

@@ -9,6 +9,7 @@ from wordtide.corpus.search.uses import shuffled, windows
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.runtime.errors import NotFoundError
 from wordtide.runtime.feedback import note, progress
+from wordtide.runtime.messages import Message
 from wordtide.runtime.wording import counted
 from wordtide.senses.clusters import cluster, name_senses, typicality
 
@@ -26,7 +27,9 @@ def senses(encoder: UseEncoder, term: Term, seed: int) -> pl.DataFrame:
     samples = list(filter(len, drawn))
     if not samples:
         raise NotFoundError(
-            f'"{word}" occurs in no slice.', advice=f"Try {corpus.widen()}.", about="slices"
+            f'"{word}" occurs in no slice.',
+            advice=Message("Try ", corpus.widen(), "."),
+            about="slices",
         )
     uses = pl.concat(samples)
     with progress("Encoding uses", len(uses)) as advance:

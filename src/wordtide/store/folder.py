@@ -396,30 +396,6 @@ class Store:
         key = key_of_call(function, *arguments)
         return self.cache_file(function.__name__.strip("_").replace("_", "-"), key, suffix)
 
-    def keyed_table(
-        self, kind: str, key: object, build: Callable[[], pl.DataFrame]
-    ) -> pl.DataFrame:
-        """The table that `build` makes, computed only once for each `key`."""
-        path = self.cache_file(kind, key, ".parquet")
-        return self._fetch(path, cache.table, lambda file: file_formats.save(file, build()))
-
-    def keyed_array(
-        self, kind: str, key: object, build: Callable[[], np.ndarray], spans: Spans | None = None
-    ) -> np.ndarray:
-        """Like `keyed_table`, for an array, which comes back mapped.
-
-        Whoever reads only some `spans` of a flat array says so, and only those are checked.
-        """
-        path, read = self.cache_file(kind, key, ".npy"), partial(cache.array, spans=spans)
-        return self._fetch(path, read, lambda file: file_formats.save(file, build()))
-
-    def keyed_stack(
-        self, kind: str, key: object, layers: int, build: Callable[[], Iterable[np.ndarray]]
-    ) -> np.ndarray:
-        """Like `keyed_array`, for an array too large for memory, built one layer at a time."""
-        path = self.cache_file(kind, key, ".npy")
-        return self._fetch(path, cache.array, lambda f: file_formats.save_stack(f, layers, build()))
-
     def _fetch(
         self, path: Path, read: Callable[[Path], T], write: Callable[[IO[bytes]], None]
     ) -> T:

@@ -16,16 +16,18 @@ from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Comparing
 from wordtide.compare.units import by_unit, placed
 from wordtide.corpus.search.terms import Term, listed, names_of, parse, term
-from wordtide.corpus.search.uses import windows
-from wordtide.embed.contexts.word_features import REACH, contexts_of
+from wordtide.embed.contexts.windows import Windows
+from wordtide.embed.contexts.word_features import REACH, features_of
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import unit
 from wordtide.output.result import Result
+from wordtide.private_columns import WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import listing
 
-LEAST_USES, LEAST_UNITS = 5, 2
+_SCORED_USES, _SCORED_UNITS = 5, 2  # fewer than a test needs, since the interval shows the doubt
 _SCHEMA = pl.Schema(
     {"word": pl.String, "slice": pl.String}
     | dict.fromkeys(["score", "low", "high", "baseline"], pl.Float64)
@@ -39,53 +41,60 @@ def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> n
     It is in standard deviations of the corpus's running words. Frequent words count for less.
     """
     if not toward:
-        raise WordtideError("There is nothing to associate it with.\nGive some words: --with a,b")
-    corpus, contexts = models.corpus, contexts_of(models)
+        raise WordtideError(
+            "There is nothing to associate it with.",
+            advice=Message("Give some words: ", Option("toward", "a,b")),
+        )
+    corpus, features = models.corpus, features_of(models)
     axis = _pole(models, toward) - (_pole(models, against) if against else 0)
-    along = np.append(contexts.topic @ axis, 0)[contexts.row_of]
+    along = np.append(features.topic @ axis, 0)[features.row_of]
     counts = corpus.counts(corpus.kept)
     spread = np.sqrt(np.cov(along[:-1], fweights=counts))
     if not spread > 1e-6:
-        raise WordtideError("The two poles are the same.\nGive one of them other words.")
+        raise WordtideError("The two poles are the same.", advice="Give one of them other words.")
     return along / spread
 
 
 def _pole(models: Models, queries: Sequence[str]) -> np.ndarray:
     """Each term has one vote, which its words share by their counts."""
-    corpus, contexts, votes, problems = models.corpus, contexts_of(models), [], []
+    corpus, features, votes, problems = models.corpus, features_of(models), [], []
     for query in queries:
         try:
             found = term(corpus, query)
             ids = corpus.ids([found.name]) if found.is_entry else found.members
-            if not len(rows := (rows := contexts.row_of[ids])[rows >= 0]):
+            rows = features.row_of[ids]
+            rows = rows[rows >= 0]
+            if not len(rows):
                 raise models.too_rare(found.name, None)
-            shares = contexts.pooled.counts[rows] if found.is_words else np.ones(len(rows))
-            votes.append(unit(shares @ unit(contexts.topic[rows])))
+            shares = features.pooled.counts[rows] if found.is_words else np.ones(len(rows))
+            votes.append(unit(shares @ unit(features.topic[rows])))
         except NotFoundError as error:
             problems.append(error)
     if not votes:
         raise problems[0]
     for problem in problems:
-        warn(f"Left out of its pole: {problem}")
+        warn(Message("Left out of its pole: ", problem.cause), problem.advice)
     return unit(np.mean(votes, axis=0))
 
 
 def associate(
-    models: Models, queries: Iterable[str], toward: Words, against: Words, by: str | None,
+    models: Models,
+    queries: Iterable[str],
+    toward: Words,
+    against: Words,
+    by: str | None,
     options: Comparing,
-) -> Result:  # fmt: skip
+) -> Result:
     """A row for each term, slice and, with `by`, group."""
     words, poles = names_of(models.corpus, queries), (listed(toward), listed(against))
-    along, comparison = (
-        nearness(models, *poles),
-        Comparison.of_any(models.corpus, as_written(options)),
-    )
+    along = nearness(models, *poles)
+    comparison = Comparison.of_any(models.corpus, as_written(options))
     table = comparison.by_group(by, lambda part: _table(part, words, along))
     if by and len(units := table["unit"].unique().sort()) > 1:
         warn(
             f"The groups' intervals are over different units, {listing(units)}, so their widths "
             "cannot be compared.",
-            "--unit document gives them all one.",
+            Message(Option("unit", "document"), " gives them all one."),
         )
     other = f" than to {listing(poles[1])}" if against else ""
     note(
@@ -108,8 +117,10 @@ def _table(comparison: Comparison, words: Sequence[str], along: np.ndarray) -> p
             units = by_unit(uses, _scores(one, uses, along) - baseline)
             row = {"word": one.name, "slice": label, "baseline": baseline, "unit": comparison.unit}
             row |= {"count": len(uses), "units": len(units)}
-            if len(uses) < LEAST_USES or len(units) < LEAST_UNITS:
-                rows.append(row | {"note": f"needs {LEAST_USES} uses, from {LEAST_UNITS} units"})
+            if len(uses) < _SCORED_USES or len(units) < _SCORED_UNITS:
+                rows.append(
+                    row | {"note": f"needs {_SCORED_USES} uses, from {_SCORED_UNITS} units"}
+                )
                 continue
             sums, mass = units["sum"].to_numpy(), units["mass"].to_numpy()
             low, high = map(float, ratio_interval(sums, mass))
@@ -123,10 +134,10 @@ def leaning(term: Term, uses: pl.DataFrame, along: np.ndarray) -> pl.DataFrame:
 
 
 def _scores(term: Term, uses: pl.DataFrame, along: np.ndarray) -> np.ndarray:
-    ids = windows(term.corpus, uses, REACH)
-    if term.is_words:  # a word that repeats says nothing of its company
-        ids[np.isin(ids, term.members)] = -1
-    return along[ids].sum(axis=1) / (ids >= 0).sum(axis=1).clip(1)
+    windows = Windows.of_uses(term.corpus, uses, REACH)
+    if term.is_words:  # a word that repeats says nothing of its context
+        windows = windows.without(np.isin(windows.words, term.members))
+    return windows.summed(along[:-1, None]).array()[:, 0] / windows.lengths.clip(1)
 
 
 def _baseline(comparison: Comparison, label: str, along: np.ndarray) -> float:
@@ -134,5 +145,5 @@ def _baseline(comparison: Comparison, label: str, along: np.ndarray) -> float:
         return float(comparison.counts(label) @ along[:-1] / comparison.of(label)["tokens"].sum())
     total, units = 0.0, comparison.units(label)
     for some, tokens in comparison.corpus.scan(units):
-        total += along[tokens] @ some["_weight"].to_numpy().repeat(some["tokens"])
-    return total / float(units["_weight"].dot(units["tokens"]) or 1)
+        total += along[tokens] @ some[WEIGHT].to_numpy().repeat(some["tokens"])
+    return total / float(units[WEIGHT].dot(units["tokens"]) or 1)

@@ -10,12 +10,13 @@ from wordtide.compare.balance import NONE
 from wordtide.compare.balance_summary import describe_weights
 from wordtide.compare.comparison import Comparison, as_written
 from wordtide.compare.options import Comparing
-from wordtide.compare.units import placed
+from wordtide.compare.units import placed, with_units
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import Term, term
 from wordtide.corpus.search.uses import extents, windows
 from wordtide.corpus.vocabulary import FILLER
 from wordtide.output.result import Result
+from wordtide.private_columns import ROW, UNIT, USE, WEIGHT
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.wording import counted
@@ -32,7 +33,9 @@ class Window:
     def __post_init__(self) -> None:
         choice("The side", self.side, ("both", "left", "right"))
         if not 1 <= self.reach <= _WIDEST:
-            raise WordtideError(f"The window is {self.reach}. Give 1 to {_WIDEST} words.")
+            raise WordtideError(
+                f"The window is {self.reach}.", advice=f"Give 1 to {_WIDEST} words."
+            )
 
     def __str__(self) -> str:
         side = "on each side" if self.side == "both" else f"to the {self.side}"
@@ -41,9 +44,9 @@ class Window:
     def around(self, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
         """[use, place]: the ids in the window, and -1 beyond a document's ends."""
         ids = windows(corpus, uses, self.reach)
-        return ids[
-            :, self.reach * (self.side == "right") : self.reach * (2 - (self.side == "left"))
-        ]
+        if self.side == "both":
+            return ids
+        return ids[:, : self.reach] if self.side == "left" else ids[:, self.reach :]
 
     def holding(self, uses: pl.DataFrame, other: Term) -> pl.DataFrame:
         """The uses that have a use of another term in their window."""
@@ -57,13 +60,20 @@ class Window:
             np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
             for edge in (starts - self.reach, ends)
         )
-        return uses.filter(left * (self.side != "right") | right * (self.side != "left"))
+        return uses.filter({"left": left, "right": right, "both": left | right}[self.side])
 
 
 def collocates(
-    corpus: Corpus, query: str, start: Label, end: Label, window: Window, least: int,
-    top: int | None, options: Comparing, by: str | None = None,
-) -> Result:  # fmt: skip
+    corpus: Corpus,
+    query: str,
+    start: Label,
+    end: Label,
+    window: Window,
+    least: int,
+    top: int | None,
+    options: Comparing,
+    by: str | None = None,
+) -> Result:
     """Each slice's collocates, the strongest first or, given a slice, those that rose and fell."""
     found, options = term(corpus, query), as_written(options)
 
@@ -96,7 +106,7 @@ def _changes(
     both = pl.concat(_tables(comparison, term, window))
     if len(comparison.labels) < 2:  # a group of one slice
         warn(f"There is enough text only in {comparison.labels[0]}, so nothing is compared.")
-        return both.drop("^_.*$").with_columns(change=0.0).clear()
+        return both.drop("^_.*$", "units").with_columns(change=0.0, units=both["units"]).clear()
     uses = [len(term.uses(comparison.of(label))) for label in comparison.labels]
     if min(uses) < _FEW:
         label = comparison.labels[uses.index(min(uses))]
@@ -123,19 +133,20 @@ def _changes(
     # Where a word is no collocate at all, it still has a frequency, and the term its uses.
     side = np.tile([0, 1], len(moves))
     table = table.with_columns(
-        pl.col("count", "documents").fill_null(0),
+        pl.col("count", "documents", "units").fill_null(0),
         word=pl.lit(term.name),
         frequency=np.array([comparison.counts(x)[ids] for x in comparison.labels])[
             side, np.arange(len(ids))
         ],
         uses=np.array(uses)[side],
     )
-    return table.select(*both.drop("^_.*$").columns, "change")
+    return table.select(*both.drop("^_.*$", "units").columns, "change", "units")
 
 
 def _tables(comparison: Comparison, term: Term, window: Window) -> list[pl.DataFrame]:
     """`_count`, `_uses` and `_frequency` are weighted; `_rate` is the term's share of the text."""
     describe_weights(comparison)
+    note(f"The independent unit is the {comparison.unit}.")
     return [_table(comparison, label, term, window) for label in comparison.labels]
 
 
@@ -143,37 +154,58 @@ def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl
     corpus, units = comparison.corpus, comparison.units(label)
     uses = term.uses(comparison.of(label))
     weights = np.zeros(len(uses))
-    weighed = placed(uses.with_row_index("_use"), units)
-    weights[weighed["_use"]] = weighed["_weight"]
+    weighed = placed(uses.with_row_index(USE), units)
+    weights[weighed[USE]] = weighed[WEIGHT]
+    # Counts are plain, so the units are all of the slice's, even those that weigh nothing.
+    every_unit = with_units(comparison.of(label), comparison.unit).with_columns(
+        pl.lit(1).alias(WEIGHT)
+    )
+    uses = placed(uses, every_unit)
     counts, weighted = np.zeros((2, len(corpus.words) + 1))  # -1 is the last
-    pairs = [np.zeros(0, int)]
-    for first in range(0, len(uses), step := _AT_ONCE // window.reach):
-        ids = window.around(corpus, some := uses.slice(first, step)) % len(counts)
+    in_documents, in_units = [], []
+    step = _AT_ONCE // window.reach
+    for first in range(0, len(uses), step):
+        some = uses.slice(first, step)
+        ids = window.around(corpus, some) % len(counts)
         counts += np.bincount(ids.ravel(), minlength=len(counts))
         weighted += np.bincount(
             ids.ravel(), weights[first : first + step].repeat(ids.shape[1]), len(counts)
         )
-        pairs.append(
-            pl.Series((ids << 32 | some["_row"].to_numpy()[:, None]).ravel()).unique().to_numpy()
-        )
-    documents = np.bincount(
-        pl.Series(np.concatenate(pairs)).unique().to_numpy() >> 32, minlength=len(counts)
-    )
+        in_documents.append(_pairs(ids, some[ROW]))
+        in_units.append(_pairs(ids, some[UNIT]))
+    documents = _holders(in_documents, len(counts))
     met = np.flatnonzero(counts[:-1])
     plain = frequency = comparison.counts(label)
     if comparison.is_weighted:
         frequency = np.zeros(len(plain))
         for some, tokens in corpus.scan(units):
             frequency += np.bincount(
-                tokens, some["_weight"].to_numpy().repeat(some["tokens"]), len(plain)
+                tokens, some[WEIGHT].to_numpy().repeat(some["tokens"]), len(plain)
             )
     dice = 2 * weighted[met] / (weights.sum() + frequency[met]).clip(1e-12)
     table = pl.DataFrame({"collocate": corpus.words.gather(met), "count": counts[met].astype(int)})
     table = table.with_columns(
-        logdice=14 + pl.lit(pl.Series(dice)).replace(0, None).log(2), frequency=plain[met],
-        uses=pl.lit(len(uses), pl.Int64), documents=documents[met], _dice=dice,
-        _count=weighted[met], _uses=weights.sum(), _frequency=frequency[met].astype(float),
+        logdice=14 + pl.lit(pl.Series(dice)).replace(0, None).log(2),
+        frequency=plain[met],
+        uses=pl.lit(len(uses), pl.Int64),
+        documents=documents[met],
+        units=_holders(in_units, len(counts))[met],
+        _dice=dice,
+        _count=weighted[met],
+        _uses=weights.sum(),
+        _frequency=frequency[met].astype(float),
         _rate=weights.sum() / max(frequency.sum(), 1e-12),
-    )  # fmt: skip
+    )
     table = table.filter(pl.col("collocate") != FILLER).sort(-pl.col("_dice"), "collocate")
     return table.select(pl.lit(term.name).alias("word"), pl.lit(label).alias("slice"), pl.all())
+
+
+def _pairs(ids: np.ndarray, holders: pl.Series) -> np.ndarray:
+    """Each distinct pair of a word in a window and that use's document or unit, as one number."""
+    return pl.Series((ids << 32 | holders.to_numpy()[:, None]).ravel()).unique().to_numpy()
+
+
+def _holders(pairs: list[np.ndarray], words: int) -> np.ndarray:
+    """In how many documents or units each word was met, from batches of `_pairs`."""
+    distinct = pl.Series(np.concatenate([np.zeros(0, int), *pairs])).unique().to_numpy()
+    return np.bincount(distinct >> 32, minlength=words)

@@ -13,11 +13,14 @@ from wordtide.embed.vectors import Vectors, nearest
 from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Message, Option
 
 
 def check_k(k: int) -> None:
     if not 1 <= k <= 1000:
-        raise WordtideError(f"--k is {k}. Give a number of neighbours from 1 to 1,000.")
+        raise WordtideError(
+            Message(Option("k"), f" is {k}. Give a number of neighbours from 1 to 1,000.")
+        )
 
 
 def table(models: Models, query: str, slices: Label | Sequence[str | int], k: int) -> Result:
@@ -60,13 +63,3 @@ def listed(vectors: Vectors, words: pl.Series, wanted: np.ndarray, k: int = 5) -
     others = np.flatnonzero((near == rows[:, None]) | (rows[:, None] < 0))
     names = vectors.words.gather(near.ravel()).scatter(others, None).reshape(near.shape)
     return names.arr.to_list().list.drop_nulls().list.head(k).list.join(", ").replace("", None)
-
-
-def shared(
-    before: Vectors, after: Vectors, words: pl.Series | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows, in each model, of the words that both have."""
-    words = before.words if words is None else words
-    first, second = before.rows(words), after.rows(words)
-    both = (first >= 0) & (second >= 0)
-    return first[both], second[both]

@@ -6,15 +6,17 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label, Words
-from wordtide.change.methods.context_test.context_words import most_typical
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.corpus.search.terms import Term, listed
 from wordtide.corpus.search.uses import turns
 from wordtide.embed.models import Models
+from wordtide.private_columns import DAY, ROW
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.feedback import note
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, listing
 from wordtide.usage.association import leaning, nearness
+from wordtide.usage.typical_uses import most_typical
 
 _ORDERS = {
     "typical": "the most typical of their slice against {} first, from different authors. Such "
@@ -37,18 +39,22 @@ def passages(
     """`uses` in their text. `term` is what they are uses of, unless that is a concept."""
     corpus = models.corpus
     if not 0 <= width <= 2000:
-        raise WordtideError(f"--width is {width}. Give a number of characters from 0 to 2,000.")
+        raise WordtideError(
+            Message(Option("width"), f" is {width}. Give a number of characters from 0 to 2,000.")
+        )
     if toward:
         if not term or order:
             raise WordtideError(
-                "--with sets the order of a term's uses.\nGive no --order or concept."
+                Message(Option("toward"), " sets the order of a term's uses."),
+                advice=Message("Give no ", Option("order"), " or concept."),
             )
         other = listed(str(against) if isinstance(against, int) else against)
         near = leaning(term, uses, nearness(models, toward, other))
         opposed = f" as opposed to {listing(other)}" if other else ""
         note(
             f"{counted(len(uses), 'use')}, the nearest to {listing(toward)}{opposed} first, "
-            "from different authors."
+            "from different authors.",
+            kind="order of passages",
         )
         shown = near[turns(corpus, near).arg_sort()].head(top or len(uses))
         return with_sources(corpus, shown, width).with_columns(order=pl.lit("nearest"))
@@ -56,16 +62,17 @@ def passages(
     if order is None:
         contrast = term and len(corpus.usable_slices) > 1 and (against or models.has(None))
         order = "typical" if contrast else "date" if term else "random"
-    choice("--order", order, list(_ORDERS))
-    uses = uses.hstack(corpus.documents.select("slice", "year", "_when")[uses["_row"]])
+    choice(Option("order"), order, list(_ORDERS))
+    uses = uses.hstack(corpus.documents.select("slice", "year", DAY)[uses[ROW]])
     rivals = "the other end of the corpus" if corpus.in_sequence else "another"
     if order == "date":
-        uses = uses.sort("year", "_when", "_row", "position", nulls_last=True)
+        uses = uses.sort("year", DAY, ROW, "position", nulls_last=True)
     elif order == "random":
         uses = uses[np.random.default_rng(models.settings.seed).permutation(len(uses))]
     elif not term:
         raise WordtideError(
-            "A concept's hits have no typical order.", advice="Give --order date or random."
+            "A concept's hits have no typical order.",
+            advice=Message("Give ", Option("order", "date"), " or random."),
         )
     else:
         corpus.require_slices(2)
@@ -87,8 +94,14 @@ def passages(
         )
     shown = uses.head(top or len(uses))
     part = f"{len(shown):,} of " if len(shown) < len(uses) else ""
-    advice = "--order random gives a fair sample." * (order == "typical")
-    note(f"{part}{counted(len(uses), 'use')}, {_ORDERS[order].format(rivals)}.", advice)
+    advice = (
+        Message(Option("order", "random"), " gives a fair sample.") if order == "typical" else ""
+    )
+    note(
+        f"{part}{counted(len(uses), 'use')}, {_ORDERS[order].format(rivals)}.",
+        advice,
+        kind="order of passages",
+    )
     return with_sources(corpus, shown, width).with_columns(order=pl.lit(order))
 
 

@@ -6,26 +6,27 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label
-from wordtide.change.methods.catalog import SIGNIFICANT
 from wordtide.compare.balance_summary import describe_weights
 from wordtide.compare.comparison import Comparison, as_written, named
 from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Comparing
+from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, NEW_TERM_RATIO, SIGNIFICANT
 from wordtide.compare.units import placed
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.corpus.search.terms import parse, term
-from wordtide.corpus.search.uses import windows
 from wordtide.dates.spans import FIRST
-from wordtide.embed.contexts.word_features import REACH, contexts_of, sides_of
+from wordtide.embed.contexts.word_features import (
+    features_of,
+)
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
+from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW, TEXT, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.wording import counted, listing
 from wordtide.usage import spread_leaders
 
-_LEAST_USES, _LEAST_UNITS, _NEW = 20, 4, 10  # a new term is ten times as frequent at the end
 _FEW = 10  # uses that show a group to have taken the later use up, however few its units
 _FOLDS, _CLEAR = 10, 3  # standard errors that must lie between the earlier use and the later
 
@@ -43,28 +44,34 @@ def spread(
     last = len(comparison.labels) - 1
     if not corpus.in_sequence:
         raise WordtideError(
-            "A use spreads through time, and these slices are no sequence in time.\n"
-            "Slice the study into periods."
+            "A use spreads through time, and these slices are no sequence in time.",
+            advice="Slice the study into periods.",
+            about="slices",
         )
     texts = _texts(comparison, by)
-    uses = placed(parse(corpus, word).uses(texts), texts, "_text", "_time")
-    texts = texts.group_by("_text").agg(
-        pl.col("group", "_time", "_unit").first(), pl.col("tokens").sum(),
-        pl.col("_weight").mean(), year=(FIRST // 10_000 + (FIRST % 10_000) / 1232).mean(),
-    )  # fmt: skip
-    texts = texts.sort("_text").with_columns(uses=np.bincount(uses["_text"], minlength=len(texts)))
+    uses = placed(parse(corpus, word).uses(texts), texts, TEXT, TIME)
+    texts = texts.group_by(TEXT).agg(
+        pl.col("group", TIME, UNIT).first(),
+        pl.col("tokens").sum(),
+        pl.col(WEIGHT).mean(),
+        year=(FIRST // 10_000 + (FIRST % 10_000) / 1232).mean(),
+    )
+    texts = texts.sort(TEXT).with_columns(uses=np.bincount(uses[TEXT], minlength=len(texts)))
     first, final = (
         texts.filter(_time=time).select("uses", "tokens").sum().row(0) for time in (0, last)
     )
-    new = first[0] < _LEAST_USES <= final[0] and final[0] * first[1] >= _NEW * first[0] * final[1]
+    new = (
+        first[0] < LEAST_USES <= final[0]
+        and final[0] * first[1] >= NEW_TERM_RATIO * first[0] * final[1]
+    )
     if new:
         lateness, count = np.ones(len(uses)), pl.col("tokens")
     else:
         _require_uses(comparison, word, texts)
         lateness, count = _lateness(models, uses), pl.col("uses")
-    sums = np.bincount(uses["_text"], lateness, len(texts))
+    sums = np.bincount(uses[TEXT], lateness, len(texts))
     texts = texts.with_columns(
-        value=pl.lit(pl.Series(sums)) / count, mass=count.sqrt() * pl.col("_weight")
+        value=pl.lit(pl.Series(sums)) / count, mass=count.sqrt() * pl.col(WEIGHT)
     )
     texts = texts.filter(count > 0)
     zero, one = _ends(texts, word, comparison.labels, new)
@@ -73,26 +80,39 @@ def spread(
     table = _roles(
         _cells(texts).join(spread_leaders.leaders(texts, models.settings.seed), on="group")
     )
-    late = uses.filter(lateness >= np.median(lateness[uses["_time"] == last]))
-    table = table.join(_earliest(comparison, late, texts), on=["group", "_time"], how="left")
+    late = uses.filter(lateness >= np.median(lateness[uses[TIME] == last]))
+    table = table.join(_earliest(comparison, late, texts), on=["group", TIME], how="left")
     order = pl.col("role").ne_missing("led"), "_adopted", -pl.col("uses").sum().over("group")
-    table = table.sort(*order, natural("group"), "group", "_time", nulls_last=True)
+    table = table.sort(*order, natural("group"), "group", TIME, nulls_last=True)
     labels = pl.Series(comparison.labels)
     _describe(comparison, by, new, table.filter(role="led")["group"].unique(maintain_order=True))
     table = table.select(
-        pl.lit(word).alias("word"), "group", labels.gather(table["_time"]).alias("slice"), "uses",
-        "share", "low", "high", "lead", "p", "role",
-        labels.gather(table["_adopted"]).alias("adopted_in"), "id", "year", "left", "match",
-        "right", "offset",
-    )  # fmt: skip
+        pl.lit(word).alias("word"),
+        "group",
+        labels.gather(table[TIME]).alias("slice"),
+        "uses",
+        "share",
+        "low",
+        "high",
+        "lead",
+        "p",
+        "role",
+        labels.gather(table["_adopted"]).alias("adopted_in"),
+        "id",
+        "year",
+        "left",
+        "match",
+        "right",
+        "offset",
+    )
     whole = _cells(texts.with_columns(group=0))
-    overall = dict(zip(labels.gather(whole["_time"]), whole["share"], strict=True))
+    overall = dict(zip(labels.gather(whole[TIME]), whole["share"], strict=True))
     return Result.of(named(table, by), by=by, new=new, overall=overall)
 
 
 def _roles(cells: pl.DataFrame) -> pl.DataFrame:
     sure = (pl.col("low") > 0) | (pl.col("uses") >= _FEW)
-    adopted = pl.col("_time").filter(pl.col("share") >= 0.5, sure).min().over("group")
+    adopted = pl.col(TIME).filter(pl.col("share") >= 0.5, sure).min().over("group")
     led, when = pl.col("p") < SIGNIFICANT, pl.col("_adopted")
     behind = (pl.col("lead") < 0) | (when > when.filter(led).min())
     follows = led.any() & behind & when.is_not_null()
@@ -114,27 +134,27 @@ def _texts(comparison: Comparison, by: str) -> pl.DataFrame:
     """Documents, where `_text` numbers what one unit wrote for one group in one slice."""
     parts = [comparison.units(x).with_columns(_time=n) for n, x in enumerate(comparison.labels)]
     table = pl.concat(parts).with_columns(
-        group=pl.col("_author" if by == "author" else by).cast(pl.String).replace("", None)
+        group=pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
     )
-    if missing := table.filter(pl.col("group").is_null())["_row"].n_unique():
+    if missing := table.filter(pl.col("group").is_null())[ROW].n_unique():
         warn(f"{counted(missing, 'document')} with no {by} left out.")
     table = table.drop_nulls("group")
     if table["group"].n_unique() < 2:
-        raise WordtideError(f'The column "{by}" does not tell any groups apart.\nGive another.')
-    return table.with_columns(
-        _text=pl.struct("_time", "_unit", "group").rank("dense").cast(int) - 1
-    )
+        raise WordtideError(
+            f'The column "{by}" does not tell any groups apart.', advice="Give another."
+        )
+    return table.with_columns(_text=pl.struct(TIME, UNIT, "group").rank("dense").cast(int) - 1)
 
 
 def _require_uses(comparison: Comparison, word: str, texts: pl.DataFrame) -> None:
     for time in (0, len(comparison.labels) - 1):
         here = texts.filter(pl.col("uses") > 0, _time=time)
-        if here["uses"].sum() < _LEAST_USES or len(here) < _LEAST_UNITS:
+        if here["uses"].sum() < LEAST_USES or len(here) < LEAST_UNITS:
             raise WordtideError(
                 f'"{word}" has {counted(int(here["uses"].sum()), "use")} from '
                 f"{counted(len(here), 'unit')} in slice {comparison.labels[time]}; its earlier "
-                f"and later use each need {_LEAST_USES}, from {_LEAST_UNITS}.\n"
-                "Start or end with another slice."
+                f"and later use each need {LEAST_USES}, from {LEAST_UNITS}.",
+                advice="Start or end with another slice.",
             )
 
 
@@ -143,24 +163,13 @@ def _lateness(models: Models, uses: pl.DataFrame) -> np.ndarray:
 
     The line is drawn without the use's own text, which would otherwise pull it near.
     """
-    from scipy import sparse
-
-    contexts = contexts_of(models)
-    rows = contexts.row_of[windows(models.corpus, uses, REACH)]
-    beside = rows[:, REACH - 1 : REACH], rows[:, REACH : REACH + 1]
-    views = [(rows, contexts.topic), *zip(beside, sides_of(models, plain=False), strict=True)]
-    time, fold = uses["_time"].to_numpy(), (uses["_text"].rank("dense") % _FOLDS).to_numpy()
-    weight = uses.select(pl.col("_weight") / pl.len().over("_text").sqrt()).to_series().to_numpy()
+    contexts = features_of(models).of_uses(models.corpus, uses)
+    time, fold = uses[TIME].to_numpy(), (uses[TEXT].rank("dense") % _FOLDS).to_numpy()
+    weight = uses.select(pl.col(WEIGHT) / pl.len().over(TEXT).sqrt()).to_series().to_numpy()
     others = weight[:, None] * (fold[:, None] != np.arange(_FOLDS))
     pulls = others * (time[:, None] - time @ others / others.sum(axis=0).clip(1e-12))
-    along, lengths = np.zeros((len(uses), _FOLDS)), np.zeros(_FOLDS)
-    for around, vectors in views:
-        met, places = np.unique(around, return_inverse=True)
-        vectors = vectors[met] * (met >= 0)[:, None]
-        use = np.arange(len(uses)).repeat(around.shape[1])
-        company = sparse.csr_array((np.ones(len(use)), (use, places.ravel())))
-        lines = vectors.T @ (company.T @ pulls)
-        along, lengths = along + company @ (vectors @ lines), lengths + np.square(lines).sum(axis=0)
+    lines = contexts.sums(pulls.T).T
+    along, lengths = contexts.along(lines), np.square(lines).sum(axis=0)
     along = (along - np.average(along, axis=0, weights=weight)) / np.sqrt(lengths).clip(1e-12)
     return along[np.arange(len(uses)), fold]
 
@@ -179,18 +188,19 @@ def _ends(texts: pl.DataFrame, word: str, labels: list[str], new: bool) -> tuple
     if not new and not one - zero > _CLEAR * np.sqrt(variance):
         raise WordtideError(
             f'The uses of "{word}" in {labels[-1]} cannot be told from those in {labels[0]}, so it '
-            "has no later use to follow.\nTry other slices, or a word that stands out. Its "
-            "timeline, by the same groups, shows who used it more often, and when."
+            "has no later use to follow.",
+            advice="Try other slices, or a word that stands out. Its "
+            "timeline, by the same groups, shows who used it more often, and when.",
         )
     return zero, one
 
 
 def _cells(texts: pl.DataFrame) -> pl.DataFrame:
     texts = texts.with_columns(
-        sum=pl.col("value") * pl.col("mass"), _cell=pl.struct("group", "_time").rank("dense") - 1
+        sum=pl.col("value") * pl.col("mass"), _cell=pl.struct("group", TIME).rank("dense") - 1
     )
     low, high = ratio_interval(*(texts[name].to_numpy() for name in ("sum", "mass", "_cell")))
-    cells = texts.group_by("_cell", "group", "_time").agg(
+    cells = texts.group_by("_cell", "group", TIME).agg(
         pl.col("uses").sum(), share=pl.col("sum").sum() / pl.col("mass").sum()
     )
     return cells.sort("_cell").with_columns(low=low, high=high).fill_nan(None)
@@ -198,9 +208,9 @@ def _cells(texts: pl.DataFrame) -> pl.DataFrame:
 
 def _earliest(comparison: Comparison, late: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
     """In each group and slice, the first use that is as late as most in the last slice."""
-    dates = comparison.corpus.documents.select("year", "_when")[late["_row"]]
-    late = late.hstack(dates).join(texts.select("_text", "group"), on="_text")
-    first = late.sort("year", "_when", "_row", "position", nulls_last=True).unique(
-        ["group", "_time"], keep="first", maintain_order=True
+    dates = comparison.corpus.documents.select("year", DAY)[late[ROW]]
+    late = late.hstack(dates).join(texts.select(TEXT, "group"), on=TEXT)
+    first = late.sort("year", DAY, ROW, "position", nulls_last=True).unique(
+        ["group", TIME], keep="first", maintain_order=True
     )
-    return first.select("group", "_time").hstack(with_sources(comparison.corpus, first, 100))
+    return first.select("group", TIME).hstack(with_sources(comparison.corpus, first, 100))

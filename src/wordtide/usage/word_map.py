@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wordtide.change.alignment import aligned
+from wordtide.embed.alignment import aligned
 from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
 from wordtide.usage.neighbors import neighbors

@@ -2,44 +2,54 @@
 
 from dataclasses import dataclass
 
-SIGNIFICANT = 0.05
+from wordtide.compare.thresholds import SIGNIFICANT
+
+__all__ = ["METHODS", "QUICK", "SIGNIFICANT", "Method", "Work"]
+
 Work = tuple[str, str, str]  # a reference: what precedes its venue, the venue, and what follows
 
 _ACL = "Proceedings of the {} Annual Meeting of the Association for Computational Linguistics"
 _BENJAMINI = (
     "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing.",
-    *("Journal of the Royal Statistical Society, Series B", ", 57(1), 289–300"),
+    "Journal of the Royal Statistical Society, Series B",
+    ", 57(1), 289–300",
 )
 _JASA = "Journal of the American Statistical Association"
 _EFRON = (
     "Efron, B. (2004). Large-scale simultaneous hypothesis testing: the choice of a null "
     "hypothesis.",
-    *(_JASA, ", 99(465), 96–104"),
+    _JASA,
+    ", 99(465), 96–104",
 )
 _HAMILTON = (
     "Hamilton, W. L., Leskovec, J. and Jurafsky, D. (2016). Diachronic word embeddings reveal "
     "statistical laws of semantic change.",
-    *(_ACL.format("54th"), ", volume 1, 1489–1501"),
+    _ACL.format("54th"),
+    ", volume 1, 1489–1501",
 )
 _KHODAK = (
     "Khodak, M., Saunshi, N., Liang, Y., Ma, T., Stewart, B. and Arora, S. (2018). A la carte "
     "embedding: cheap but effective induction of semantic feature vectors.",
-    *(_ACL.format("56th"), ", volume 1, 12–22"),
+    _ACL.format("56th"),
+    ", volume 1, 12–22",
 )
 _LI = (
     "Li, R., Tian, P. and Wang, S. (2021). Study concept drift in 150-year English literature.",
-    *("1st Workshop on AI + Informetrics (AII2021)", ""),
+    "1st Workshop on AI + Informetrics (AII2021)",
+    "",
 )
 _LI_MORGAN = (
     "Li, F., Morgan, K. L. and Zaslavsky, A. M. (2018). Balancing covariates via propensity score "
     "weighting.",
-    *(_JASA, ", 113(521), 390–400"),
+    _JASA,
+    ", 113(521), 390–400",
 )
 _RODRIGUEZ = (
     "Rodriguez, P. L., Spirling, A. and Stewart, B. M. (2023). Embedding regression: models for "
     "context-specific description and inference.",
-    *("American Political Science Review", ", 117(4), 1255–1274"),
+    "American Political Science Review",
+    ", 117(4), 1255–1274",
 )
 
 
@@ -57,17 +67,30 @@ class Method:
 
 METHODS = {
     "context": Method(
-        "context_test.scoring:ContextTest", "Context test", "Change of context",
-        (_BENJAMINI, _EFRON, _KHODAK, _LI_MORGAN, _RODRIGUEZ), ("p", "q"),
+        "context_test.scoring:ContextTest",
+        "Context test",
+        "Change of context",
+        (_BENJAMINI, _EFRON, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
+        ("p", "q"),
     ),
     "jaccard": Method(
-        "jaccard:Jaccard", "Jaccard", "1 − Jaccard similarity of neighbours", (_LI,), ("jaccard",),
-        similarity="jaccard", flags=False,  # the paper's ranking stays as the paper has it
+        "jaccard:Jaccard",
+        "Jaccard",
+        "1 − Jaccard similarity of neighbours",
+        (_LI,),
+        ("jaccard",),
+        similarity="jaccard",
+        flags=False,  # the paper's ranking stays as the paper has it
     ),
     "cosine": Method("cosine:Cosine", "Cosine", "Cosine distance", (_HAMILTON,)),
     "contextual": Method(
-        "encoder_test.scoring:ContextualTest", "Contextual (slow)", "Change of use", (_BENJAMINI,),
-        ("p", "q"), flags=False, slow=True,
+        "encoder_test.scoring:ContextualTest",
+        "Contextual (slow)",
+        "Change of use",
+        (_BENJAMINI,),
+        ("p", "q"),
+        flags=False,
+        slow=True,
     ),
-}  # fmt: skip
+}
 QUICK = [name for name, method in METHODS.items() if not method.slow]

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from wordtide.change.alignment import distances
 from wordtide.change.methods.scorer import ByVectors
+from wordtide.embed.alignment import distances
 from wordtide.embed.vectors import Vectors
 
 

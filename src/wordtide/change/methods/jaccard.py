@@ -1,16 +1,14 @@
 """The paper's measure of change: how few of a word's neighbours two slices share."""
 
-from functools import partial
-
 import numpy as np
 import polars as pl
 
 from wordtide.change.methods.scorer import ByVectors
 from wordtide.embed.models import Models
-from wordtide.embed.vectors import Vectors
+from wordtide.embed.vectors import Vectors, shared
 from wordtide.runtime.feedback import note
+from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
-from wordtide.usage.neighbors import shared
 
 PAPER_KS = (20, 30, 60, 100)
 
@@ -18,9 +16,10 @@ PAPER_KS = (20, 30, 60, 100)
 class Jaccard(ByVectors):
     def compare(self, before: Vectors, after: Vectors, words: pl.Series | None) -> pl.DataFrame:
         k, store = self.comparison.options["k"], self.models.store
-        count = partial(jaccard, before, after, (k,), words)
-        key = [before.key, after.key, k]
-        table = store.keyed_table("jaccard", key, count) if words is None else count()
+        if words is None:
+            table = store.cached_table(jaccard, before, after, (k,), None)
+        else:
+            table = jaccard(before, after, (k,), words)
         return table.select("word", "jaccard", score=1 - pl.col("jaccard"))
 
     def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
@@ -28,7 +27,7 @@ class Jaccard(ByVectors):
         if not stable:
             tied = f"{(table['jaccard'] == 0).sum():,} of {counted(len(table), 'word')}"
             said = f"{tied} share none of their {k} neighbours. Ties are ranked by frequency."
-            note(said, "--method context tells them apart.")
+            note(said, Message(Option("method", "context"), " tells them apart."))
         return table
 
 
@@ -54,11 +53,10 @@ def jaccard(
 
 def sensitivity(models: Models, start: str, end: str) -> pl.DataFrame:
     """How many words have each Jaccard similarity, for each of the paper's values of K."""
-    before, after = models.get(start), models.get(end)
+    return models.store.cached_table(_sensitivity, models.get(start), models.get(end))
 
-    def count() -> pl.DataFrame:
-        table = jaccard(before, after, PAPER_KS).group_by("k", "jaccard").len("words")
-        share = pl.col("words") / pl.col("words").sum().over("k")
-        return table.with_columns(share=share).sort("k", "jaccard")
 
-    return models.store.keyed_table("sensitivity", [before.key, after.key], count)
+def _sensitivity(before: Vectors, after: Vectors) -> pl.DataFrame:
+    table = jaccard(before, after, PAPER_KS).group_by("k", "jaccard").len("words")
+    share = pl.col("words") / pl.col("words").sum().over("k")
+    return table.with_columns(share=share).sort("k", "jaccard")

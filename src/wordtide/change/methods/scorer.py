@@ -15,10 +15,11 @@ from wordtide.corpus.search.terms import parse
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
-from wordtide.embed.vectors import Vectors
+from wordtide.embed.vectors import Vectors, shared
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.feedback import warn
-from wordtide.usage.neighbors import check_k, shared
+from wordtide.runtime.messages import Message, Option
+from wordtide.usage.neighbors import check_k
 
 
 class Scorer:
@@ -39,7 +40,7 @@ class Scorer:
         """
         raise NotImplementedError
 
-    def lack(self, word: str, label: str) -> str | None:
+    def why_unscored(self, word: str, label: str) -> str | None:
         """Why a word cannot be scored in a slice."""
         raise NotImplementedError
 
@@ -56,23 +57,31 @@ class Scorer:
         balance_summary.caution(self.comparison, f"The {self.name} method cannot balance them")
         return ranking
 
-    def followed(self, timeline: pl.DataFrame) -> pl.DataFrame:
+    def finish_timeline(self, timeline: pl.DataFrame) -> pl.DataFrame:
         return timeline.drop("low", "high")
 
 
 class ByVectors(Scorer):
     """A method that needs only `compare`."""
 
-    def __init__(self, *arguments: object) -> None:
-        super().__init__(*arguments)  # type: ignore[arg-type]
+    def __init__(
+        self, name: str, models: Models, comparison: Comparison, encoder: UseEncoder | None = None
+    ) -> None:
+        super().__init__(name, models, comparison, encoder)
         if self.comparison.options.get("where") or self.comparison.group:
             raise WordtideError(
                 f"The {self.name} method compares models, which have read whole slices, so it "
-                "cannot keep to some documents.\nUse the context method.",
-                advice="Or slice with --where and train again.",
+                "cannot keep to some documents.",
+                advice=Message(
+                    "Give ",
+                    Option("method", "context"),
+                    ", or slice with ",
+                    Option("where"),
+                    " and train again.",
+                ),
             )
         for name in filter(self.comparison.options.get, Comparing.__annotations__):
-            warn(f"--{name} has no effect: the {self.name} method has no test.")
+            warn(Message(Option(name), f" has no effect: the {self.name} method has no test."))
 
     def compare(self, before: Vectors, after: Vectors, words: pl.Series | None) -> pl.DataFrame:
         """word and score, for those of the `words`, or of all, that both models have."""
@@ -83,14 +92,16 @@ class ByVectors(Scorer):
         if not len(shared(before, after)[0]):
             raise WordtideError(
                 f"The models of {' and '.join(self.labels)} have no word in common.",
-                advice=f"Try {self.models.corpus.widen()} or a lower --min-count.",
+                advice=Message(
+                    "Try ", self.models.corpus.widen(), " or a lower ", Option("min_count"), "."
+                ),
                 about="size",
             )
         terms = [word for word in words or [] if not parse(self.models.corpus, word).is_entry]
         induced = (self._one(term, *self.labels) for term in terms)
         return pl.concat([self.compare(before, after, None), *induced])
 
-    def lack(self, word: str, label: str) -> str | None:
+    def why_unscored(self, word: str, label: str) -> str | None:
         known = (
             label in self.models.slices() and word in vectors_with(self.models, label, word).words
         )
@@ -110,11 +121,13 @@ def default_method(models: Models) -> str:
 
 
 def scorer_of(
-    models: Models, comparison: Comparison, encoder: UseEncoder | None = None,
+    models: Models,
+    comparison: Comparison,
+    encoder: UseEncoder | None = None,
     allowed: Sequence[str] | None = None,
-) -> Scorer:  # fmt: skip
+) -> Scorer:
     asked = comparison.options.get("method")
-    name = choice("--method", asked or default_method(models), allowed or list(METHODS))
+    name = choice(Option("method"), asked or default_method(models), allowed or list(METHODS))
     module, _, kind = METHODS[name].scorer.partition(":")
     scorer = getattr(importlib.import_module(f"wordtide.change.methods.{module}"), kind)
     return scorer(name, models, comparison, encoder)

@@ -5,7 +5,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.tokens import Tokens, token_places
+from wordtide.embed.contexts.windows import ContextVectors, Windows
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
 
@@ -16,16 +20,22 @@ _GRAMMAR_WEIGHT = 1.1
 
 
 @dataclass(frozen=True, eq=False)
-class Contexts:
+class WordFeatures:
     """Two views of a use, after "à la carte" embeddings (Khodak and others 2018).
 
     `topic` vectors are summed over the window, and say what is being talked about. Those of
-    `sides_of` stand for the word just before and the word just after, frequent ones too, and say
+    `sides` stand for the word just before and the word just after, frequent ones too, and say
     how the word is construed.
     """
 
     pooled: Vectors
-    row_of: np.ndarray  # the pooled model's row for each word id, or -1; also at index -1
+    tokens: Tokens
+    documents: pl.DataFrame  # that the pooled model learnt from
+
+    @cached_property
+    def row_of(self) -> np.ndarray:
+        """The pooled model's row for each word id, or -1; also at index -1."""
+        return self.tokens.row_of(self.tokens.ids(self.pooled.words))
 
     @cached_property
     def _whitened(self) -> tuple[np.ndarray, np.ndarray]:
@@ -46,38 +56,53 @@ class Contexts:
         """The pooled vectors, on their main axes."""
         return self._whitened[1]
 
+    def sides(self, plain: bool) -> np.ndarray:
+        """[2, word, dimension]: what a word stands for just before a use, and just after one.
+
+        The `plain` test takes the pooled vectors for both. Those know topics better than grammar,
+        so the balanced test, which has less text to go on, learns sharper ones from pairs of words.
+        """
+        if plain:
+            return np.array([self.main, self.main])
+        return self.tokens.store.cached_array(_grammar, self)
+
+    def windows(self, corpus: Corpus, uses: pl.DataFrame, close_gaps: bool = False) -> Windows:
+        """The pooled model's rows around each use.
+
+        With `close_gaps`, a word that has no vector takes no place, as in `vocabulary_sums`.
+        """
+        ids = Windows.of_uses(corpus, uses, 3 * REACH if close_gaps else REACH)
+        rows = ids.renumbered(self.row_of, len(self.pooled.words))
+        return rows.nearest(REACH) if close_gaps else rows
+
+    def of_uses(
+        self, corpus: Corpus, uses: pl.DataFrame, plain: bool = False, close_gaps: bool = False
+    ) -> ContextVectors:
+        """Each use's topic, then the word before it, then the word after it."""
+        windows = self.windows(corpus, uses, close_gaps)
+        views = zip((windows, *windows.adjacent()), (self.topic, *self.sides(plain)), strict=True)
+        return ContextVectors([(view.counts(), vectors) for view, vectors in views])
+
 
 @lru_cache(maxsize=1)
-def contexts_of(models: Models) -> Contexts:
+def features_of(models: Models) -> WordFeatures:
     pooled = models.get(None)
-    return Contexts(pooled, models.corpus.row_of(models.corpus.ids(pooled.words)))
+    return WordFeatures(pooled, models.corpus.tokens, token_places(models.plan(None).documents))
 
 
-def sides_of(models: Models, plain: bool) -> np.ndarray:
-    """[2, word, dimension]: what a word stands for just before a use, and just after one.
-
-    The `plain` test takes the pooled vectors for both. Those know topics better than grammar, so
-    the balanced test, which has less text to go on, learns sharper ones from pairs of words.
-    """
-    contexts = contexts_of(models)
-    if plain:
-        return np.array([contexts.main] * 2)
-    return models.store.keyed_array("grammar", contexts.pooled.key, lambda: _grammar(models))
-
-
-def _grammar(models: Models) -> np.ndarray:
+def _grammar(features: WordFeatures) -> np.ndarray:
     from scipy import sparse
 
-    contexts, documents = contexts_of(models), models.plan(None).documents
-    size, dim = contexts.main.shape
+    documents = features.documents
+    size, dim = features.main.shape
     step = -(-int(documents["tokens"].sum()) // _PAIRS)
     pairs = sparse.csr_array((size, size), dtype=np.float32)
-    for some, tokens in models.corpus.scan(documents):
+    for some, tokens in features.tokens.scan(documents):
         lengths = some["tokens"].to_numpy()
         taken = (lengths + step - 2) // step  # pairs begin at every step-th word but the last
         first = lengths.cumsum() - lengths - step * (taken.cumsum() - taken)
         at = np.repeat(first, taken) + step * np.arange(taken.sum())
-        a, b = contexts.row_of[tokens[at]], contexts.row_of[tokens[at + 1]]
+        a, b = features.row_of[tokens[at]], features.row_of[tokens[at + 1]]
         known = (a >= 0) & (b >= 0)
         found = np.ones(known.sum(), np.float32), (a[known], b[known])
         pairs += sparse.csr_array(found, (size, size))

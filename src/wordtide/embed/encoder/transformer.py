@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.runtime.errors import WordtideError, require
+from wordtide.runtime.messages import FileName, Message, Option
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 
@@ -116,8 +117,14 @@ class Encoder:
             if start == stop or spare < 0:
                 cause = "is too long" if spare < 0 else "has no character that it knows"
                 raise WordtideError(
-                    f'The encoder "{self.name}" cannot read "{match[:80]}", which {cause}.\n'
-                    "Mark a word or a short phrase, or choose another --encoder."
+                    Message(
+                        'The encoder "',
+                        FileName(self.name),
+                        f'" cannot read "{match[:80]}", which {cause}.',
+                    ),
+                    advice=Message(
+                        "Mark a word or a short phrase, or choose another ", Option("encoder"), "."
+                    ),
                 )
             begin = max(0, min(start - spare // 2, len(ids) - self._room))
             shift = len(self._opening) - begin
@@ -138,7 +145,7 @@ class Encoder:
             yield ids, start, int((starts < len(left) + len(match)).sum()) if match else start
 
     def _mark(self, texts: pl.DataFrame) -> Iterator[tuple[list[int], int, int]]:
-        """The same, with the match between markers. XL-LEXEME splits each part on its own."""
+        """Each use's subwords, with the match between markers. XL-LEXEME splits each part alone."""
         begin, end = self._tokenizer(list(_MARKERS), add_special_tokens=False)["input_ids"]
         parts = (self._split(column.to_list())["input_ids"] for column in texts)
         for left, match, right in zip(*parts, strict=True):
@@ -161,8 +168,8 @@ def _find_device(torch: Any, wanted: str) -> str:
     ]
     if wanted not in ("auto", *present):
         raise WordtideError(
-            f'PyTorch finds no device "{wanted}" on this computer.\n'
-            f"Give --device one of: auto, {', '.join(present)}."
+            f'PyTorch finds no device "{wanted}" on this computer.',
+            advice=Message("Give ", Option("device"), f" one of: auto, {', '.join(present)}."),
         )
     return present[0] if wanted == "auto" else wanted
 
@@ -178,10 +185,18 @@ def _loading(name: str, logging: Any) -> Iterator[None]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise WordtideError(
-            f'The encoder "{name}" cannot be loaded: {cause}.\n'
-            "A name needs the internet the first time.",
-            advice="Give --encoder the name of an encoder on huggingface.co, such as "
-            f"{DEFAULT_ENCODER}, or a folder that holds one.",
+            Message(
+                'The encoder "',
+                FileName(name),
+                f'" cannot be loaded: {cause}.\n',
+                "A name needs the internet the first time.",
+            ),
+            advice=Message(
+                "Give ",
+                Option("encoder"),
+                f" the name of an encoder on huggingface.co, such as {DEFAULT_ENCODER}, ",
+                "or a folder that holds one.",
+            ),
         ) from error
     finally:
         logging.set_verbosity(level)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -33,6 +33,11 @@ class UseEncoder:
     name: str | None = None
     device: str = "auto"
 
+    @property
+    def cache_key(self) -> object:
+        """The model alone: the vectors of some texts are the same in any corpus, on any device."""
+        return [self.name or DEFAULT_ENCODER, self._version()]
+
     def encode(self, uses: pl.DataFrame, advance: Advance) -> np.ndarray:
         return np.concatenate(list(self.chunks(uses, advance)))
 
@@ -49,11 +54,7 @@ class UseEncoder:
             done.append(uses)
             advance(uses)
 
-        def build() -> np.ndarray:
-            return self._run(texts, report).astype(np.float16)
-
-        key = [self.name or DEFAULT_ENCODER, self._version()]
-        vectors = self.corpus.store.keyed_array("uses", [key, texts.rows()], build)
+        vectors = self.corpus.store.cached_array(_uses_encoded, _Batch(self, texts, report))
         advance(len(texts) - sum(done))
         return vectors.astype(np.float32)
 
@@ -74,3 +75,14 @@ class UseEncoder:
         """What changes when a model in a folder does."""
         files = sorted(Path(self.name).glob("*")) if self.name else []
         return tuple(file.stat().st_mtime_ns for file in files)
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    encoder: UseEncoder
+    texts: pl.DataFrame
+    advance: Advance = field(compare=False)
+
+
+def _uses_encoded(batch: _Batch) -> np.ndarray:
+    return batch.encoder._run(batch.texts, batch.advance).astype(np.float16)

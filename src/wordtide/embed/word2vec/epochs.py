@@ -60,9 +60,18 @@ class Word2Vec:
             hidden = simd.matrix(max(_BLOCK, simd.GROUP * window), self.settings.dim)
             part = slice(start, end)
             kernel.learn(
-                tokens, spans[part], rates[part], seeds[part], self._keep, self._noise,
-                window, use_cbow, self._inputs, self._outputs, hidden,
-            )  # fmt: skip
+                tokens,
+                spans[part],
+                rates[part],
+                seeds[part],
+                self._keep,
+                self._noise,
+                window,
+                use_cbow,
+                self._inputs,
+                self._outputs,
+                hidden,
+            )
             advance(int(done[end] - done[start]))
 
         window, use_cbow = self.settings.window, self.settings.model == "cbow"

@@ -96,9 +96,16 @@ def predict(n: int, targets: Array, rate: float, outputs: Array, hidden: Array) 
 
 @compiled
 def cbow(
-    words: Array, start: int, end: int, reach: int, targets: Array, rate: float,
-    inputs: Array, outputs: Array, hidden: Array,
-) -> None:  # fmt: skip
+    words: Array,
+    start: int,
+    end: int,
+    reach: int,
+    targets: Array,
+    rate: float,
+    inputs: Array,
+    outputs: Array,
+    hidden: Array,
+) -> None:
     """Predict each word of a block from the mean of the `reach` words on each side of it.
 
     The window's sum gains one row and loses one at each step, and so does the sum of the errors
@@ -146,9 +153,18 @@ def skipgram(
 
 @compiled
 def learn(
-    tokens: Array, segments: Array, rates: Array, seeds: Array, keep: Array, noise: Array,
-    window: int, use_cbow: bool, inputs: Array, outputs: Array, hidden: Array,
-) -> None:  # fmt: skip
+    tokens: Array,
+    segments: Array,
+    rates: Array,
+    seeds: Array,
+    keep: Array,
+    noise: Array,
+    window: int,
+    use_cbow: bool,
+    inputs: Array,
+    outputs: Array,
+    hidden: Array,
+) -> None:
     """Train on segments, given as rows of start and end, each with its own rate and seed.
 
     A block is at most as long as `hidden`, whose length is a multiple of GROUP.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.messages import flag
+from wordtide.runtime.messages import Message, Option
 
 NEGATIVES, SAMPLE, FIRST_RATE, LAST_RATE = 5, 1e-3, 0.025, 0.0001
 PAPER_EPOCHS = 5
@@ -32,14 +32,21 @@ class Settings:
     threads: int = 1  # sharing one model
 
     def __post_init__(self) -> None:
-        choice("--model", self.model, ("cbow", "skipgram"))
+        choice(Option("model"), self.model, ("cbow", "skipgram"))
         if self.joint and not self.pooled:
-            raise WordtideError("--joint starts from the pooled model. Leave out --no-pooled.")
+            raise WordtideError(
+                Message(
+                    Option("joint"),
+                    " starts from the pooled model. Leave out ",
+                    Option("pooled", False),
+                    ".",
+                )
+            )
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
                 raise WordtideError(
-                    f"{flag(name)} is {value}. Give a number from {low} to {high:,}."
+                    Message(Option(name), f" is {value}. Give a number from {low} to {high:,}.")
                 )
 
     def schedule(self, tokens: int, rules: int) -> dict[str, Any]:
@@ -54,8 +61,7 @@ class Settings:
         passes = min(30, max(PAPER_EPOCHS, round(8_000 / max(tokens, 1) ** 0.5)))
         return {"epochs": self.epochs or passes}
 
-    def flags(self) -> str:
-        """The options of `wordtide train` that give these settings."""
-        changed = [(f.name, v) for f in fields(self) if (v := getattr(self, f.name)) != f.default]
-        switches = {"joint": " --joint", "pooled": " --no-pooled"}
-        return "".join(switches.get(name, f" {flag(name)} {value}") for name, value in changed)
+    def options(self) -> list[Option]:
+        """The options of training that give these settings."""
+        changed = [f.name for f in fields(self) if getattr(self, f.name) != f.default]
+        return [Option(name, getattr(self, name)) for name in changed]

@@ -21,8 +21,10 @@ from wordtide.corpus.editing.spellings import Spelling, find_spellings
 from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings
+from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, progress, warn
+from wordtide.runtime.messages import Message, Option, joined
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import Entry, Store, cache, discard
@@ -115,7 +117,8 @@ def train_model(
 
     if not np.isfinite(model.inputs).all():
         raise WordtideError(
-            f"Training {plan.name} diverged.\nTry a smaller --window or fewer --epochs."
+            f"Training {plan.name} diverged.",
+            advice=Message("Try a smaller ", Option("window"), " or fewer ", Option("epochs"), "."),
         )
     files = store.write(file_of(key, "words"), words.drop("id"))
     files |= store.write(file_of(key, "inputs"), np.ascontiguousarray(model.inputs))
@@ -141,10 +144,10 @@ def _packed(
             file.write(rows[rows >= 0].data)
             ends = np.append(0, some["tokens"].cum_sum())
             lengths = np.diff(ends - np.searchsorted(np.flatnonzero(rows < 0), ends))
-            parts.append(some.select("_digest", length=lengths))
+            parts.append(some.select(DIGEST, length=lengths))
         file.flush()
         length = pl.col("length")
-        table = pl.concat(parts).with_columns(start=length.cum_sum() - length).sort("_digest")
+        table = pl.concat(parts).with_columns(start=length.cum_sum() - length).sort(DIGEST)
         spans = segments(table["start"].to_numpy(), table["length"].to_numpy())
         yield np.asarray(np.memmap(file, np.uint32, "r")), spans
 
@@ -153,7 +156,9 @@ def _plans(models: Models) -> list[Plan]:
     corpus = models.corpus
     if not models.settings.pooled:
         corpus.require_slices(0)
-    labels = [None] * models.settings.pooled + corpus.slices["slice"].to_list()
+    labels = corpus.slices["slice"].to_list()
+    if models.settings.pooled:
+        labels.insert(0, None)
     usable = [None, *corpus.usable_slices]
     able = [x for x in labels if x in usable and (models.has(x) or models.can_learn(x))]
     if not able:
@@ -193,16 +198,27 @@ def _describe(models: Models, plans: list[Plan], missing: int) -> None:
     kept = f"; {len(plans) - missing} already trained" if missing < len(plans) else ""
     note(f"Training {counted(missing, 'model')} ({settings.model}, {epochs}{why}){kept}.")
     last = Models(corpus).settings
-    if last.flags() and not settings.flags():
-        note(f"These are the defaults. For the last training's models again, give{last.flags()}.")
+    if last.options() and not settings.options():
+        again = joined(" ", [*last.options()])
+        note(
+            "These are the defaults.",
+            Message("For the last training's models again, give ", again, "."),
+        )
     if Corpus(corpus.store).entries.key and not corpus.entries.key:
         note(
-            "Phrases and spellings are no longer merged.", "For that, give --phrases or --spelling."
+            "Phrases and spellings are no longer merged.",
+            Message("For that, give ", Option("phrases"), " or ", Option("spelling"), "."),
         )
     if settings.pooled and corpus.kept["tokens"].sum() > POOLED_TOKENS:
         note(f"The pooled model learns from {POOLED_TOKENS:,} words, drawn evenly from the slices.")
     if settings.threads > 1:
-        warn("With --threads, threads share a model, so results do not repeat exactly.")
+        warn(
+            Message(
+                "With ",
+                Option("threads"),
+                ", threads share a model, so results do not repeat exactly.",
+            )
+        )
     if small := sum(plan.work < _SMALL * plan.recipe["epochs"] for plan in plans):
         warn(
             f"{counted(small, 'model')} will learn from under {_SMALL:,} words: expect noisy "

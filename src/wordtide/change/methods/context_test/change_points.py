@@ -15,8 +15,8 @@ Array = np.ndarray
 _MOST_FOLDS, _FEWEST = 96, 4  # in all, and to a run of slices
 
 
-class Dates(NamedTuple):
-    """Of some words."""
+class ChangePoints(NamedTuple):
+    """The likeliest change of each of some words."""
 
     cut: Array  # the last slice before the change
     strength: Array  # of the best tested cut; NaN for a word that has none
@@ -29,21 +29,21 @@ def layout(slices: int) -> tuple[int, int]:
     return min(slices, _MOST_FOLDS // folds), folds
 
 
-def dates(sums: Array, mass: Array, signs: Array) -> Dates:
+def find(sums: Array, mass: Array, signs: Array) -> ChangePoints:
     """From sums [word, slice, fold, dimension], and signs [run, fold, flip]."""
     cut = statistics.best_cut(sums, mass)
     if len(signs) < mass.shape[1]:
         runs = np.arange(len(signs)) * mass.shape[1] // len(signs)
         sums, mass = (np.add.reduceat(x, runs, axis=1) for x in (sums, mass))
     test = statistics.compare_cuts(sums, mass, signs)
-    return Dates(cut, np.where(test.balance.any(axis=1), test.largest, np.nan), test.null)
+    return ChangePoints(cut, np.where(test.balance.any(axis=1), test.largest, np.nan), test.null)
 
 
-def judged(parts: Sequence[Dates]) -> tuple[Dates, Array, Array]:
+def tested_together(parts: Sequence[ChangePoints]) -> tuple[ChangePoints, Array, Array]:
     """All the words' dates, with p and q. One with no cut gets NaN, and stays out of the null."""
     from scipy.stats import false_discovery_control
 
-    found = Dates(*map(np.concatenate, zip(*parts, strict=True)))
+    found = ChangePoints(*map(np.concatenate, zip(*parts, strict=True)))
     tested = ~np.isnan(found.strength)
     p, q = np.full((2, len(tested)), np.nan)
     p[tested] = statistics.pooled_p(found.strength[tested], found.null[tested])

@@ -1,35 +1,44 @@
 """Fold sums: each slice's contexts, added up once so that any two slices compare quickly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
+from wordtide.change.methods.context_test import statistics
 from wordtide.compare.balance import NONE
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.units import in_order, units_key
-from wordtide.embed.contexts.word_features import REACH, contexts_of, sides_of
+from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES
+from wordtide.compare.units import in_order
+from wordtide.corpus.tokens import token_places
+from wordtide.embed.contexts.vocabulary_sums import weighted_sums
+from wordtide.embed.contexts.word_features import WordFeatures, features_of
 from wordtide.embed.models import Models
+from wordtide.embed.vectors import Vectors
+from wordtide.private_columns import UNIT, WEIGHT
 from wordtide.runtime.feedback import progress
 from wordtide.runtime.threads import workers
-from wordtide.store import fingerprint
+from wordtide.store.cache_keys import key_of_call
+
+T = TypeVar("T")
+Sums = tuple[np.ndarray, np.ndarray]
 
 FOLDS = 16
-_MAPPED = 64  # shards at one time
-LEAST_USES, LEAST_FOLDS = 20, 4  # for a word to be tested in a slice
+_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
     """A slice's units dealt into folds, with each word's contexts summed in each fold."""
 
-    key: str
+    cache_key: str  # that of `cells`, which are too large to read for it
     units: int
     rows: np.ndarray  # in the pooled model, of the words that are the columns of `cells`
     cells: np.ndarray  # [fold, word]: mass, and a sum stored as one byte a number and a scale
-    sides: np.ndarray  # the vectors that stood for the words just before and after
+    plain: bool  # which vectors stood for the words just before and after
 
     @property
     def style(self) -> np.ndarray:
@@ -38,7 +47,7 @@ class Folds:
 
     @cached_property
     def _spread(self) -> np.ndarray:
-        return np.flatnonzero((self.cells["mass"][:, :-1] > 0).sum(axis=0) >= LEAST_FOLDS)
+        return np.flatnonzero((self.cells["mass"][:, :-1] > 0).sum(axis=0) >= LEAST_UNITS)
 
     @cached_property
     def testable(self) -> np.ndarray:
@@ -54,15 +63,16 @@ class Folds:
 
 def folds_of(models: Models, comparison: Comparison) -> list[Folds]:
     plain = comparison.balance.by == NONE
-    sides = sides_of(models, plain)  # once, before the threads need it
+    features = features_of(models)
+    features.sides(plain)  # once, before the threads need it
     units = {label: comparison.units(label) for label in comparison.labels}
 
     def folds(label: str) -> Folds:
-        documents, rows = units[label], _frequent(models, comparison.counts(label))
-        key = fingerprint(models.get(None).key, plain, units_key(documents))
-        build = partial(_sum, models, plain, documents, rows)
-        cells = models.store.keyed_stack("folds", key, FOLDS, build)
-        return Folds(key, documents["_unit"].n_unique(), rows, cells, sides)
+        documents = token_places(units[label], UNIT, WEIGHT)
+        rows = _frequent(features, comparison.counts(label))
+        cells = models.store.cached_stack(_folds, features, plain, documents, rows, layers=FOLDS)
+        key = key_of_call(_folds, features, plain, documents, rows)
+        return Folds(key, documents[UNIT].n_unique(), rows, cells, plain)
 
     found = []
     with workers() as pool, progress("Reading contexts", len(units)) as advance:
@@ -72,48 +82,68 @@ def folds_of(models: Models, comparison: Comparison) -> list[Folds]:
     return found
 
 
-def _frequent(models: Models, uses: np.ndarray) -> np.ndarray:
-    rows = contexts_of(models).row_of[np.flatnonzero(uses >= LEAST_USES)]
+def _frequent(features: WordFeatures, uses: np.ndarray) -> np.ndarray:
+    rows = features.row_of[np.flatnonzero(uses >= LEAST_USES)]
     return np.sort(rows[rows >= 0])
 
 
-@lru_cache(maxsize=1)
-def _views(models: Models, plain: bool) -> list[np.ndarray]:
-    """The vectors of a use's topic and of its two sides, as the kernel takes them."""
-    from wordtide.embed.word2vec.simd import matrix
-
-    vectors = [contexts_of(models).topic, *sides_of(models, plain)]
-    views = [matrix(*x.shape) for x in vectors]
-    for view, values in zip(views, vectors, strict=True):
-        view["values"] = values
-    return views
-
-
-def _sum(
-    models: Models, plain: bool, documents: pl.DataFrame, words: np.ndarray
+def _folds(
+    features: WordFeatures, plain: bool, documents: pl.DataFrame, rows: np.ndarray
 ) -> Iterator[np.ndarray]:
-    from wordtide.change.methods.context_test.kernel import add_units, known, pack
-    from wordtide.embed.word2vec.simd import matrix
+    from wordtide.change.methods.context_test.packing import pack
 
-    contexts, views, size = contexts_of(models), _views(models, plain), len(words) + 1
-    slots = np.full(len(contexts.topic), -1, np.int32)
-    slots[words] = np.arange(len(words))
-    parts = [matrix(size, view["values"].shape[1]) for view in views]
-    sums = np.empty((size, sum(part["values"].shape[1] for part in parts)), np.float32)
-    cells = np.empty(size, [("mass", "f4"), ("scale", "f4"), ("sum", "i1", sums.shape[1])])
     ordered = in_order(documents)
-    shard = lru_cache(_MAPPED)(partial(models.corpus.shard, part="entries"))
-    for fold in range(FOLDS):
-        some = ordered.filter(pl.col("_unit") % FOLDS == fold)
-        rows, ends = np.empty(int(some["tokens"].sum()), np.int32), [0]
-        for name, start, n in some.select("_shard", "_start", "tokens").iter_rows():
-            ends.append(known(shard(name)[start : start + n], contexts.row_of, rows, ends[-1]))
-        spans = np.c_[ends[:-1], ends[1:], some["_unit"]].astype(np.int64, order="C")
-        weights, mass = np.array(some["_weight"], np.float32), np.zeros(size)
-        for part in parts:
-            part.view(np.uint8).fill(0)
-        add_units(rows, spans, weights, slots, REACH, *views, mass, *parts)
-        np.concatenate([part["values"] for part in parts], axis=1, out=sums)
+    folds = (ordered.filter(pl.col(UNIT) % FOLDS == fold) for fold in range(FOLDS))
+    for sums, mass in weighted_sums(features, plain, rows, folds):
+        cells = np.empty(len(sums), [("mass", "f4"), ("scale", "f4"), ("sum", "i1", sums.shape[1])])
         cells["mass"] = mass
         pack(sums, mass, cells["sum"], cells["scale"])
         yield cells
+
+
+@dataclass(frozen=True, eq=False)
+class SliceSums:
+    """The fold sums of several slices, from which the test's cached results are computed."""
+
+    folds: list[Folds]
+    labels: list[str]
+    pooled: Vectors
+    seed: int
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The words that are testable in at least two of the slices."""
+        rows = np.concatenate([folds.testable for folds in self.folds])
+        return np.flatnonzero(np.bincount(rows) >= 2)
+
+    @property
+    def words(self) -> pl.Series:
+        return self.pooled.words.gather(self.rows).alias("word")
+
+    def signs(self, words: int, slices: int = 2, folds: int = FOLDS) -> np.ndarray:
+        flips = int(np.clip(10_000_000 // (words * slices), 100, 2000))
+        return statistics.random_signs(slices, folds, flips, self.seed)
+
+    def in_blocks(self, task: Callable[[np.ndarray, np.ndarray], T], folds: int) -> list[T]:
+        """Run a task on the sums and masses of a few of the `rows` at a time."""
+        cells = len(self.folds) * folds * self.folds[0].cells["sum"].shape[2]
+        blocks = np.array_split(self.rows, -(-len(self.rows) // max(16, _BLOCK_CELLS // cells)))
+        with workers() as pool:
+            return list(pool.map(lambda some: task(*self.take(some, folds)), blocks))
+
+    def take(self, rows: np.ndarray, folds: int) -> Sums:
+        """Sums and masses [word, slice, fold], with each slice's folds merged to `folds`."""
+        shape = len(rows), len(self.folds), folds
+        sums = np.zeros((*shape, self.folds[0].cells["sum"].shape[2]), np.float32)
+        mass = np.zeros(shape, np.float32)
+        for n, one in enumerate(self.folds):
+            held, found, weights = one.take(rows)
+            sums[held, n], mass[held, n] = merged(found, weights, folds)
+        return sums, mass
+
+
+def merged(sums: np.ndarray, mass: np.ndarray, count: int) -> Sums:
+    if count == FOLDS:
+        return sums, mass
+    shape = (*mass.shape[:-1], FOLDS // count, count)
+    return sums.reshape(*shape, sums.shape[-1]).sum(axis=-3), mass.reshape(shape).sum(axis=-2)

@@ -3,13 +3,15 @@
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.context_test.fold_sums import FOLDS, LEAST_FOLDS, LEAST_USES, Folds
+from wordtide.change.methods.context_test.fold_sums import FOLDS, Folds
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES
 from wordtide.compare.units import placed
 from wordtide.corpus.search.terms import Term
-from wordtide.corpus.search.uses import windows
-from wordtide.embed.contexts.word_features import REACH, contexts_of
+from wordtide.embed.contexts.windows import by_group
+from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
+from wordtide.private_columns import UNIT, WEIGHT
 
 _AT_ONCE = 200_000  # uses
 
@@ -18,31 +20,14 @@ def term_sums(
     models: Models, comparison: Comparison, label: str, folds: Folds, term: Term
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sums [fold, dimension] and masses [fold], as `Folds.take` gives a word's."""
-    from scipy import sparse
-
-    contexts, uses = contexts_of(models), term.uses(comparison.of(label))
+    features, uses = features_of(models), term.uses(comparison.of(label))
     enough, uses = len(uses) >= LEAST_USES, placed(uses, comparison.units(label))
-    uses = uses.with_columns(pl.col("_weight") / pl.len().over("_unit").sqrt())
-    mass = np.bincount(uses["_unit"] % FOLDS, uses["_weight"], FOLDS)
+    uses = uses.with_columns(pl.col(WEIGHT) / pl.len().over(UNIT).sqrt())
+    mass = np.bincount(uses[UNIT] % FOLDS, uses[WEIGHT], FOLDS)
     sums = -mass[:, None] * folds.style
     for some in uses.iter_slices(_AT_ONCE):
-        fold, weight = (some["_unit"] % FOLDS).to_numpy(), some["_weight"].to_numpy()
-        left, right = np.split(contexts.row_of[windows(term.corpus, some, 3 * REACH)], 2, axis=1)
-        left, right = _known(left[:, ::-1]), _known(right)
-        views = (
-            (np.c_[left, right], contexts.topic),
-            *zip((left[:, :1], right[:, :1]), folds.sides, strict=True),
-        )
-        parts = []
-        for rows, vectors in views:
-            use, _ = at = np.nonzero(rows >= 0)
-            met = sparse.csr_array((weight[use], (fold[use], rows[at])), (FOLDS, len(vectors)))
-            parts.append(met.astype(np.float32) @ vectors)
-        sums += np.hstack(parts)
-    testable = enough and np.count_nonzero(mass) >= LEAST_FOLDS
+        fold, weight = (some[UNIT] % FOLDS).to_numpy(), some[WEIGHT].to_numpy()
+        contexts = features.of_uses(term.corpus, some, folds.plain, close_gaps=True)
+        sums += contexts.sums(by_group(fold, weight, FOLDS))
+    testable = enough and np.count_nonzero(mass) >= LEAST_UNITS
     return (sums * testable).astype(np.float32), (mass * testable).astype(np.float32)
-
-
-def _known(rows: np.ndarray) -> np.ndarray:
-    """The first REACH of each row. A word with no vector takes no place in a window."""
-    return np.take_along_axis(rows, np.argsort(rows < 0, axis=1, kind="stable")[:, :REACH], axis=1)

@@ -1,6 +1,6 @@
 """From a word's fold sums to its size of change, and from all words' sizes to verdicts.
 
-`measure` needs only the sums of the words in hand. A `Yardstick` is what the whole vocabulary
+`measure` needs only the sums of the words in hand. A `Baseline` is what the whole vocabulary
 says about chance, and about how far an ordinary word moved. It can judge any further measures.
 """
 
@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.catalog import SIGNIFICANT
 from wordtide.change.methods.context_test import statistics
+from wordtide.compare.thresholds import SIGNIFICANT
+from wordtide.private_columns import LARGEST_CHANGE
 
 Array = np.ndarray
 Sizes = tuple[Array, Array]  # and their standard errors
 _MARGIN = 2  # standard deviations of noise that are added to a size's denominator
 _BEYOND = 2  # standard deviations of ordinary words' sizes, that a word must pass to stand out
-_DOUBT = 3  # the power of the chance that a word changed at all, which weighs its size
+_CHANCE_POWER = 3  # the power of the chance that a word changed at all, which weighs its size
 _RIDGE = 0.3
 _FAINTEST = 0.1  # of the median word's length, which is added to a size's denominator too
 _TINY = 1e-20
@@ -64,7 +65,7 @@ def _size(sums: Array, mass: Array) -> Size:
     return Size(distance, length.clip(0), noise + _TINY, np.square(departures).sum(axis=(1, 2)))
 
 
-class Yardstick:
+class Baseline:
     """The measures of a whole vocabulary, with their p-values."""
 
     def __init__(self, measures: Array) -> None:
@@ -77,7 +78,7 @@ class Yardstick:
 
         # The language's own drift: how a word's contexts moved, as a linear function of them.
         self.constant = np.abs(measures["middle"]).mean()
-        x, change = self._terms(measures), measures["change"].astype(float)
+        x, change = self._predictors(measures), measures["change"].astype(float)
         weighed = x / (topic.sampling + topic.length / 5 + _TINY)[:, None]
         normal = weighed.T @ x
         normal += (_RIDGE * np.trace(normal) / len(normal) + _TINY) * np.eye(len(normal))
@@ -110,7 +111,7 @@ class Yardstick:
             np.interp(measures["strength"], self.measures["strength"][order], values[order])
             for values in (self.measures["p"], self.q)
         )
-        sizes = self._sizes(measures, self._terms(measures) @ self.drift)
+        sizes = self._sizes(measures, self._predictors(measures) @ self.drift)
         return self._verdicts(measures, sizes, self._sizes(self.measures, self.expected), p, q)
 
     def _verdicts(
@@ -126,15 +127,15 @@ class Yardstick:
         margin = _MARGIN * topic.noise
         return pl.DataFrame(
             {
-                "score": size * _chance_of_change(p, self.changed, self.shape) ** _DOUBT,
+                "score": size * _chance_of_change(p, self.changed, self.shape) ** _CHANCE_POWER,
                 "p": p,
                 "q": q,
                 "stands_out": (q < SIGNIFICANT) & (beyond > _BEYOND),
-                "_stability": (topic.distance.clip(0) + margin) / (topic.length + margin),
+                LARGEST_CHANGE: (topic.distance.clip(0) + margin) / (topic.length + margin),
             }
         )
 
-    def _terms(self, measures: Array) -> Array:
+    def _predictors(self, measures: Array) -> Array:
         return np.c_[measures["middle"].astype(float), np.full(len(measures), self.constant)]
 
     def _sizes(self, measures: Array, expected: Array) -> Sizes:

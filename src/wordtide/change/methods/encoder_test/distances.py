@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.embed.vectors import unit
+from wordtide.embed.vectors import cosine_distances
 from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
 
 SAMPLE_USES = 100  # of a word in each slice
-MIN_USES = 20
-MIN_UNITS = 4  # with fewer in each slice, no permutation test can reach p < 0.05
 _PERMUTATIONS = 999
 
 
@@ -20,14 +19,6 @@ class UsageChange:
     pairwise_distance: float
     """The mean cosine distance between the slices. A word of many senses has a large one."""
     p: float
-
-
-def cosine_distances(vectors: np.ndarray) -> np.ndarray:
-    """One minus the cosine, for every pair of rows."""
-    rows = unit(vectors.astype(np.float64))
-    distances = (1 - rows @ rows.T).round(12).clip(0)  # rounded, so that copies are at zero
-    np.fill_diagonal(distances, 0)
-    return distances
 
 
 def compare_uses(
@@ -48,7 +39,7 @@ def compare_uses(
     if min(len(np.unique(units_before)), len(np.unique(units_after))) < 2:
         raise WordtideError(
             "Comparing a word's uses needs at least two authors or documents in each slice.",
-            advice="Try wider slices or another --unit.",
+            advice=Message("Try wider slices or another ", Option("unit"), "."),
             about="unit",
         )
     units = np.unique(np.concatenate([units_before, units_after]), return_inverse=True)[1]

@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from wordtide.embed.vectors import Vectors, unit
-from wordtide.usage.neighbors import shared
+from wordtide.embed.vectors import Vectors, shared, unit
 
 
 def aligned(vectors: Vectors, reference: Vectors, joint: bool) -> tuple[np.ndarray, np.ndarray]:
