@@ -9,6 +9,10 @@ from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
 from wordtide.change.methods.context_test import statistics
+from wordtide.change.turnover import turnover
+from wordtide.compare.comparison import Comparison
+from wordtide.corpus.corpus import Corpus
+from wordtide.store import Store
 
 
 @pytest.fixture
@@ -198,3 +202,13 @@ def test_groups_that_overlap_in_time_are_no_sequence(study_of):
         assert study.concepts(["ship"], per_slice=True)["enters"].count() == 0
         assert "joined in order" not in str(study.plot.map(MOVER).title)
         assert "from the first slice" in study.plot.timeline(MOVER, method="jaccard").to_json()
+
+
+def test_turnover_keeps_to_the_documents_of_its_comparison(study_of):
+    rows = replaced(planted(), "musket", "rifle", lambda x: x["year"] == 1900 and x["kind"] == "a")
+    study = study_of(rows)
+    study.slice(every=50)
+    corpus = Corpus(Store(study.path))
+    for kind, words in {"a": {"musket", "rifle"}, "b": set()}.items():
+        comparison = Comparison.between(corpus, None, None, {"where": f"kind={kind}"})
+        assert set(turnover(comparison, True)["word"]) == words

@@ -325,3 +325,15 @@ def test_a_timeline_names_the_terms_whose_scores_are_chance(trained, said, comma
     shown = command(f"timeline {trained.path.as_posix()} cash --by kind").out.splitlines()[1]
     rate, low, high = (f"{row[f'per_million{end}']:,.1f}" for end in ("", "_low", "_high"))
     assert f"{rate}  {low} to {high}" in shown
+
+
+def test_collocates_count_the_units_that_hold_them(study_of):
+    rows = [
+        {"text": f"{word} tea " + "cup " * n, "paper": paper}
+        for n, (word, paper) in enumerate([("strong", "A"), ("strong", "A"), ("strong", "B")])
+    ]
+    study = study_of(rows)
+    for unit, units in {"document": 3, "paper": 2}.items():
+        table = study.collocates("tea", side="left", unit=unit)
+        assert table.columns[-1] == "units"
+        assert table.select("collocate", "documents", "units").row(0) == ("strong", 3, units)

@@ -1,0 +1,45 @@
+"""Context vectors, against sums taken word by word."""
+
+import numpy as np
+import polars as pl
+import pytest
+from corpora import MOVER
+
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import parse
+from wordtide.embed.contexts.vocabulary_sums import weighted_sums
+from wordtide.embed.contexts.windows import Windows, by_group
+from wordtide.embed.contexts.word_features import features_of
+from wordtide.embed.models import Models
+from wordtide.private_columns import UNIT, WEIGHT
+from wordtide.store import Store
+
+
+def test_windows_stop_at_a_documents_ends_and_add_up():
+    rng = np.random.default_rng(0)
+    documents = [rng.integers(9, size=n) for n in (1, 7, 3)]
+    vectors, direction = rng.normal(size=(9, 4)), rng.normal(size=4)
+    expected = np.array(
+        [
+            vectors[words[max(0, i - 2) : i + 3]].sum(axis=0) - vectors[words[i]]
+            for words in documents
+            for i in range(len(words))
+        ]
+    )
+    windows = Windows.in_scan(np.concatenate(documents), np.array([1, 7, 3]), np.arange(11), 2, 9)
+    contexts = windows.summed(vectors)
+    assert contexts.array() == pytest.approx(expected)
+    assert contexts.along(direction) == pytest.approx(expected @ direction)
+    halves = contexts.sums(by_group(np.arange(11) % 2, np.full(11, 3.0), 2))
+    assert halves[1] == pytest.approx(3 * expected[1::2].sum(axis=0))
+
+
+def test_a_words_uses_add_up_to_its_sum_in_the_pass_over_the_vocabulary(trained):
+    corpus = Corpus(Store(trained.path))
+    features = features_of(Models(corpus))
+    one_unit = corpus.of("1800").with_columns(pl.lit(0).alias(UNIT), pl.lit(1.0).alias(WEIGHT))
+    ((sums, mass),) = weighted_sums(features, False, features.pooled.rows([MOVER]), [one_unit])
+    uses = parse(corpus, MOVER).uses(one_unit)
+    each = features.of_uses(corpus, uses, close_gaps=True).array()
+    assert mass[0] == pytest.approx(len(uses) ** 0.5)
+    assert sums[0] == pytest.approx(each.sum(axis=0) / mass[0], abs=1e-3)
