@@ -12,6 +12,8 @@ from shells import split
 import wordtide
 from wordtide.cli import main
 
+MARKUP = "<script>document.title='run'</script>"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -24,6 +26,75 @@ def trained(tmp_path_factory):
     study.slice(every=50)
     study.train(**QUICK)
     return study
+
+
+@pytest.fixture(scope="session")
+def markup():
+    """What every dated document has in its title and in its author’s name."""
+    return MARKUP
+
+
+@pytest.fixture(scope="session")
+def explored(tmp_path_factory):
+    rows = planted(years=(1800, 1850, 1900), authors=8)
+    for row in rows:
+        row |= {"title": f"{MARKUP} {row['id']}", "author": f"{MARKUP} {row['id']}"}
+        row["text"] = row["text"].replace(". ", ". <b>& ", 40)
+    rows[0]["text"] += " Zeppelin."
+    rows.append({"id": "undated", "title": "=1+1", "text": "A ship with no year."})
+    study = wordtide.Study.create(tmp_path_factory.mktemp("web") / "it's a.study")
+    study.add(rows)
+    study.slice(every=50)
+    study.train(dim=24, window=5, epochs=5)
+    return study
+
+
+@pytest.fixture(scope="session")
+def client_of():
+    from fastapi.testclient import TestClient
+
+    from wordtide.web.server import create_app
+
+    def make(study, **given):
+        client = TestClient(create_app(study, **given), "http://127.0.0.1")
+        client.get("/", params={"token": client.app.state.token}, follow_redirects=False)
+        return client
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def client(explored, client_of):
+    return client_of(explored)
+
+
+@pytest.fixture(scope="session")
+def unfinished(tmp_path_factory):
+    """Studies that each lack something."""
+    folder, rows = tmp_path_factory.mktemp("unfinished"), planted(authors=4, sentences=120)
+    small = {"dim": 24, "window": 3, "epochs": 1}
+    plans = {
+        "empty": (None, None, None),
+        "unsliced": (rows, None, None),
+        "untrained": (rows, {"every": 100}, None),
+        "undated": ([{"text": row["text"]} for row in rows], {}, small),
+        "unpooled": (rows, {"every": 100}, small | {"pooled": False}),
+        "tiny": (
+            [{"year": y, "text": f"A ship in {y}."} for y in (1800, 1900)],
+            {"every": 100},
+            None,
+        ),
+    }
+    studies = {}
+    for name, (texts, slicing, training) in plans.items():
+        study = studies[name] = wordtide.Study.create(folder / name)
+        if texts:
+            study.add(texts)
+        if slicing is not None:
+            study.slice(**slicing)
+        if training:
+            study.train(**training)
+    return studies
 
 
 @pytest.fixture
@@ -62,7 +133,9 @@ class Outcome:
 def command(capsys, tmp_path, monkeypatch):
     """Runs a command line in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("wordtide.web.report.MOST_ENTRIES", 3)  # each takes half a second
+    monkeypatch.setattr(
+        "wordtide.publish.report.writing.MOST_ENTRIES", 3
+    )  # each takes half a second
 
     def run(line):
         capsys.readouterr()

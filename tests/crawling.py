@@ -1,6 +1,8 @@
 """Follow a site's links as a reader might, and say what is wrong with each page."""
 
+import os
 import re
+import tempfile
 from collections import Counter, deque
 from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
 
@@ -47,6 +49,8 @@ def _faults(page, address):
     )
     if found := _COMMAND.search(text := " ".join(main.xpath(f".//text()[{own}]"))):
         yield f"advises a command: {text[max(0, found.start() - 60) : found.end() + 20]}"
+    if tempfile.gettempdir() + os.sep in text:
+        yield "shows a full path"
     if not main.xpath(".//a | .//button"):
         yield "leads nowhere"
     if address.path.endswith(("/passages", "/word")) and not main.xpath(".//mark"):

@@ -1,8 +1,8 @@
-"""What a program can rely on, as plain data. It runs on any version of wordtide.
+"""What a program can rely on, as plain data.
 
-`release-0.1.0.json` is what it printed with that release on the path:
+Each file `releases/release-VERSION.json` is what this script, as it then was, printed at a release:
 
-    python tests/release.py > tests/releases/release-0.1.0.json
+    python tests/release.py > tests/releases/release-VERSION.json
 """
 
 import inspect
@@ -15,7 +15,9 @@ from corpora import MOVER, QUICK, planted
 import wordtide
 import wordtide.web
 from wordtide.cli.app import app
-from wordtide.web.questions import ROUTES
+from wordtide.questions.article import Article
+from wordtide.questions.forms.address import parameters_of
+from wordtide.questions.registry import ROUTES
 
 
 def functions(study):
@@ -50,8 +52,8 @@ def commands():
 
 def routes():
     return {
-        f"/api/{name}": _entry([], dict.fromkeys(" ".join(names).replace("*", "").split()))
-        for name, names in ROUTES.items()
+        f"/api/{name}": _entry([], dict.fromkeys(parameters_of(kind)))
+        for name, kind in (ROUTES | {"bundle": Article}).items()
     }
 
 

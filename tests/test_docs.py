@@ -16,8 +16,7 @@ import wordtide
 import wordtide.web
 from wordtide.cli import main
 from wordtide.cli.app import app
-from wordtide.cli.parsing import KINDS
-from wordtide.concepts.lexicon import ConceptOptions
+from wordtide.cli.plot import KINDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -56,9 +55,7 @@ def test_each_command_is_listed_with_exactly_its_options():
         name: options(" ".join(o for p in command.params for o in p.opts + p.secondary_opts))
         for name, command in COMMANDS.items()
     }
-    assert all(
-        f"`{kind}" in text("commands.md").partition("## Figures")[2] for kind in KINDS.split()
-    )
+    assert all(f"`{kind}" in text("commands.md").partition("## Figures")[2] for kind in KINDS)
 
 
 def test_every_command_and_option_has_help():
@@ -69,11 +66,18 @@ def test_every_command_and_option_has_help():
 
 def test_the_public_api_is_exactly_what_the_manual_promises(trained):
     def arguments(function):
-        bare = [
-            p.replace(annotation=p.empty, default=p.empty)
-            for p in inspect.signature(function).parameters.values()
-        ]
-        return str(inspect.Signature(bare))[1:-1]
+        """Those by position in order, and the others as a set."""
+        every = inspect.signature(function).parameters.values()
+        bare = [p.replace(annotation=p.empty, default=p.empty) for p in every]
+        return listed(str(inspect.Signature(bare))[1:-1])
+
+    def listed(cell):
+        cell = cell.replace("`", "").replace("concept options", ", ".join(concept_options))
+        first, star, rest = cell.partition("*")
+        return first, star, set(rest.split(", "))
+
+    (sentence,) = re.findall(r"The concept options are (.*?)\.\n", text("python.md"), re.DOTALL)
+    concept_options = re.findall(r"`(\w+)`", sentence)
 
     def public(prefix, owner):
         found = inspect.getmembers(owner, inspect.isroutine)
@@ -85,13 +89,12 @@ def test_the_public_api_is_exactly_what_the_manual_promises(trained):
             if not name.startswith("_")
         }
 
-    promised = {row[0].strip("`"): row[1].strip("`") for row in rows("python.md") if "." in row[0]}
+    promised = {row[0].strip("`"): listed(row[1]) for row in rows("python.md") if "." in row[0]}
     assert promised == (
         public("study", trained)
         | public("study.plot", trained.plot)
         | public("wordtide.web", wordtide.web)
     )
-    assert all(f"`{name}`" in text("python.md") for name in ConceptOptions.__optional_keys__)
     assert wordtide.__all__ == [
         "NotFoundError",
         "Study",
@@ -141,9 +144,9 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def workplace(tmp_path_factory):
     """A folder with the demo, and the files that the examples speak of."""
-    folder = tmp_path_factory.mktemp("desk")
+    folder = tmp_path_factory.mktemp("workplace")
     with pytest.raises(SystemExit, match="0"):
         main(["demo", "-o", str(folder / "demo.study")])
     texts = pl.DataFrame(planted()).with_columns(
@@ -167,16 +170,16 @@ def desk(tmp_path_factory):
     return folder
 
 
-def test_the_demo_gives_a_full_ranking_and_a_report(desk):
-    ranking = wordtide.Study.open(desk / "demo.study").drift()
+def test_the_demo_gives_a_full_ranking_and_a_report(workplace):
+    ranking = wordtide.Study.open(workplace / "demo.study").drift()
     assert (ranking["q"] < 0.05).sum() > 100
     assert {"issues", "uniform"} <= set(ranking.filter("stands_out")["word"])
     assert "energy" in ranking.filter(pl.col("q") < 0.05)["word"].head(100)
-    assert "Democratic" in (desk / "demo.study/report.html").read_text("utf-8")
+    assert "Democratic" in (workplace / "demo.study/report.html").read_text("utf-8")
 
 
-def test_the_demo_shows_what_the_tutorial_says(desk):
-    demo = wordtide.Study.open(desk / "demo.study")
+def test_the_demo_shows_what_the_tutorial_says(workplace):
+    demo = wordtide.Study.open(workplace / "demo.study")
     verdicts = demo.drift(words=["energy", "security"]).sort("word")
     assert verdicts["q"].max() < 0.01 and verdicts["flag"].to_list() == [None, "name"]
     assert verdicts.select("count_from", "changed_in").row(0) == (37, "1946-1980")
@@ -188,12 +191,12 @@ def test_the_demo_shows_what_the_tutorial_says(desk):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
-def test_examples_run(page, desk, command, tmp_path, monkeypatch):
+def test_examples_run(page, workplace, command, tmp_path, monkeypatch):
     monkeypatch.setattr("wordtide.change.methods.encoder_test.scoring.SAMPLE_USES", 20)
     for size in ("_SENSE_USES", "_LEAST_IN_SLICE"):
         monkeypatch.setattr(f"wordtide.senses.sense_shares.{size}", 20)
     monkeypatch.setattr("wordtide.embed.encoder.use_vectors.WIDTH", 40)
-    shutil.copytree(desk, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(workplace, tmp_path, dirs_exist_ok=True)
     names = {"study": wordtide.Study.open("books.study")}
     for language, code in blocks(page):
         if language == "toml":

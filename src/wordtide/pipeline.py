@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
@@ -12,13 +12,15 @@ from wordtide.change.methods.catalog import METHODS
 from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Models
 from wordtide.questions import provenance
+from wordtide.questions.change.drift import Drift
+from wordtide.questions.contents import Slices
+from wordtide.questions.question import Table
 from wordtide.runtime.errors import StudyError, WordtideError, require
 from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Message
 from wordtide.runtime.threads import workers
 from wordtide.store import Store
 from wordtide.study import Study
-
-Stage = Literal["slices", "stable", "changes"]
 
 
 @dataclass(frozen=True)
@@ -45,22 +47,25 @@ def add(path: Path, sources: Sequence[Any], reading: Mapping[str, Any]) -> Study
     return study
 
 
-def run(path: Path, recipe: Recipe, top: int) -> Iterator[tuple[Stage, pl.DataFrame]]:
-    """Build the study, giving each table as soon as it is known."""
+def run(path: Path, recipe: Recipe, top: int) -> Iterator[tuple[Table, pl.DataFrame]]:
+    """Build the study, giving each question and its table as soon as that is known."""
     reading = dict(recipe.reading)
     if recipe.slicing.get("preset") == "paper":
         reading["language"] = reading.get("language") or "en"
     study = add(path, recipe.sources, reading)
-    yield "slices", (slices := study.slice(**recipe.slicing))
+    slices = study.slice(**recipe.slicing)
+    yield Slices(), slices
     study.train(**recipe.training)
+    if slices.is_empty():
+        return
+    rankings = [Drift(top=top)]
+    if METHODS[study.info().facts["method"]].similarity:  # whose largest changes are all ties
+        rankings = [Drift(top=top // 2, stable=True), Drift(top=top // 2)]
     try:
-        if len(slices) and METHODS[study.info().facts["method"]].similarity:
-            yield "stable", study.drift(top=top // 2, stable=True)  # the other end is all ties
-            yield "changes", study.drift(top=top // 2)
-        elif len(slices):
-            yield "changes", study.drift(top=top)
+        for question in rankings:
+            yield question, question.put_to(study)
     except WordtideError as error:
-        warn(f"There is no ranking. {error}")
+        warn(Message("There is no ranking. ", error.cause), error.advice)
 
 
 def plan(study: Study, slicing: Mapping[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame, bool]:
@@ -73,7 +78,8 @@ def plan(study: Study, slicing: Mapping[str, Any]) -> tuple[pl.DataFrame, pl.Dat
 def reslice(study: Study, slicing: Mapping[str, Any]) -> pl.DataFrame:
     """`slice` and `train` as one step: until their models are ready, the old slices stay."""
     with Store(study.path).writing() as store:
-        _train(corpus := Corpus(store).resliced(**slicing))
+        corpus = Corpus(store).resliced(**slicing)
+        _train(corpus)
         store.commit(slicing=asdict(corpus.slicing))
     return corpus.slices
 

@@ -1,48 +1,46 @@
 """`Study`, the public face of wordtide. It delegates, and computes nothing."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from wordtide.argument_types import Concepts, Label, Threshold, Where, Words
-from wordtide.change import ranking, timeline, turnover
-from wordtide.compare import balance_summary
-from wordtide.compare.comparison import Comparison
-from wordtide.concepts import cfidf as scores
-from wordtide.concepts.lexicon import ConceptOptions, Lexicon
-from wordtide.corpus.columns.selection import names, shown
+from wordtide.argument_types import Concepts, Label, PathLike, Threshold, Where, Words
+from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search import terms
 from wordtide.corpus.slices.periods import Breaks, Periods
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.corpus.vocabulary import Entries
 from wordtide.embed import vector_files
-from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec.settings import Settings
-from wordtide.options import Comparing, Measuring, limit, taking
 from wordtide.output import table_files
 from wordtide.output.result import Result
-from wordtide.questions import provenance
+from wordtide.questions import contents, provenance
+from wordtide.questions.article import Article
+from wordtide.questions.change.balance import Balance
+from wordtide.questions.change.drift import Drift
+from wordtide.questions.change.timeline import Timeline
+from wordtide.questions.change.turnover import Turnover
+from wordtide.questions.concepts.cfidf import Cfidf
+from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.question import Question
+from wordtide.questions.usage.associate import Associate
+from wordtide.questions.usage.collocates import Collocates
+from wordtide.questions.usage.neighbors import Neighbors
+from wordtide.questions.usage.passages import Passages
+from wordtide.questions.usage.senses import Senses
+from wordtide.questions.usage.spread import Spread
 from wordtide.runtime.blas_threads import repeatable
 from wordtide.runtime.errors import writing_to
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted
-from wordtide.senses import sense_shares
 from wordtide.store import Store
-from wordtide.usage import association, collocates, neighbors, spread
-from wordtide.usage import passages as examples
 
 if TYPE_CHECKING:
     from wordtide.plots import Plots
-
-PathLike = str | os.PathLike[str]
 
 
 @repeatable
@@ -73,11 +71,11 @@ class Study:
         return self._state.store.path
 
     @property
-    def plot(self) -> Plots:
+    def plot(self) -> "Plots":
         """The figures, such as `study.plot.neighbors("bishop")`."""
         from wordtide.plots import Plots
 
-        return Plots(lambda: self._models)
+        return Plots(self._ask)
 
     def __repr__(self) -> str:
         documents, slices = len(self._corpus.documents), len(self._corpus.slices)
@@ -94,28 +92,57 @@ class Study:
     def _corpus(self) -> Corpus:
         return self._models.corpus
 
+    def _ask(self, kind: type[Question], arguments: Mapping[str, Any]) -> Any:
+        """Answer a question. Each method passes its `locals()`, so no argument can be dropped."""
+        return kind.from_values(arguments).answer(self._models)
+
     # Building
 
     def add(
-        self, *sources: Any, metadata: Any = None, catalog: PathLike | None = None,
-        text_column: str | None = None, date_column: str | None = None,
-        author_column: str | None = None, id_column: str | None = None, encoding: str | None = None,
-        language: str | None = None, lemmatize: str | None = None, tokenized: bool = False,
-        drop_duplicates: bool = False, split: str | None = None, join_pages: bool = False,
-        footnotes: bool = False, lemmas: bool = False, drop_repeated: bool = False,
-        pattern: str | None = None, date_order: str | None = None, jobs: int | None = None,
+        self,
+        *sources: Any,
+        metadata: Any = None,
+        catalog: PathLike | None = None,
+        text_column: str | None = None,
+        date_column: str | None = None,
+        author_column: str | None = None,
+        id_column: str | None = None,
+        encoding: str | None = None,
+        language: str | None = None,
+        lemmatize: str | None = None,
+        tokenized: bool = False,
+        drop_duplicates: bool = False,
+        split: str | None = None,
+        join_pages: bool = False,
+        footnotes: bool = False,
+        lemmas: bool = False,
+        drop_repeated: bool = False,
+        pattern: str | None = None,
+        date_order: str | None = None,
+        jobs: int | None = None,
         scheduler: str | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """Read documents from paths, Polars or pandas frames, or iterables of dicts."""
         from wordtide.corpus.editing import add_and_remove
         from wordtide.sources import ReadOptions
 
         options = ReadOptions(
-            metadata=metadata, catalog=catalog, text_column=text_column, date_column=date_column,
-            author_column=author_column, id_column=id_column, encoding=encoding, language=language,
-            split=split, join_pages=join_pages, footnotes=footnotes, lemmas=lemmas,
-            drop_repeated=drop_repeated, pattern=pattern, date_order=date_order,
-        )  # fmt: skip
+            metadata=metadata,
+            catalog=catalog,
+            text_column=text_column,
+            date_column=date_column,
+            author_column=author_column,
+            id_column=id_column,
+            encoding=encoding,
+            language=language,
+            split=split,
+            join_pages=join_pages,
+            footnotes=footnotes,
+            lemmas=lemmas,
+            drop_repeated=drop_repeated,
+            pattern=pattern,
+            date_order=date_order,
+        )
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
             tokenizer = Tokenizer.chosen(lemmatize, tokenized, language)
             add_and_remove.add(store, sources, options, tokenizer, drop_duplicates, pool)
@@ -131,10 +158,15 @@ class Study:
         return Result(preview(sources, options))
 
     def annotate(
-        self, table: Any = None, *, on: str | Sequence[str] | None = None,
-        pattern: str | None = None, forget: str | Sequence[str] | None = None,
-        date_order: str | None = None, encoding: str | None = None,
-    ) -> None:  # fmt: skip
+        self,
+        table: Any = None,
+        *,
+        on: str | Sequence[str] | None = None,
+        pattern: str | None = None,
+        forget: str | Sequence[str] | None = None,
+        date_order: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
         """Add or correct columns, from a table's rows or from the named groups of a `pattern`.
 
         Rows are matched `on` columns that the documents have too, by default their ids. `forget`
@@ -156,10 +188,15 @@ class Study:
             add_and_remove.remove(Corpus(store), list(ids), where, pool)
 
     def slice(
-        self, *, every: int | str | None = None, breaks: Breaks | None = None,
-        periods: Periods | None = None, by: str | None = None, preset: str | None = None,
+        self,
+        *,
+        every: int | str | None = None,
+        breaks: Breaks | None = None,
+        periods: Periods | None = None,
+        by: str | None = None,
+        preset: str | None = None,
         where: Where = None,
-    ) -> pl.DataFrame:  # fmt: skip
+    ) -> pl.DataFrame:
         """Group the documents, and return `slices()`.
 
         With no grouping given, the one that you last chose stays; failing that, round periods are
@@ -173,12 +210,22 @@ class Study:
         return self.slices()
 
     def train(
-        self, *, model: str = "cbow", joint: bool = False, dim: int = 100, window: int = 20,
-        min_count: int = 10, epochs: int | None = None, pooled: bool = True, seed: int = 1,
+        self,
+        *,
+        model: str = "cbow",
+        joint: bool = False,
+        dim: int = 100,
+        window: int = 20,
+        min_count: int = 10,
+        epochs: int | None = None,
+        pooled: bool = True,
+        seed: int = 1,
         phrases: PathLike | Iterable[str] | None = None,
-        spelling: PathLike | Mapping[str, str] | None = None, jobs: int | None = None,
-        threads: int = 1, scheduler: str | None = None,
-    ) -> None:  # fmt: skip
+        spelling: PathLike | Mapping[str, str] | None = None,
+        jobs: int | None = None,
+        threads: int = 1,
+        scheduler: str | None = None,
+    ) -> None:
         """Train a model for each slice and a pooled one. Models already trained are kept.
 
         `phrases` and `spelling` make entries of the vocabulary. Each is "auto", a file or its rows.
@@ -198,196 +245,293 @@ class Study:
         self, *, where: Where = None, search: str | None = None, sort: str | None = None
     ) -> pl.DataFrame:
         """Every document, with its date, its slice and your own columns. `search` reads those."""
-        return shown(self._corpus.documents, where, search, sort)
+        return self._ask(contents.Documents, locals())
 
     def problems(self) -> pl.DataFrame:
         """What reading skipped, guessed or found twice, and why."""
-        return Result(self._corpus.problems())
+        return self._ask(contents.Problems, locals())
 
     def slices(self) -> pl.DataFrame:
         """The slices in order, with their years, documents, authors and tokens."""
-        return self._corpus.slices.clone()
+        return self._ask(contents.Slices, locals())
 
     def words(
-        self, term: str | None = None, *, slice: Label = None, where: Where = None
+        self,
+        term: str | None = None,
+        *,
+        slice: Label = None,
+        where: Where = None,
+        top: int | None = None,
     ) -> pl.DataFrame:
         """Every word, or all that a term matches, with its count, most frequent first."""
-        return terms.words(self._corpus, term, self._corpus.of(self._label(slice), where))
+        return self._ask(contents.Vocabulary, locals())
 
     def text(self, id: str) -> str:
         """A document's whole text. A passage's `offset` is an index into it."""
-        return self._corpus.text(str(id))
+        return self._ask(contents.DocumentText, locals())
 
     def info(self) -> Result:
         """Sizes, settings, seeds and versions."""
-        return provenance.info(self._models)
+        return self._ask(contents.Info, locals())
 
-    def export(self, path: PathLike, *, slice: Label = None) -> None:
-        """Write a slice's vectors, or the pooled ones, in word2vec format: binary for .bin."""
-        vectors = self._models.get(self._label(slice))
-        with writing_to(path) as file:
-            vector_files.write_vectors(vectors, file)
+    # What changed
 
-    def save_table(self, table: pl.DataFrame, path: PathLike) -> None:
-        """Write any table as .xlsx, .csv or .json, so that its text stays text in a spreadsheet."""
-        table_files.save(table, path)
-
-    # Drift
-
-    @taking(Measuring)
     def drift(
-        self, start: Label = None, end: Label = None, *, words: str | Iterable[str] | None = None,
-        top: int | None = None, all: bool = False, stable: bool = False, min_count: int = 0,
-        only_significant: bool = False, sort: str | None = None, encoder: str | None = None,
-        device: str = "auto", **options: Unpack[Measuring],
-    ) -> pl.DataFrame:  # fmt: skip
+        self,
+        start: Label = None,
+        end: Label = None,
+        *,
+        words: Words = None,
+        top: int | None = None,
+        all: bool = False,
+        stable: bool = False,
+        min_count: int = 0,
+        only_significant: bool = False,
+        sort: str | None = None,
+        encoder: str | None = None,
+        device: str = "auto",
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+        method: str | None = None,
+        k: int = 20,
+    ) -> pl.DataFrame:
         """Words ranked by change, by default from the first slice to the last.
 
         `method` is "context", "jaccard", "cosine" or "contextual". Names and other flagged words
         are set aside unless `all` is set or they are among `words`.
         """
-        comparison = Comparison.between(self._corpus, start, end, options)
-        reader = UseEncoder(self._corpus, encoder, device)
-        chosen = words, limit(top), all, stable, min_count, only_significant
-        return ranking.table(self._models, comparison, reader, *chosen, sort)
+        return self._ask(Drift, locals())
 
-    @taking(Comparing)
     def balance(
-        self, start: Label = None, end: Label = None, **options: Unpack[Comparing]
+        self,
+        start: Label = None,
+        end: Label = None,
+        *,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
     ) -> pl.DataFrame:
         """How two slices differ in kind, axis by axis of style, and what balancing does to that."""
-        return balance_summary.table(Comparison.between(self._corpus, start, end, options))
+        return self._ask(Balance, locals())
 
     def turnover(
-        self, start: Label = None, end: Label = None, *, all: bool = False
+        self,
+        start: Label = None,
+        end: Label = None,
+        *,
+        where: Where = None,
+        top: int | None = None,
+        all: bool = False,
     ) -> pl.DataFrame:
-        """Words that appear or vanish between two slices."""
-        return turnover.turnover(Comparison.between(self._corpus, start, end, {}), all)
+        """Words that appear between two slices, then those that vanish: the `top` of each."""
+        return self._ask(Turnover, locals())
 
-    @taking(Measuring)
+    # One term
+
     def timeline(
-        self, *words: str, by: str | None = None, **options: Unpack[Measuring]
+        self,
+        *words: str,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+        method: str | None = None,
+        k: int = 20,
     ) -> pl.DataFrame:
         """Each term's frequency and change in every slice, and with `by` in each group."""
-        return timeline.timeline(self._models, words, by, options)
+        return self._ask(Timeline, locals())
 
     def neighbors(
         self, word: str, *, slice: Label | Sequence[str | int] = None, k: int = 20
     ) -> pl.DataFrame:
         """The word's `k` nearest in each slice; in the pooled model if there are no slices."""
-        return neighbors.table(self._models, word, slice, k)
+        return self._ask(Neighbors, locals())
 
     def passages(
-        self, word: str, *, slice: Label = None, where: Where = None, top: int | None = None,
-        order: str | None = None, against: Label | Words = None, width: int = 100,
-        collocate: str | None = None, window: int = 5, side: str = "both",
-        toward: Words = None, concepts: Concepts | None = None,
-        **options: Unpack[ConceptOptions],
-    ) -> pl.DataFrame:  # fmt: skip
+        self,
+        word: str | None = None,
+        *,
+        slice: Label = None,
+        where: Where = None,
+        top: int | None = None,
+        order: str | None = None,
+        against: Label | Words = None,
+        width: int = 100,
+        collocate: str | None = None,
+        window: int = 5,
+        side: str = "both",
+        toward: Words = None,
+        concepts: Concepts | None = None,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        contextual: bool = False,
+        sample: int | None = None,
+        encoder: str | None = None,
+        device: str = "auto",
+    ) -> pl.DataFrame:
         """The uses of a term in their text or, given `concepts`, of the one so named.
 
         `order` is "typical" (of `slice` as opposed to `against`), "random" or "date". `collocate`
         keeps the uses that have it beside them. `toward` puts the nearest to some words first, and
         `against` is then the other pole, as in `associate`.
         """
-        models, term, near = self._models, None, collocates.Window(window, side)
-        documents = models.corpus.of(self._label(slice), where)
-        if concepts is not None or options:
-            found = Lexicon(models, concepts or {}, options, only=word).uses(documents)
-        else:
-            found = (term := terms.term(models.corpus, word)).uses(documents)
-        if collocate is not None:
-            found = near.holding(found, terms.term(models.corpus, collocate))
-        showing = against, limit(top), width, terms.listed(toward)
-        return Result.of(examples.passages(models, found, term, order, *showing), uses=len(found))
+        return self._ask(Passages, locals())
 
     def senses(
         self, word: str, *, encoder: str | None = None, device: str = "auto"
     ) -> pl.DataFrame:
         """Clusters of the word's uses, with their shares and a typical passage in each slice."""
-        models = self._models
-        reader = UseEncoder(models.corpus, encoder, device)
-        return Result(
-            sense_shares.senses(reader, terms.term(models.corpus, word), models.settings.seed)
-        )
+        return self._ask(Senses, locals())
 
-    # Evidence
-
-    @taking(Comparing)
     def collocates(
-        self, word: str, start: Label = None, end: Label = None, *, window: int = 5,
-        side: str = "both", min_count: int = 3, top: int | None = None, by: str | None = None,
-        **options: Unpack[Comparing],
-    ) -> pl.DataFrame:  # fmt: skip
+        self,
+        word: str,
+        start: Label = None,
+        end: Label = None,
+        *,
+        window: int = 5,
+        side: str = "both",
+        min_count: int = 3,
+        top: int | None = None,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+    ) -> pl.DataFrame:
         """A term's collocates in each slice. Given `start` or `end`, those that rose and fell."""
-        near = collocates.Window(window, side)
-        limits = min_count, limit(top)
-        return collocates.collocates(self._corpus, word, start, end, near, *limits, options, by)
+        return self._ask(Collocates, locals())
 
-    @taking(Comparing)
     def associate(
-        self, *words: str, toward: Words, against: Words = None, by: str | None = None,
-        **options: Unpack[Comparing],
-    ) -> pl.DataFrame:  # fmt: skip
+        self,
+        *words: str,
+        toward: Words,
+        against: Words = None,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+    ) -> pl.DataFrame:
         """How near each term's uses lie to the words `toward`, as opposed to those `against`."""
-        return association.associate(self._models, words, toward, against, by, options)
+        return self._ask(Associate, locals())
 
-    @taking(Comparing)
     def spread(
-        self, word: str, start: Label = None, end: Label = None, *, by: str = "author",
-        **options: Unpack[Comparing],
-    ) -> pl.DataFrame:  # fmt: skip
-        """Which groups took up a term's later use, and when."""
-        return spread.spread(self._models, word, by, start, end, options)
+        self,
+        word: str,
+        start: Label = None,
+        end: Label = None,
+        *,
+        by: str = "author",
+        top: int | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+    ) -> pl.DataFrame:
+        """Which groups took up a term's later use, and when. `top` counts groups."""
+        return self._ask(Spread, locals())
 
     # Concepts
 
-    def concepts(self, concepts: Concepts, **options: Unpack[ConceptOptions]) -> pl.DataFrame:
+    def concepts(
+        self,
+        concepts: Concepts,
+        *,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        contextual: bool = False,
+        sample: int | None = None,
+        encoder: str | None = None,
+        device: str = "auto",
+    ) -> pl.DataFrame:
         """The words that each concept covers.
 
         `concepts` maps names to seeds, or to dicts with `seeds`, `threshold`, `size`, `include`,
         `exclude`, `examples` and `words`. It may also be the path of a TOML file of the same shape.
         """
-        return Lexicon(self._models, concepts, options).table()
+        return self._ask(ConceptWords, locals())
 
     def concepts_toml(
-        self, concepts: Concepts, *, freeze: bool = False, **options: Unpack[ConceptOptions]
+        self,
+        concepts: Concepts,
+        *,
+        freeze: bool = False,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        contextual: bool = False,
+        sample: int | None = None,
+        encoder: str | None = None,
+        device: str = "auto",
     ) -> str:
         """The concepts as the text of a TOML file: to edit or, with `freeze`, as exact words."""
-        from wordtide.concepts import toml_files
-
-        lexicon = Lexicon(self._models, concepts, options)
-        return toml_files.frozen(lexicon) if freeze else toml_files.as_toml(lexicon, concepts)
+        return ConceptWords.from_values(locals()).as_toml(self._models, freeze)
 
     def cfidf(
-        self, concepts: Concepts, *, by: str | Sequence[str] | None = None, where: Where = None,
-        idf: str = "auto", wide: bool = False, unit: str | None = None,
-        **options: Unpack[ConceptOptions],
-    ) -> Result:  # fmt: skip
+        self,
+        concepts: Concepts,
+        *,
+        by: str | Sequence[str] | None = None,
+        where: Where = None,
+        idf: str = "auto",
+        wide: bool = False,
+        unit: str | None = None,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        contextual: bool = False,
+        sample: int | None = None,
+        encoder: str | None = None,
+        device: str = "auto",
+    ) -> Result:
         """How much each document, or each group `by` some columns, is about each concept."""
-        tally = scores.tally(Lexicon(self._models, concepts, options), where, idf)
-        return scores.table(tally, names(by), wide, unit)
+        return self._ask(Cfidf, locals())
 
-    # Publishing
+    # Files
 
-    @taking(Measuring)
+    def save_table(self, table: pl.DataFrame, path: PathLike) -> None:
+        """Write any table as .xlsx, .csv or .json, so that its text stays text in a spreadsheet."""
+        table_files.save(table, path)
+
+    def export(self, path: PathLike, *, slice: Label = None) -> None:
+        """Write a slice's vectors, or the pooled ones, in word2vec format: binary for .bin."""
+        vectors = self._models.get(None if slice is None else self._corpus.label(slice))
+        with writing_to(path) as file:
+            vector_files.write_vectors(vectors, file)
+
     def bundle(
-        self, path: PathLike, start: Label = None, end: Label = None, *, words: Words = None,
-        toward: Words = None, against: Words = None, by: str | None = None,
-        concepts: Concepts | None = None, threshold: Threshold = None, size: int | None = None,
-        vectors: PathLike | None = None, per_slice: bool = False, idf: str = "auto",
-        width: str | None = None, texts: bool = False, **options: Unpack[Measuring],
-    ) -> None:  # fmt: skip
+        self,
+        path: PathLike,
+        start: Label = None,
+        end: Label = None,
+        *,
+        words: Words = None,
+        toward: Words = None,
+        against: Words = None,
+        by: str | None = None,
+        concepts: Concepts | None = None,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        idf: str = "auto",
+        width: str | None = None,
+        texts: bool = False,
+        where: Where = None,
+        unit: str | None = None,
+        balance: str | None = None,
+        method: str | None = None,
+        k: int = 20,
+    ) -> None:
         """Write a zip file of settings, tables and figures, with a script that repeats them.
 
         It covers the ranking, and the `words` and `concepts`. Only with `texts` does it hold text.
         """
-        from wordtide.publish.bundle import contents, writing
+        from wordtide.publish.bundle.writing import write_bundle
 
-        models, lists = self._models, (words, toward, against)
-        asked = contents.Asked.checked(models.corpus, (start, end), lists, by, idf, width, options)
-        reach = ConceptOptions(threshold=threshold, size=size, vectors=vectors, per_slice=per_slice)
-        writing.write(self, models, path, asked, concepts, reach, texts)
-
-    def _label(self, name: Label) -> str | None:
-        return None if name is None else self._corpus.label(name)
+        write_bundle(self._models, path, Article.from_values(locals()))

@@ -1,17 +1,24 @@
-"""A program written against release 0.1.0 still runs."""
+"""A program written against a release still runs."""
 
 import csv
 import json
 from pathlib import Path
 
+import pytest
 from release import surface
 
+CONCEPT_OPTIONS = "threshold size vectors per_slice contextual sample encoder device"
 
-def test_all_that_the_release_offered_is_still_there(trained):
-    released = json.loads(Path(__file__).with_name("release-0.1.0.json").read_bytes())
+
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
+def test_all_that_a_release_offered_is_still_there(trained, version):
+    released = json.loads(Path(__file__).with_name(f"release-{version}.json").read_bytes())
     today = surface(trained)
     for name, then in released.items():
         ordered, named = today[name]["ordered"], today[name]["named"]
+        if "options" in then["named"] and "options" not in named:  # they are now spelled out
+            del then["named"]["options"]
+            then["named"] |= dict.fromkeys(CONCEPT_OPTIONS.split())
         assert ordered[: len(then["ordered"])] == then["ordered"], name
         kept = {key: x and named[key] for key, x in then["named"].items() if key in named}
         assert kept == then["named"], name

@@ -16,7 +16,8 @@ from fastapi.testclient import TestClient
 
 from wordtide import Study, WordtideError
 from wordtide.cli import main
-from wordtide.publish.bundle.contents import Asked
+from wordtide.publish.bundle.contents import about_change
+from wordtide.questions.article import Article
 from wordtide.runtime.messages import as_typed
 from wordtide.web.server import create_app
 
@@ -25,7 +26,12 @@ HERE = "http://127.0.0.1:8765"
 
 @pytest.fixture
 def windows(monkeypatch):
-    for module in ("runtime.errors", "runtime.messages", "cli.screen", "web.questions"):
+    for module in (
+        "runtime.errors",
+        "runtime.messages",
+        "cli.screen",
+        "questions.forms.command_line",
+    ):
         monkeypatch.setattr(f"wordtide.{module}.WINDOWS", True)
 
 
@@ -168,6 +174,6 @@ def test_a_studys_name_keeps_its_accents_and_vowel_signs(new_study, monkeypatch)
 
 
 def test_a_bundles_files_differ_by_more_than_case():
-    asked = Asked(("a", "b"), ["maße", "masse"], [], [], None, "auto", None, {})
-    files = [call.file.casefold() for call in asked.of_change(asked.pair, texts=False)]
+    article = Article(start="a", end="b", words=["maße", "masse"])
+    files = [entry.file.casefold() for entry in about_change(article)]
     assert len(set(files)) == len(files)

@@ -33,7 +33,8 @@ def assert_same(first, second):
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
     pl.DataFrame(planted()).write_csv(tmp_path / "texts.csv")
-    brief = "import wordtide.cli as c, wordtide.web.report as r; r.MOST_ENTRIES = 1; c.main()"
+    brief = "from wordtide import cli, web, publish; publish.report.writing.MOST_ENTRIES = 1"
+    brief += "; cli.main()"
     run = [sys.executable, "-c", brief, "run", tmp_path / "texts.csv", "--dim", "24", "-o"]
     subprocess.run([*run, tmp_path / "whole"], check=True, capture_output=True)
     for sign in ["*", "corpus/*", "corpus/*-documents*", "cache/*", "models/*", "cache/folds*"]:

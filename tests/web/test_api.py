@@ -12,8 +12,10 @@ import pytest
 from corpora import MOVER, WORDS, planted
 
 import wordtide
+from wordtide.questions.article import Article
+from wordtide.questions.forms.address import parameters_of
+from wordtide.questions.registry import ROUTES
 from wordtide.web import serve
-from wordtide.web.questions import ROUTES
 
 SEA = {"sea": {"seeds": ["ship", "sail"], "threshold": 0.5, "exclude": ["mast"]}}
 SEA_QUERY = "concept=sea=ship,sail&threshold=sea=0.5&exclude=sea=mast"
@@ -168,12 +170,12 @@ def test_a_busy_port_has_a_remedy(explored):
 
 def test_every_route_is_documented_with_its_parameters():
     lines = (Path(__file__).parents[2] / "docs" / "explorer.md").read_text("utf-8").splitlines()
-    for route, parameters in ROUTES.items():
+    for route, kind in (ROUTES | {"bundle": Article}).items():
         (line,) = (line for line in lines if line.startswith(f"| `/api/{route}` "))
         line = line.replace(
             "concept options", "`concept` `threshold` `exclude` `include` `size` `per_slice`"
         )
-        assert all(f"`{name}`" in line for name in " ".join(parameters).replace("*", "").split())
+        assert all(f"`{name}`" in line for name in parameters_of(kind) if name != "width")
 
 
 def test_concepts_download_frozen(client, explored):

@@ -11,8 +11,8 @@ from shells import split
 from typer.testing import CliRunner
 
 from wordtide.cli import app
+from wordtide.questions.answers import Answer
 from wordtide.web import write_report
-from wordtide.web.answers import Answer
 
 LACKS = ["empty", "unsliced", "untrained", "undated", "unpooled", "tiny"]
 
@@ -125,9 +125,9 @@ def test_documents_are_sorted_filtered_and_searched(client, explored):
 
 def test_a_browser_gets_the_frame_while_an_answer_is_on_its_way(explored, client_of):
     client, release = client_of(explored), threading.Event()
-    desk, browsing = client.app.state.library.room("").desk, {"sec-fetch-mode": "navigate"}
+    answers, browsing = client.app.state.studies.named("").answers, {"sec-fetch-mode": "navigate"}
     with pytest.raises(TimeoutError):
-        desk.once("slow", lambda: Answer(release.wait()), 0)
+        answers.once("slow", lambda: Answer(release.wait()), 0)
     waiting = client.get("/changes", headers=browsing)
     release.set()
     assert waiting.status_code == 202
@@ -243,3 +243,23 @@ def test_a_condition_is_offered_whole_and_finds_its_passages(client, explored):
     found = client.get("/api/passages", params={"word": "ship", "where": offered[0]}).json()
     column, _, value = offered[0].partition("=")
     assert {row[column] for row in found} == {value}
+
+
+def test_a_filter_reaches_every_table_and_figure_of_the_changes_page(client):
+    page = read(client, "/changes?where=kind=a&unit=block")
+    downloads = page.xpath("//a[text()='CSV']/@href")
+    assert len(downloads) == 4 and any("turnover" in link for link in downloads)
+    assert all("where=kind%3Da" in link for link in downloads)
+
+
+def test_the_changes_page_takes_every_parameter_of_its_question(client, explored):
+    assert ranked(read(client, "/changes?top=3")) == explored.drift(top=3)["word"].to_list()
+    stable = explored.drift(top=20, stable=True)["word"].to_list()
+    assert ranked(read(client, "/changes?stable=true")) == stable
+    assert ranked(read(client, f"/changes?words=ship,{MOVER}")) == [MOVER, "ship"]
+    assert "“k” has no effect" in read(client, "/changes?k=5").text_content()
+
+
+def test_a_note_names_the_control_where_a_terminal_gets_a_flag(client):
+    said = read(client, "/changes?method=cosine&unit=block").find_class("notes")[0].text_content()
+    assert "“Independent unit” has no effect" in said

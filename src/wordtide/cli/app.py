@@ -6,13 +6,17 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
 import wordtide
-from wordtide.cli import build, concepts, drift, evidence, plot, screen, view
+from wordtide.cli import build, plot, publish, screen
 from wordtide.cli.help import Command, Commands
+from wordtide.cli.parsing import Subcommand
+from wordtide.cli.tables import table_command
+from wordtide.questions.question import Purpose
+from wordtide.questions.registry import TABLES
 
 app = typer.Typer(
     cls=Commands,
@@ -25,23 +29,29 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-PURPOSES = {
-    "Start": (view.serve, build.demo, build.run),
-    "Build a study step by step": (
-        build.add, build.annotate, build.remove, build.slice, build.train,
-    ),
-    "See what it holds": (view.documents, view.words, view.info),
-    "Find what changed": (drift.drift, drift.turnover, drift.balance),
-    "Follow a word or a phrase": (
-        drift.timeline, drift.passages, evidence.collocates, drift.neighbors, evidence.associate,
-        evidence.spread, drift.senses,
-    ),
-    "Measure concepts": (concepts.concepts, concepts.cfidf),
-    "Publish": (plot.plot, view.report, view.bundle, view.export),
-}  # fmt: skip
-for purpose, commands in PURPOSES.items():
-    for command in commands:
-        app.command(cls=Command, rich_help_panel=purpose)(command)
+# The commands that ask no question. Each question joins the heading of its own purpose.
+_OTHERS: dict[Purpose, list[Subcommand]] = {
+    "Start": [build.serve, build.demo, build.run],
+    "Build a study step by step": [
+        build.add,
+        build.annotate,
+        build.remove,
+        build.slice,
+        build.train,
+    ],
+    "Publish": [plot.plot, publish.report, publish.bundle, publish.export],
+}
+for purpose in get_args(Purpose):
+    questions = [table_command(kind) for kind in TABLES if kind.purpose == purpose]
+    for command in [*questions, *_OTHERS.get(purpose, [])]:
+        register = app.command(
+            command.name,
+            cls=Command,
+            help=command.help,
+            epilog=command.epilog,
+            rich_help_panel=purpose,
+        )
+        register(command.callback())
 
 
 def _version(asked: bool) -> None:

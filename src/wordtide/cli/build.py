@@ -1,132 +1,154 @@
-"""Commands that make or change a study."""
+"""Commands that start, make or change a study."""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
 import wordtide
-from wordtide.cli.drift import show_changes
-from wordtide.cli.options import (
-    READING,
-    RUNNING,
-    SLICING,
-    TABLE,
-    TRAINING,
-)
-from wordtide.cli.parsing import takes
-from wordtide.cli.screen import SCREENFUL, Destination, say
+from wordtide.cli.parsing import StudyPath, subcommand
+from wordtide.cli.screen import Destination, Output, say
+from wordtide.questions.building import Annotating, Reading, Running, Slicing, Training
+from wordtide.questions.change.drift import Drift
+from wordtide.questions.contents import Slices
+from wordtide.questions.options import EncoderName, Where
+from wordtide.questions.parameters import Parameter
+from wordtide.questions.question import SCREENFUL, View
 from wordtide.runtime.messages import as_typed
 from wordtide.runtime.wording import listing
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from wordtide.pipeline import Recipe
 
+Sources = Annotated[
+    list[Path],
+    Parameter("Folders, archives, tables or files.", "SOURCE...", typed=list[Path], argument=True),
+]
+NewStudy = Annotated[Path, Parameter("The study's folder.", "STUDY", typed=Path)]
 
-@takes("output:study")
-def demo(output: Path = Path("demo.study")) -> None:
-    """Try wordtide on the State of the Union addresses.
 
-    wordtide demo -o demo.study
-    """
+@subcommand("demo.study")
+def serve(
+    study: Annotated[
+        Path | None, Parameter("The study's folder.", "STUDY", typed=Path, argument=True)
+    ] = None,
+    port: Annotated[int, Parameter("The port; 0 for any free one.", "N")] = 8765,
+    browser: Annotated[bool, Parameter("Open the explorer in a browser.")] = True,
+    encoder: EncoderName = None,
+    folder: Annotated[
+        Path | None,
+        Parameter(
+            "Where the start page keeps studies. Default: ~/wordtide-studies.", "FOLDER", typed=Path
+        ),
+    ] = None,
+) -> None:
+    """Make and explore studies in a browser, on this computer only."""
+    from wordtide import web
+
+    opened = wordtide.Study.open(study) if study else None
+    web.serve(opened, port=port, browser=browser, encoder=encoder, folder=folder)
+
+
+@subcommand("-o demo.study")
+def demo(output: NewStudy = Path("demo.study")) -> None:
+    """Try wordtide on the State of the Union addresses."""
     from wordtide import pipeline
 
     _run(output, pipeline.demo())
 
 
-@takes("SOURCES* output:study*", READING, SLICING, TRAINING, RUNNING)
-def run(sources: list[Path], output: Path, **given: Any) -> None:
-    """Add, slice and train; print the top changes; write a report.
-
-    wordtide run letters/ -o letters.study --every 50
-    """
+@subcommand("letters/ -o letters.study --every 50")
+def run(
+    sources: Sources,
+    output: NewStudy,
+    reading: Reading,
+    slicing: Slicing,
+    training: Training,
+    running: Running,
+) -> None:
+    """Add, slice and train; print the top changes; write a report."""
     from wordtide.pipeline import Recipe
 
-    def part(*groups: str) -> dict[str, Any]:
-        names = [key.partition(":")[0] for key in " ".join(groups).split()]
-        return {name: given[name] for name in names if name in given}
+    recipe = Recipe(
+        sources,
+        reading=reading.given() | running.given(),
+        slicing=slicing.given(),
+        training=training.given() | running.given(),
+    )
+    _run(output, recipe)
 
-    _run(output, Recipe(sources, part(READING, RUNNING), part(SLICING), part(TRAINING, RUNNING)))
 
-
-@takes("STUDY* SOURCES* preview", READING, RUNNING)
-def add(study: Path, sources: list[Path], preview: bool = False, **given: Any) -> None:
-    """Read documents into a study, making it if need be.
-
-    wordtide add letters.study letters/ --metadata list.xlsx
-    """
-    import polars as pl
-
+@subcommand("letters.study letters/ --metadata list.xlsx")
+def add(
+    study: StudyPath,
+    sources: Sources,
+    reading: Reading,
+    running: Running,
+    preview: Annotated[
+        bool, Parameter("Show how a sample would be read, and write nothing.")
+    ] = False,
+) -> None:
+    """Read documents into a study, making it if need be."""
     from wordtide import pipeline
 
-    if not preview:
-        pipeline.add(study, sources, given)
-        return
-    table = wordtide.Study.preview(*sources, **given)
+    if preview:
+        _preview(sources, reading)
+    else:
+        pipeline.add(study, sources, reading.given() | running.given())
+
+
+@subcommand("un.study blocs.csv --on country")
+def annotate(study: StudyPath, annotating: Annotating) -> None:
+    """Add or correct columns, from a table or from the paths."""
+    wordtide.Study.open(study).annotate(**annotating.given())
+
+
+@subcommand("letters.study --where language=la")
+def remove(
+    study: StudyPath,
+    ids: Annotated[
+        list[str] | None, Parameter("The documents' ids.", "ID...", typed=list[str], argument=True)
+    ] = None,
+    where: Where = None,
+) -> None:
+    """Take documents out of a study."""
+    wordtide.Study.open(study).remove(*ids or [], where=where)
+
+
+@subcommand("letters.study --breaks 1789,1815")
+def slice(study: StudyPath, slicing: Slicing, output: Output) -> None:
+    """Group the documents into periods, or by a column."""
+    out = output.destination()
+    out.show_answer(Slices(), wordtide.Study.open(study).slice(**slicing.given()))
+
+
+@subcommand("letters.study --phrases auto")
+def train(study: StudyPath, training: Training, running: Running) -> None:
+    """Train a model for each slice, and a pooled one."""
+    wordtide.Study.open(study).train(**training.given(), **running.given())
+
+
+def _preview(sources: list[Path], reading: Reading) -> None:
+    import polars as pl
+
+    table = wordtide.Study.preview(*sources, **reading.given())
     documents = table.drop_nulls("first_words")
-    shown = documents.gather_every(max(1, -(-len(documents) // SCREENFUL)))
+    sample = documents.gather_every(max(1, math.ceil(len(documents) / SCREENFUL)))
     main = table.columns[: table.columns.index("problem")]
     others = [name for name in table.columns[len(main) + 1 :] if documents[name].count()]
     say(f"Other columns: {listing(others, most=40)}.")
-    short = pl.col("title", "author").str.replace(r"^(.{29}).{2,}", "$1…")
-    Destination().show(
-        shown.select(main).with_columns(short),
-        f"{len(shown):,} of {len(documents):,}, as they would be read",
-    )
-
-
-@takes("STUDY* TABLE on pattern forget date_order encoding")
-def annotate(study: Path, **given: Any) -> None:
-    """Add or correct columns, from a table or from the paths.
-
-    wordtide annotate un.study blocs.csv --on country
-    """
-    wordtide.Study.open(study).annotate(**given)
-
-
-@takes("STUDY* IDS where")
-def remove(study: Path, **given: Any) -> None:
-    """Take documents out of a study.
-
-    wordtide remove letters.study --where language=la
-    """
-    wordtide.Study.open(study).remove(*given.pop("ids", []), **given)
-
-
-@takes("STUDY*", SLICING, TABLE)
-def slice(study: Path, out: Destination, **given: Any) -> None:
-    """Group the documents into periods, or by a column.
-
-    wordtide slice letters.study --breaks 1789,1815
-    """
-    _show_slices(wordtide.Study.open(study).slice(**given), out)
-
-
-@takes("STUDY*", TRAINING, RUNNING)
-def train(study: Path, **given: Any) -> None:
-    """Train a model for each slice, and a pooled one.
-
-    wordtide train letters.study --phrases auto
-    """
-    wordtide.Study.open(study).train(**given)
-
-
-def _show_slices(table: "pl.DataFrame", out: Destination) -> None:
-    """Slices that have days are shown with those, in place of years."""
-    shown = ["slice", "first_day", "last_day", "documents", "authors", "tokens"]
-    out.show(table, view=table[shown] if "first_day" in table.columns else None)
+    shortened = pl.col("title", "author").str.replace(r"^(.{29}).{2,}", "$1…")
+    title = f"{len(sample):,} of {len(documents):,}, as they would be read"
+    Destination().show(View(sample.select(main).with_columns(shortened), title))
 
 
 def _run(path: Path, recipe: "Recipe") -> None:
     from wordtide import pipeline
-    from wordtide.web import write_report
+    from wordtide.publish.report.writing import write_report
 
     name = as_typed(str(path))
-    for stage, table in pipeline.run(path, recipe, SCREENFUL):
-        if stage != "slices":
-            show_changes(table, Destination(), stable=stage == "stable")
-        elif len(table):
-            _show_slices(table, Destination())
+    for question, table in pipeline.run(path, recipe, SCREENFUL):
+        if isinstance(question, Drift) or len(table):
+            Destination().show_answer(question, table)
         else:
             say(f"Once it is trained: wordtide cfidf {name} -c NAME=SEED,SEED")
         print(flush=True)

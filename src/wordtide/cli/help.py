@@ -1,11 +1,11 @@
 """How `--help` is laid out: commands by what they are for, and options by their subject."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, get_args
 
 from typer.core import TyperCommand, TyperGroup
 
-from wordtide.cli.options import SECTIONS
+from wordtide.questions.parameters import Section
 
 
 class Commands(TyperGroup):
@@ -27,12 +27,10 @@ class Command(TyperCommand):
         return [*(_typed(p) if p.required else f"[{_typed(p)}]" for p in given), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        rows: dict[str, list[tuple[str, str]]] = {
-            x: [] for x in ("Arguments", "Options", *SECTIONS)
-        }
+        rows: dict[str, list[tuple[str, str]]] = {x: [] for x in ("Arguments", *get_args(Section))}
         for p in self.params:
             needed = p.required or p.param_type_name == "argument"
-            section = "Arguments" if needed else getattr(p, "rich_help_panel", None) or "Options"
+            section = "Arguments" if needed else getattr(p, "rich_help_panel", "Options")
             rows[section].append((_typed(p, every_flag=True), getattr(p, "help", "")))
         _write(formatter, rows)
 

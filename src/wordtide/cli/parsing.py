@@ -1,83 +1,163 @@
-"""From the names of a command's options to its parser, and from texts to the API's arguments."""
+"""From declared parameters to a command's parser, and from what was typed to the API's values."""
 
 import glob
+import inspect
 import os
-from collections.abc import Callable
-from inspect import Parameter, Signature
+from collections.abc import Callable, Iterable
+from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 from wordtide import WordtideError
-from wordtide.change.methods.catalog import METHODS
-from wordtide.cli.options import OPTIONS, SECTIONS, SHORT
-from wordtide.cli.screen import destination
+from wordtide.questions.parameters import Options, Parameter
 from wordtide.runtime.messages import flag
 
-Command = Callable[..., None]
-KINDS = """neighbors timeline drift balance collocates associate spread map distribution
-k-sensitivity senses ternary concepts trend"""
+STUDY = Parameter(
+    "The study's folder.", "STUDY", typed=Path, argument=True, name="study", required=True
+)
+StudyPath = Annotated[Path, STUDY]
+
+_SHORT_FLAGS = {"output": ["-o"], "concept": ["-c"]}
+# Where Python takes `concepts`, a command takes a file of them, or any number of these.
+_CONCEPT = Parameter(
+    "A concept and its seed words.", "NAME=A,B", "Concepts", typed=list[str], name="concept"
+)
 
 
-def takes(*options: str) -> Callable[[Command], Command]:
-    """Give a command these `OPTIONS`; a star marks one as required. It receives those given.
+@dataclass(frozen=True)
+class Subcommand:
+    name: str
+    summary: str
+    example: str  # what follows `wordtide NAME`
+    parameters: list[Parameter]
+    run: Callable[[dict[str, Any]], None]  # it gets the values that were given, by name
+    epilog: str | None = None
 
-    Defaults are the API's own. The table options arrive as `out`, and all concepts as `concepts`.
-    Its docstring is its help: one line, then examples.
-    """
+    @property
+    def help(self) -> str:
+        # The line with \b keeps the example from being wrapped.
+        return f"{self.summary}\n\n\b\n{f'wordtide {self.name} {self.example}'.strip()}"
 
-    def decorate(command: Command) -> Command:
-        def run(**values: Any) -> None:
-            given = {name: _at_home(value) for name, value in values.items() if value is not None}
-            if "sources" in given:
-                given["sources"] = [path for typed in given["sources"] for path in _files(typed)]
-            if "format" in values:
-                given["out"] = destination(given.pop("format", None), given.pop("output", None))
-            if concepts := [
-                *filter(None, [given.pop("concepts", None)]),
-                *given.pop("concept", []),
-            ]:
-                given["concepts"] = concepts
-            if "threshold" in given:
-                given["threshold"] = _thresholds(given["threshold"])
-            for name in ("words", "by", "on", "forget", "toward", "against"):  # or with commas
-                if isinstance(given.get(name), list):
-                    parts = ",".join(given[name]).split(",")
-                    given[name] = [part.strip() for part in parts if part.strip()]
-            command(**given)
+    def callback(self) -> Callable[..., None]:
+        """A function from whose signature Typer makes the parser."""
 
-        run.__name__ = command.__name__
-        run.__doc__ = (command.__doc__ or "").replace("\n\n", "\n\n    \b\n")  # not wrapped
-        run.__signature__ = Signature([*map(_parameter, " ".join(options).split())])  # type: ignore[attr-defined]
-        return run
+        def call(**typed: Any) -> None:
+            self.run(_values(self.parameters, typed))
 
-    return decorate
+        parameters = [_for_typer(parameter) for parameter in _as_typed(self.parameters)]
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return call
 
 
-def _parameter(key: str) -> Parameter:
-    name, option = key.rstrip("*").partition(":")[0], OPTIONS[key.rstrip("*")]
-    said = option.help.format(methods=", ".join(METHODS), kinds=", ".join(KINDS.split()))
-    said += " Repeatable." * (option.kind == list[str] and name.islower())
-    flags = [f"--{name}/--no-{name}"] if option.default is True else [flag(name)]
-    flags += SHORT.get(name, [])
-    said += f" Default: {'yes' if option.default is True else option.default}." * bool(
-        option.default
+def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    """Each of its arguments is annotated with a `Parameter`, or is a whole group of `Options`."""
+    found: list[Parameter] = []
+    for name, argument in inspect.signature(function).parameters.items():
+        if _is_group(argument.annotation):
+            found += argument.annotation.parameters().values()
+        else:
+            annotation, declared = get_args(argument.annotation)
+            default = MISSING if argument.default is argument.empty else argument.default
+            found.append(declared.for_field(name, annotation, default))
+    return found
+
+
+def _call_with(function: Callable[..., None], values: dict[str, Any]) -> None:
+    """Call such a function with the values of its parameters."""
+    arguments = {}
+    for name, argument in inspect.signature(function).parameters.items():
+        if _is_group(argument.annotation):
+            arguments[name] = argument.annotation.from_values(values)
+        elif name in values:
+            arguments[name] = values[name]
+    function(**arguments)
+
+
+def subcommand(example: str) -> Callable[[Callable[..., None]], Subcommand]:
+    """Make a command of such a function. Its docstring is its summary."""
+
+    def make(function: Callable[..., None]) -> Subcommand:
+        return Subcommand(
+            function.__name__,
+            function.__doc__ or "",
+            example,
+            _parameters_of(function),
+            run=lambda values: _call_with(function, values),
+        )
+
+    return make
+
+
+def _is_group(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Options)
+
+
+def _as_typed(parameters: Iterable[Parameter]) -> Iterable[Parameter]:
+    for parameter in parameters:
+        if parameter.name == "concepts":
+            yield from (_CONCEPT, replace(parameter, required=False))
+        else:
+            yield parameter
+
+
+def help_of(parameter: Parameter) -> str:
+    """Its help, with its default if that is worth giving."""
+    if not parameter.default or "Default:" in parameter.help:
+        return parameter.help
+    return f"{parameter.help} Default: {'yes' if parameter.is_switch else parameter.default}."
+
+
+def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    """Its default is None, so that what was not typed is left to the API's own default."""
+    name, text = parameter.name, help_of(parameter)
+    if parameter.argument:
+        described = typer.Argument(metavar=parameter.metavar, help=text)
+    else:
+        is_on = parameter.default is True
+        described = typer.Option(
+            f"--{name}/--no-{name}" if is_on else flag(name),
+            *_SHORT_FLAGS.get(name, []),
+            metavar=parameter.metavar or None,
+            help=f"{text} Repeatable." if parameter.is_list else text,
+            rich_help_panel=parameter.section,
+        )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=inspect.Parameter.empty if parameter.required else None,
+        annotation=Annotated[parameter.typed | None, described],
     )
-    shown: dict[str, Any] = {"metavar": option.metavar or None, "help": said}
-    shown["rich_help_panel"] = next(
-        (heading for heading, keys in reversed(SECTIONS.items()) if key in keys.split()), None
-    )
-    info = typer.Argument(**shown) if name.isupper() else typer.Option(*flags, **shown)
-    default, kind = Parameter.empty if key.endswith("*") else None, option.kind | None
-    return Parameter(
-        name.lower(), Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
-    )
 
 
-def _at_home(value: Any) -> Any:
-    """The shells of Windows leave ~ to the program."""
-    return Path(os.path.expanduser(value)) if isinstance(value, Path) else value  # noqa: PTH111
+def _values(parameters: list[Parameter], typed: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for parameter in parameters:
+        value = typed[parameter.name]
+        if parameter.name == "concepts":
+            value = [_at_home(value)] if value else []
+            value += typed["concept"] or []
+            if value or parameter.required:
+                values["concepts"] = value
+        elif value is not None:
+            values[parameter.name] = _value(parameter, value)
+    return values
+
+
+def _value(parameter: Parameter, typed: Any) -> Any:
+    if parameter.name == "threshold":
+        return _thresholds(typed)
+    if parameter.typed == list[Path]:
+        return [path for pattern in typed for path in _files(pattern)]
+    if parameter.typed is Path:
+        return _at_home(typed)
+    return parameter.split(typed) if parameter.commas else typed
+
+
+def _at_home(path: Path) -> Path:
+    """The shells of Windows leave ~ to the program. A name like ~draft.txt stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _files(typed: Path) -> list[Path]:
@@ -95,7 +175,8 @@ def _thresholds(texts: list[str]) -> float | dict[str, float]:
         given = {}
     if not given or ("" in given and len(given) > 1):
         raise WordtideError(
-            f"--threshold is {' and '.join(texts)}.\n"
-            "Give one cosine for all, such as 0.6, or one for each concept, such as money=0.6."
+            f"--threshold is {' and '.join(texts)}.",
+            advice="Give one cosine for all, such as 0.6, or one for each concept, such as "
+            "money=0.6.",
         )
     return given.get("", given)

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from wordtide.options import limit
+from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.question import Table, View
 from wordtide.runtime.errors import WordtideError, choice, writing_to
 from wordtide.runtime.messages import WINDOWS
 from wordtide.runtime.wording import number
@@ -17,10 +18,14 @@ from wordtide.runtime.wording import number
 if TYPE_CHECKING:
     import polars as pl
 
-SCREENFUL = 20  # rows
 _FORMATS = ("table", "csv", "json", "xlsx")
-_ENDINGS = {".txt": "table", ".toml": "csv", "": "csv"} | {
-    f".{name}": name for name in _FORMATS[1:]
+_ENDINGS = {
+    ".txt": "table",
+    ".csv": "csv",
+    ".json": "json",
+    ".xlsx": "xlsx",
+    ".toml": "csv",  # refused when it is written, if it holds concepts
+    "": "csv",
 }
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
 
@@ -56,24 +61,21 @@ class Destination:
     format: str = "table"
     path: Path | None = None
 
-    def rows(self, top: int | None) -> int | None:
-        """How many rows to ask for: a screenful for people, all for programs."""
-        return SCREENFUL if top is None and self.format == "table" else limit(top)
-
-    def show(
-        self, table: "pl.DataFrame", title: str = "", view: "pl.DataFrame | None" = None
-    ) -> None:
-        """`view` is a shorter form of the table, for reading."""
+    def show_answer(self, question: Table, table: Any) -> None:
+        """People get the question's view of its table, and programs the whole of it."""
         from wordtide.output.table_files import as_csv, as_file, as_json
 
         if self.format == "table":
-            self.write("".join(_lines(table if view is None else view, title, self.path is None)))
+            self.show(question.view(table))
         elif self.path is None:
             self.write(as_csv(table) if self.format == "csv" else as_json(table))
         else:
             self.write(as_file(table, self.format, bom=False))
 
-    def write(self, text: str | bytes, concepts: bool = False) -> None:
+    def show(self, view: View) -> None:
+        self.write("".join(_lines(view.table, view.title, on_screen=self.path is None)))
+
+    def write(self, text: str | bytes, replace_concepts: bool = False) -> None:
         if self.path is None:
             try:
                 print(text, end="", flush=True)
@@ -82,23 +84,36 @@ class Destination:
                     raise OSError(errno.EPIPE, "Broken pipe") from error
                 raise
             return
-        with writing_to(self.path, concepts) as file:
+        with writing_to(self.path, replace_concepts) as file:
             file.write_bytes(text.encode() if isinstance(text, str) else text)
         say(f"Wrote {self.path}")
 
 
-def destination(format: str | None, output: Path | None) -> Destination:
-    suffix = output.suffix.lower() if output else ".txt"
-    if format is None:
-        if suffix not in _ENDINGS:
+@dataclass(frozen=True, kw_only=True)
+class Output(Options):
+    """The options of every command that gives a table."""
+
+    format: Annotated[
+        str | None,
+        Parameter("table, csv, json or xlsx. Default: as -o implies.", "FORMAT", "Output"),
+    ] = None
+    output: Annotated[
+        Path | None,
+        Parameter("Write to an .xlsx, .csv, .json or .txt file.", "FILE", "Output", typed=Path),
+    ] = None
+
+    def destination(self) -> Destination:
+        ending = self.output.suffix.lower() if self.output else ".txt"
+        if self.format is None and ending not in _ENDINGS:
             raise WordtideError(
-                f"A table cannot be written as {suffix}.\n"
-                "End the name in .xlsx or .csv, which spreadsheets open, or in .json or .txt."
+                f"A table cannot be written as {ending}.",
+                advice="End the name in .xlsx or .csv, which spreadsheets open, or in .json or "
+                ".txt.",
             )
-        format = _ENDINGS[suffix]
-    if format == "xlsx" and output is None:
-        raise WordtideError("A workbook cannot go to the screen.\nAdd -o FILE.xlsx.")
-    return Destination(choice("--format", format, _FORMATS), output)
+        format = choice("--format", self.format or _ENDINGS[ending], _FORMATS)
+        if format == "xlsx" and self.output is None:
+            raise WordtideError("A workbook cannot go to the screen.", advice="Add -o FILE.xlsx.")
+        return Destination(format, self.output)
 
 
 def _lines(table: "pl.DataFrame", title: str, on_screen: bool) -> Iterator[str]:

@@ -10,8 +10,9 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
+from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR
 from wordtide.runtime.feedback import note, warn
-from wordtide.runtime.messages import flag
+from wordtide.runtime.messages import Command, Message, Option, flag
 from wordtide.runtime.wording import counted
 
 
@@ -27,7 +28,7 @@ def info(models: Models) -> Result:
         "path": models.store.path,
         "format": manifest["format"],
         "documents": len(documents),
-        "authors": documents["_author"].drop_nulls().n_unique(),
+        "authors": documents[NAMED_AUTHOR].drop_nulls().n_unique(),
         "tokens": documents["tokens"].sum(),
         "first_year": documents["year"].min(),
         "last_year": documents["year"].max(),
@@ -70,7 +71,7 @@ def info(models: Models) -> Result:
 def left_out(corpus: Corpus) -> list[str]:
     """How many documents are in no slice, and why."""
     slicing, loose = corpus.slicing, corpus.documents.filter(pl.col("slice").is_null())
-    kept = loose.filter("_kept")
+    kept = loose.filter(KEPT)
     undated = kept["year"].null_count()
     filtered = "not in English" if slicing.preset and not slicing.where else "filtered out"
     reasons = {filtered: len(loose) - len(kept)}
@@ -80,8 +81,8 @@ def left_out(corpus: Corpus) -> list[str]:
         rough = kept.filter(slicing.too_rough)
         reasons |= {
             "undated": undated,
-            "dated only by year": rough["_when"].null_count(),
-            "dated only by month": rough["_when"].count(),
+            "dated only by year": rough[DAY].null_count(),
+            "dated only by month": rough[DAY].count(),
             "outside the periods": len(kept) - undated - len(rough),
         }
     return [f"{counted(n, 'document')} {why}" for why, n in reasons.items() if n]
@@ -91,14 +92,22 @@ def describe_slices(corpus: Corpus) -> None:
     if not corpus.slicing.groups:
         note(
             "There are no periods, since too few documents have dates. Concepts need none.",
-            "For drift, slice --by a column.",
+            Message("For drift, ", Command("slice", Option("by")), " a column."),
         )
     elif corpus.slicing.automatic:
         note(
             f"Chose {corpus.slicing.every}s, since the documents are of one year."
             if corpus.slicing.every
             else "Chose round periods that each hold enough text.",
-            "To set your own: --every, --breaks or --periods.",
+            Message(
+                "To set your own: ",
+                Option("every"),
+                ", ",
+                Option("breaks"),
+                " or ",
+                Option("periods"),
+                ".",
+            ),
         )
     if reasons := left_out(corpus):
         note(f"In no slice: {', '.join(reasons)}.")

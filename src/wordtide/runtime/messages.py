@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 
 WINDOWS = os.name == "nt"
 _FLAGS = {"start": "from", "end": "to", "toward": "with"}  # Python keeps "from" and "with"
@@ -119,3 +120,17 @@ def joined(separator: str, texts: list[Text]) -> Message:
     """Like `str.join`, for texts that may hold mentions."""
     pieces = [piece for text in texts for piece in (separator, text)]
     return Message(*pieces[1:])
+
+
+def in_plain_words(mention: Mention) -> str:
+    """For readers who have no terminal, and who need not know where the files are kept."""
+    match mention:
+        case Option(name, value):
+            words = f"“{_FLAGS.get(name, name).replace('_', ' ')}”"
+            return words if value in (None, True, False) else f"{words} {value}"
+        case StudyName():
+            return "this study"
+        case FileName(path):
+            return PurePath(path).name
+        case Command():
+            return "the command line"

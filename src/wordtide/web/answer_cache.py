@@ -1,41 +1,40 @@
 """Where the explorer's questions are put to the study, and the answers are kept."""
 
 import sys
-import tempfile
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from wordtide import Study, WordtideError, charts
+from wordtide import Study, charts
+from wordtide.questions.answers import Answer, attempt
+from wordtide.questions.question import Figure, Question
 from wordtide.runtime.feedback import Watch, watching
 from wordtide.web import limits
-from wordtide.web.answers import Answer, attempt
-from wordtide.web.questions import Question
 
-MOST_PASSAGES = 100_000
 Key = tuple[int, str]
 _KEPT_BYTES, _LEAST_BYTES = 400_000_000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Drawing:
+    """The answer to a figure, ready for a page."""
+
     chart: charts.Chart
     spec: dict[str, Any]
     table: pl.DataFrame
 
 
-class Desk:
+class AnswerCache:
     """Answers are kept until the study changes on disk, or until newer ones need the room."""
 
     def __init__(self, study: Study, encoder: str | None) -> None:
-        self.study, self.encoder = study, encoder
+        self.study, self._encoder = study, encoder
         self._kept: OrderedDict[Key, tuple[Answer, int]] = OrderedDict()
         self._coming: dict[Key, Future[Answer]] = {}
         self._closed = threading.Event()
@@ -46,13 +45,19 @@ class Desk:
         self._queues = {False: ThreadPoolExecutor(1), True: ThreadPoolExecutor(1)}
 
     def ask(self, question: Question, patience: float | None = None) -> Answer:
-        """A table, a text or a `Figure`. After `patience` seconds, raises TimeoutError.
+        """A table, a text or a `Drawing`. After `patience` seconds, raises TimeoutError.
 
         The work then goes on, for whoever asks again.
         """
-        limits.check(question.route, question.query)
-        compute = partial(self._compute, question)
-        return self.once(question.address(), compute, patience, question.needs_encoder)
+        limits.check(question)
+        compute = partial(self._compute, self.completed(question))
+        return self.once(repr(question), compute, patience, question.is_slow)
+
+    def completed(self, question: Question) -> Question:
+        """With the encoder that the explorer was started with, which no address can name."""
+        if question.is_slow and "encoder" in question.parameters():
+            return question.related(type(question), encoder=self._encoder)
+        return question
 
     def once(
         self, name: str, compute: Callable[[], Answer], patience: float | None, slow: bool = False
@@ -71,20 +76,6 @@ class Desk:
         with self._keeping:
             self._coming.pop(key, None)
         return coming.result()
-
-    def toml(self, question: Question, freeze: bool) -> Answer:
-        """The concepts of a `concepts` question, as a file to edit or of exact words."""
-        return self.in_turn(self.study.concepts_toml, freeze=freeze, **question.arguments()[1])
-
-    def bundle(self, question: Question) -> Answer:
-        """The bytes of the zip file."""
-        limits.check(question.route, question.query)
-        if question.needs_encoder:
-            raise WordtideError("The contextual method is too slow here. Use the bundle command.")
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "bundle.zip")
-            answer = self.in_turn(self.study.bundle, path, **question.arguments()[1])
-            return answer if answer.error else replace(answer, value=path.read_bytes())
 
     def in_turn(self, work: Callable[..., Any], *arguments: Any, **options: Any) -> Answer:
         """Do something that is not worth keeping, when no question is being computed."""
@@ -108,27 +99,15 @@ class Desk:
         return answer
 
     def _compute(self, question: Question) -> Answer:
-        positional, options = question.arguments()
-        group, _, name = question.route.rpartition("/")
-        if name == "passages" and not 0 < options.setdefault("top", 100) <= MOST_PASSAGES:
-            raise WordtideError(
-                f'"top" is {options["top"]}. Give 1 to {MOST_PASSAGES:,}.\n'
-                "The passages command can write them all."
-            )
-        if question.route == "plot/drift" and question.needs_encoder:
-            raise WordtideError("The contextual method scores too few words to plot. Try drift.")
-        method = getattr(self.study.plot if group else self.study, name)
-        if name in ("senses", "drift") and question.needs_encoder:
-            method = partial(method, encoder=self.encoder)
-        answer = attempt(method, *positional, **options)
-        if not group or answer.error:
+        answer = attempt(question.put_to, self.study)
+        if answer.error or not isinstance(question, Figure):
             return answer
         chart = answer.value
-        figure = Figure(chart, chart.to_dict(validate=False), self.study.plot.table(chart))
-        return replace(answer, value=figure)
+        drawing = Drawing(chart, chart.to_dict(validate=False), self.study.plot.table(chart))
+        return replace(answer, value=drawing)
 
     def _keep(self, key: Key, answer: Answer) -> None:
-        size = max(_weight(answer.value), _LEAST_BYTES)
+        size = max(_size(answer.value), _LEAST_BYTES)
         with self._keeping:
             self._kept[key] = answer, size
             self._coming.pop(key, None)
@@ -137,10 +116,10 @@ class Desk:
                 self._bytes -= self._kept.popitem(last=False)[1][1]
 
 
-def _weight(value: object) -> int:
+def _size(value: object) -> int:
     """Roughly the bytes that a value holds. A figure has its rows as Python objects too."""
-    if isinstance(value, Figure):
-        return 20 * _weight(value.table)
+    if isinstance(value, Drawing):
+        return 20 * _size(value.table)
     if isinstance(value, tuple):
-        return sum(map(_weight, value))
+        return sum(map(_size, value))
     return int(value.estimated_size()) if isinstance(value, pl.DataFrame) else sys.getsizeof(value)

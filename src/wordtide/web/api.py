@@ -1,17 +1,25 @@
 """/api/NAME: the study's methods as JSON, and as files to download."""
 
 import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
 
 from fastapi import Request, Response
 
-from wordtide import charts
+from wordtide import NotFoundError, charts
 from wordtide.output.table_files import as_file
-from wordtide.runtime.errors import choice
-from wordtide.web import parameters
-from wordtide.web.answer_cache import Figure
-from wordtide.web.answers import Answer, attempt
-from wordtide.web.questions import Question
-from wordtide.web.studies import room_of
+from wordtide.questions.answers import Answer, attempt
+from wordtide.questions.article import Article
+from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.forms.address import Query, from_query, gathered, switch
+from wordtide.questions.question import Figure, Question, Table
+from wordtide.questions.registry import ROUTES
+from wordtide.runtime.errors import choice, closest
+from wordtide.runtime.wording import listing
+from wordtide.web import limits
+from wordtide.web.answer_cache import AnswerCache, Drawing
+from wordtide.web.studies import served_study
 
 _TYPES = {
     "json": "application/json",
@@ -25,27 +33,19 @@ _TYPES = {
     "png": "image/png",
     "pdf": "application/pdf",
 }
-_FORMATS = {
-    "plot": ("json", "csv", "xlsx", "svg", "png", "pdf"),
-    "concepts": ("json", "csv", "xlsx", "toml", "frozen.toml"),
-    "bundle": ("zip",),
-    "text": ("json", "txt"),
-}
 
 
 def respond(request: Request, name: str) -> Response:
     """The ending of `name` is the format. With none it is JSON, shown and not downloaded."""
-    desk = room_of(request).desk
+    answers = served_study(request).answers
     route, _, ending = name.partition(".")
-    query = parameters.gathered(request.query_params.multi_items())
-    bom = ending == "csv" and parameters.value("bom", query.pop("bom", ["false"]))
-    question = Question(route, query)
-    allowed = _FORMATS.get(route.partition("/")[0], ("json", "csv", "xlsx"))
-    format = choice("The ending", ending or "json", allowed)
-    if "toml" in format:
-        answer = desk.toml(question, freeze="frozen" in format)
+    format, query = ending or "json", gathered(request.query_params.multi_items())
+    bom = format == "csv" and switch("bom", query.pop("bom", ["false"])[0])
+    if route == "bundle":
+        choice("The ending", format, ["zip"])
+        answer = _bundle(answers, from_query(Article, query, route))
     else:
-        answer = desk.bundle(question) if format == "zip" else desk.ask(question)
+        answer = _answer(answers, route, query, format)
     content = _content(answer, format, bom)
     notes = [{"text": str(x), "warning": x.warning} for x in (*answer.notes, *content.notes)]
     headers = {"Wordtide-Notes": json.dumps(notes)}
@@ -55,8 +55,41 @@ def respond(request: Request, name: str) -> Response:
 
 
 def bundle(request: Request) -> Response:
-    """The same for a form, whose mistakes are shown as pages."""
+    """The bundle as a form asks for it, so that its mistakes are shown as pages."""
     return respond(request, "bundle.zip")
+
+
+def _answer(answers: AnswerCache, route: str, query: Query, format: str) -> Answer:
+    if route not in ROUTES:
+        known = [*ROUTES, "bundle"]
+        raise NotFoundError(
+            f'There is no route "{route}".{closest(route, known)}',
+            advice=f"The routes are {listing(known, most=len(known))}.",
+        )
+    question = limits.with_default_limit(from_query(ROUTES[route], query, route))
+    choice("The ending", format, _formats(question))
+    if format.endswith("toml"):
+        limits.check(question)
+        freeze = format == "frozen.toml"
+        return answers.in_turn(answers.study.concepts_toml, **question.given(), freeze=freeze)
+    return answers.ask(question)
+
+
+def _formats(question: Question) -> list[str]:
+    if isinstance(question, Figure):
+        return ["json", "csv", "xlsx", "svg", "png", "pdf"]
+    if isinstance(question, ConceptWords):
+        return ["json", "csv", "xlsx", "toml", "frozen.toml"]
+    return ["json", "csv", "xlsx"] if isinstance(question, Table) else ["json", "txt"]
+
+
+def _bundle(answers: AnswerCache, article: Article) -> Answer:
+    """The bytes of the zip file."""
+    limits.check(article)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "bundle.zip")
+        answer = answers.in_turn(answers.study.bundle, path, **article.given())
+        return answer if answer.error else replace(answer, value=path.read_bytes())
 
 
 def _content(answer: Answer, format: str, bom: bool) -> Answer:
@@ -65,7 +98,7 @@ def _content(answer: Answer, format: str, bom: bool) -> Answer:
         return Answer(value)
     if isinstance(value, str):
         return Answer(json.dumps(value) if format == "json" else value)
-    if not isinstance(value, Figure):
+    if not isinstance(value, Drawing):
         return attempt(as_file, value, format, bom)
     if format in ("csv", "xlsx"):
         return attempt(as_file, value.table, format, bom)

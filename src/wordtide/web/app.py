@@ -1,5 +1,6 @@
 """The explorer's routes, and what a mistake looks like."""
 
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
@@ -10,6 +11,7 @@ import vl_convert
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
 
 from wordtide import Study, StudyError, WordtideError
 from wordtide.web import api
@@ -26,8 +28,7 @@ from wordtide.web.pages import (
     word,
 )
 from wordtide.web.pages.visit import page, status_of
-from wordtide.web.studies import Library
-from wordtide.web.templating import STATIC
+from wordtide.web.studies import Studies
 from wordtide.web.uploads import TooLargeError
 
 Routes = dict[str, Callable[..., Any]]
@@ -56,30 +57,37 @@ _CHANGES: Routes = {
     "/begin": progress.begin,
     "/cancel": progress.cancel,
 }
-_ASSETS = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+# Windows takes these from its registry, where they are often wrong.
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def assemble(home: Study | Path, encoder: str | None, token: str) -> FastAPI:
     """One study is served at the root. Those of a folder are served below a start page."""
-    library = Library(home, encoder)
+    studies = Studies(home, encoder)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        library.close()
+        studies.close()
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)  # its own pages load outside scripts
-    app.state.library, app.state.token = library, token
+    app.state.studies, app.state.token = studies, token
 
     def route(routes: Routes, *methods: str, prefix: str = "") -> None:
         for path, respond in routes.items():
             app.add_api_route(prefix + path, respond, methods=[*methods])
 
-    prefix = "/studies/{study}" if library.folder else ""
+    prefix = "/studies/{study}" if studies.folder else ""
     route(_PAGES, "GET", "HEAD", prefix=prefix)
     route(_CHANGES, "POST", prefix=prefix)
-    route({"/static/{name}": _asset}, "GET", "HEAD")
-    if library.folder:
+    route({"/static/vega.js": _vega}, "GET", "HEAD")
+    for ending, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, ending)
+    app.mount(
+        "/static",
+        StaticFiles(packages=[("wordtide.web", "static"), ("wordtide.publish", "static")]),
+    )
+    if studies.folder:
         route({"/": start.start}, "GET", "HEAD")
         route({"/new": start.new, "/demo": start.demo}, "POST")
     app.middleware("http")(guard)
@@ -109,16 +117,11 @@ def _not_yet(request: Request, _: Exception) -> Response:
     return response
 
 
-def _asset(name: str) -> Response:
-    if name == "vega.js":
-        kept = {"Cache-Control": "max-age=86400"}
-        return Response(_vega(), media_type=_ASSETS[".js"], headers=kept)
-    for path in STATIC.iterdir():
-        if path.name == name and path.suffix in _ASSETS:
-            return Response(path.read_bytes(), media_type=_ASSETS[path.suffix])
-    raise HTTPException(404)
+def _vega() -> Response:
+    kept = {"Cache-Control": "max-age=86400"}
+    return Response(_vega_script(), media_type=_TYPES[".js"], headers=kept)
 
 
 @cache
-def _vega() -> str:
+def _vega_script() -> str:
     return vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its argument is optional

@@ -1,5 +1,6 @@
 """How much text each stretch of time has, as bars at which a period can be made to begin."""
 
+import math
 from bisect import bisect
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,7 @@ def histogram(documents: pl.DataFrame, cuts: list[spans.Bound]) -> Histogram | N
 def _ticks(starts: list[Any]) -> list[spans.Bound]:
     """Few enough for a phone, and years are round ones."""
     if isinstance(starts[0], str):
-        return starts[:: -(-len(starts) // 4)]
+        return starts[:: math.ceil(len(starts) / 4)]
     rounded = ([year for year in starts if year % step == 0] for step in _YEARS)
     return next((years for years in rounded if len(years) <= 7), [])
 
@@ -80,7 +81,7 @@ def _by_years(dated: pl.DataFrame) -> tuple[pl.Series, pl.Expr, str]:
 
 
 def _by_days(dated: pl.DataFrame) -> tuple[pl.Series, pl.Expr, str] | None:
-    """The same for a corpus of a few years, if nearly all its dates have months."""
+    """Bars of months, weeks or days for a corpus of a few years, if nearly all have months."""
     if "iso_date" not in dated.columns:
         return None
     text, found = pl.col("iso_date"), None

@@ -44,15 +44,19 @@ class Jobs:
 
     def require_idle(self) -> None:
         if self.running:
-            raise StudyError("The study is being worked on.\nWait for that to end, or cancel it.")
+            raise StudyError(
+                "The study is being worked on.", advice="Wait for that to end, or cancel it."
+            )
 
     def start(self, kind: str, settings: str, work: Callable[[], str]) -> None:
         """`work` returns the page to open next."""
         with self._lock:
             self.require_idle()
-            with writing_to(inside(self._study, self._record)) as record:
+            record = inside(self._study, self._record)
+            with suppress(OSError):  # writing the record then says why
                 record.parent.mkdir(exist_ok=True)
-                record.write_text(json.dumps([kind, settings]))
+            with writing_to(record) as file:
+                file.write_text(json.dumps([kind, settings]))
             self.last = Job(kind, settings)
             threading.Thread(target=self._run, args=[self.last, work, record]).start()
 

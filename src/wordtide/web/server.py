@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordtide import Study, WordtideError
+from wordtide.runtime.messages import Message, Option
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -50,8 +51,12 @@ def serve(
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
         raise WordtideError(
-            f"Port {port} is in use, or is not open to you.\n"
-            "Stop the explorer that is using it, or give --port 0 to take any free port."
+            f"Port {port} is in use, or is not open to you.",
+            advice=Message(
+                "Stop the explorer that is using it, or give ",
+                Option("port", 0),
+                " to take any free port.",
+            ),
         ) from error
     with listener, suppress(KeyboardInterrupt):
         app = create_app(study or Path(folder or FOLDER).expanduser().resolve(), encoder)

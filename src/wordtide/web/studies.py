@@ -11,9 +11,9 @@ from fastapi import Request
 
 from wordtide import NotFoundError, Study
 from wordtide.store import MANIFEST
-from wordtide.web.answer_cache import Desk
+from wordtide.web.answer_cache import AnswerCache
 from wordtide.web.jobs import Jobs
-from wordtide.web.uploads import Tray
+from wordtide.web.uploads import Uploads
 
 _OWN = "explorer"  # the folder in a study for uploads that wait, and for the job that is running
 
@@ -21,45 +21,46 @@ _DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.IGNORECASE)  
 
 
 @dataclass(frozen=True)
-class Room:
+class ServedStudy:
     """A study, with all that the server holds for it."""
 
-    desk: Desk
+    answers: AnswerCache
     jobs: Jobs
-    trays: dict[str, Tray]
+    uploads: dict[str, Uploads]  # by the page that they were dropped on
 
     @property
     def study(self) -> Study:
-        return self.desk.study
+        return self.answers.study
 
     @property
     def name(self) -> str:
         return self.study.path.name
 
 
-class Library:
+class Studies:
     def __init__(self, home: Study | Path, encoder: str | None) -> None:
         self.folder = home if isinstance(home, Path) else None
         self._encoder = encoder
         self._lock = threading.Lock()
-        self._rooms = {} if isinstance(home, Path) else {"": self._furnished(home)}
+        self._served = {} if isinstance(home, Path) else {"": self._serving(home)}
 
-    def studies(self) -> dict[str, Path]:
+    def manifests(self) -> dict[str, Path]:
         """Each study's manifest, the latest changed first. A link might lead out of the folder."""
         found = self.folder.glob(f"*/{MANIFEST}") if self.folder else ()
         own = [path for path in found if not path.parent.is_symlink()]
         return {p.parent.name: p for p in sorted(own, key=lambda path: -path.stat().st_mtime)}
 
-    def room(self, name: str) -> Room:
+    def named(self, name: str) -> ServedStudy:
         """A name is looked up among the studies, and never made into a path."""
         with self._lock:
-            if name not in self._rooms:
-                if name not in (studies := self.studies()):
+            if name not in self._served:
+                manifests = self.manifests()
+                if name not in manifests:
                     raise NotFoundError(f'There is no study called "{name}".')
-                for other in self._rooms.values():
-                    other.desk.forget()
-                self._rooms[name] = self._furnished(Study.open(studies[name].parent))
-            return self._rooms[name]
+                for other in self._served.values():
+                    other.answers.forget()
+                self._served[name] = self._serving(Study.open(manifests[name].parent))
+            return self._served[name]
 
     def create(self, wanted: str) -> str:
         """Make an empty study, under a name like the one wanted that any system takes."""
@@ -67,30 +68,33 @@ class Library:
         typed = _composed(wanted.removesuffix(".study"))
         kept = (c if c in "-_" or unicodedata.category(c)[0] in "LMN" else " " for c in typed)
         stem = " ".join("".join(kept).split())[:50].strip() or "texts"
-        stem += " texts" * bool(_DEVICE.fullmatch(stem))
-        names = (f"{stem}{f' {n}' * (n > 1)}.study" for n in itertools.count(1))
+        if _DEVICE.fullmatch(stem):
+            stem += " texts"
+        names = (f"{stem} {n}.study" if n > 1 else f"{stem}.study" for n in itertools.count(1))
         with self._lock:
             name = next(name for name in names if not (self.folder / name).exists())
             Study.create(self.folder / name)
-            if name not in (listed := self.studies()):  # some disks of a Mac take accents apart
+            if name not in (listed := self.manifests()):  # some disks of a Mac take accents apart
                 name = next(other for other in listed if _composed(other) == _composed(name))
-            if stale := self._rooms.pop(name, None):  # of a study whose folder was deleted
-                stale.desk.close()
+            if stale := self._served.pop(name, None):  # of a study whose folder was deleted
+                stale.answers.close()
         return name
 
     def close(self) -> None:
-        for room in self._rooms.values():
-            room.desk.close()
-            room.jobs.close()
+        for served in self._served.values():
+            served.answers.close()
+            served.jobs.close()
 
-    def _furnished(self, study: Study) -> Room:
-        trays = {name: Tray(study.path, f"{_OWN}/{name}") for name in ("add", "columns")}
-        return Room(Desk(study, self._encoder), Jobs(study.path, f"{_OWN}/job.json"), trays)
+    def _serving(self, study: Study) -> ServedStudy:
+        uploads = {name: Uploads(study.path, f"{_OWN}/{name}") for name in ("add", "columns")}
+        return ServedStudy(
+            AnswerCache(study, self._encoder), Jobs(study.path, f"{_OWN}/job.json"), uploads
+        )
 
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def room_of(request: Request) -> Room:
-    return request.app.state.library.room(request.path_params.get("study", ""))
+def served_study(request: Request) -> ServedStudy:
+    return request.app.state.studies.named(request.path_params.get("study", ""))

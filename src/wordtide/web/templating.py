@@ -1,50 +1,29 @@
-"""The Jinja environment, and how numbers and small timelines are written in it."""
-
-from __future__ import annotations
+"""The explorer's templates, its links, and the controls that its messages may name."""
 
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlencode
 
-import polars as pl
-
-import wordtide
-from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
-from wordtide.options import Comparing, declared
-from wordtide.runtime.wording import counted, days_name, number, plural, year_name
+from wordtide.publish.templating import Templates
+from wordtide.questions.building import Reading, Slicing
+from wordtide.questions.change.drift import Drift
+from wordtide.questions.forms.address import written
+from wordtide.questions.options import Comparing, Expanding
+from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.registry import QUESTIONS
+from wordtide.questions.usage.passages import Passages
+from wordtide.runtime.messages import flag
 from wordtide.web import uploads
-from wordtide.web.parameters import written
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
-STATIC = Path(__file__).with_name("static")
-_SPARK_WIDTH, _SPARK_HEIGHT = 96, 26
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")  # which HTML forbids
-READING = {
-    "metadata": "Table about the texts",
-    "text_column": "Column of texts",
-    "id_column": "Column of ids",
-    "date_column": "Column of dates",
-    "author_column": "Column of authors",
-    "language": "Only this language",
-    "encoding": "Encoding",
-    "split": "Divide files at this pattern",
-    "pattern": "Columns from file names",
-    "date_order": "01/02/2024 is in",
-    "join_pages": "Numbered files are pages of one document",
-    "footnotes": "Read footnotes",
-    "drop_repeated": "Leave out lines that many documents repeat",
-    "drop_duplicates": "Keep only one of identical texts",
-}
-"""The options of `add` that have controls, and their labels."""
+_DECLARED: list[type[Options]] = [*QUESTIONS, Comparing, Reading, Slicing]
+_WITH_FORMS = (Reading, Drift, Passages, Expanding)
+_ALSO_OF_TRAINING = ("min_count", "window")  # which a message more likely means, and has no control
 
 
 def render(template: str, **values: Any) -> str:
-    return _CONTROLS.sub(" ", _environment().get_template(template).render(values))
+    return _templates().render(template, **values)
 
 
 def address(path: str, given: Mapping[str, Any] | None = None, /, **changes: Any) -> str:
@@ -61,82 +40,37 @@ def condition(column: str, value: object) -> str:
     return f"{re.sub('[=!<>]', ' ', column).strip()}={'' if value is None else value}"
 
 
-def by_controls(text: str) -> str:
-    """A message, with each option of `add` called what its control is."""
-
-    def label(option: re.Match[str]) -> str:
-        known = READING.get(option[1].replace("-", "_"))
-        return f"“{known}”" if known else option[0]
-
-    return re.sub(r"(?<![\w-])--([a-z]+(?:-[a-z]+)?)", label, str(text))
+def _column_name(name: str) -> str:
+    special = {"tokens": "Words", "iso_date": "ISO date"}
+    return special.get(name) or name.replace("_", " ").capitalize()
 
 
-def needs_years(slices: pl.DataFrame) -> bool:
-    """Whether a table of slices must give their years, or their names already do."""
-    for name, start, end in slices.select("slice", "start", "end").drop_nulls().iter_rows():
-        years = re.fullmatch(r"(\d+)-(\d+)", name)
-        if not years or not start <= int(years[1]) <= int(years[2]) < end:
-            return True
-    return "first_day" in slices.columns
+def _stored_reason(text: str) -> str:
+    """A study keeps the reasons for its problems as plain text, so their flags are found in it."""
+    for name, parameter in Reading.parameters().items():
+        label = parameter.label or name
+        text = re.sub(rf"(?<![\w-]){flag(name)}(?![\w-])", f"“{label}”", text)
+    return text
 
 
-def column_name(name: str) -> str:
-    return {"tokens": "Words", "iso_date": "ISO date"}.get(name) or name.replace(
-        "_", " "
-    ).capitalize()
-
-
-def sparklines(timeline: pl.DataFrame | None, column: str) -> dict[str, dict[str, str]]:
-    """Each word's line and dots as SVG paths, on one scale from 0. Only time joins dots."""
-    if timeline is None:
-        return {}
-    top, lines = max([1e-9, *timeline[column].drop_nulls()]), {}
-    for (word,), rows in timeline.group_by("word"):
-        step, line, dots, pen = _SPARK_WIDTH / max(len(rows) - 1, 1), "", "", "M"
-        for i, value in enumerate(rows[column]):
-            if value is not None:
-                point = f"{i * step:.1f} {_SPARK_HEIGHT * (1 - max(value, 0) / top):.1f}"
-                line, dots = f"{line}{pen}{point}", f"{dots}M{point}h0"
-            pen = "L" if value is not None and timeline["score"].count() else "M"
-        said = (
-            f"{label}: {number(value, column) or 'none'}"
-            for label, value in rows.select("slice", column).iter_rows()
-        )
-        lines[word] = {"line": line, "dots": dots, "label": "; ".join(said)}
-    return lines
+def _controls() -> dict[str, Parameter]:
+    return {
+        name: parameter
+        for kind in _WITH_FORMS
+        for name, parameter in kind.parameters().items()
+        if parameter.label and name not in _ALSO_OF_TRAINING
+    }
 
 
 @cache
-def _environment() -> Environment:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wordtide.web"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {
-        "number": number,
-        "year": year_name,
-        "days": days_name,
-        "zip": zip,
-        "by_controls": by_controls,
-        "column_name": column_name,
-        "plural": plural,
-        "counted": lambda n, noun: counted(int(n), noun),
-    }
-    environment.globals |= {
+def _templates() -> Templates:
+    templates = Templates(["wordtide.web", "wordtide.publish"], _controls())
+    templates.environment.filters |= {"column_name": _column_name, "stored_reason": _stored_reason}
+    templates.environment.globals |= {
         "address": address,
         "condition": condition,
-        "needs_years": needs_years,
-        "reading": READING,
         "uploads": uploads,
-        "version": wordtide.__version__,
-        "significant": SIGNIFICANT,
-        "methods": METHODS,
-        "comparing": declared(Comparing),
+        # Such as declared.Drift.method, from which a control is made.
+        "declared": {kind.__name__: kind.parameters() for kind in _DECLARED},
     }
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment
+    return templates

@@ -10,22 +10,28 @@ from pathlib import Path
 
 from wordtide import StudyError, WordtideError
 from wordtide.runtime.errors import reason
+from wordtide.runtime.messages import FileName, Message
 
-MOST_BYTES, MOST_FILES = 4_000_000_000, 50_000  # waiting in one tray
+MOST_BYTES, MOST_FILES = 4_000_000_000, 50_000  # waiting on one page
 LIMITS = f"at most {MOST_FILES:,} files and {MOST_BYTES // 10**9} GB at a time"
 _NAME = re.compile(r"[^\x00-\x1f\\]{1,1000}")
 
 
 class TooLargeError(WordtideError):
     def __init__(self) -> None:
-        super().__init__(f"The explorer takes {LIMITS}.\nPack them in a zip, or add them in parts.")
+        super().__init__(
+            f"The explorer takes {LIMITS}.", advice="Pack them in a zip, or add them in parts."
+        )
 
 
 def inside(folder: Path, name: str) -> Path:
     """A path in a study, which may have come from someone else with links in it."""
     path = (folder / name).resolve()
     if path != folder / name:
-        raise StudyError(f"{folder / name} leads elsewhere, so it was not used.\nDelete the link.")
+        raise StudyError(
+            Message(FileName(folder / name), " leads elsewhere, so it was not used."),
+            advice="Delete the link.",
+        )
     return path
 
 
@@ -38,7 +44,9 @@ class Item:
     bytes: int
 
 
-class Tray:
+class Uploads:
+    """The files that were dropped on one page."""
+
     def __init__(self, study: Path, name: str) -> None:
         self._study, self._name = study, name
         self._held: list[int] | None = None  # files and bytes, counted at the first upload
@@ -46,9 +54,9 @@ class Tray:
     @property
     def folder(self) -> Path:
         """Named by its time, since `add` takes a source that it has met for a new edition."""
-        tray = inside(self._study, self._name)
-        name = next((path.name for path in tray.glob("added *")), None)
-        return inside(tray, name or time.strftime("added %Y-%m-%d %H.%M.%S"))
+        parent = inside(self._study, self._name)
+        name = next((path.name for path in parent.glob("added *")), None)
+        return inside(parent, name or time.strftime("added %Y-%m-%d %H.%M.%S"))
 
     def items(self) -> dict[str, Item]:
         found = {}
@@ -62,7 +70,9 @@ class Tray:
         """Store a file whole or not at all. `size` is what the sender says that it has."""
         parts = name.split("/")
         if not _NAME.fullmatch(name) or {"", ".", ".."} & set(parts) or Path(name).drive:
-            raise WordtideError(f'"{name[:200]}" cannot be the name of a file.\nRename it.')
+            raise WordtideError(
+                f'"{name[:200]}" cannot be the name of a file.', advice="Rename it."
+            )
         if self._held is None:
             items = self.items().values()
             self._held = [sum(item.files for item in items), sum(item.bytes for item in items)]
@@ -79,7 +89,8 @@ class Tray:
                     if held[1] > MOST_BYTES:
                         raise TooLargeError
                     file.write(chunk)
-            (target := inside(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+            target = inside(folder, name)
+            target.parent.mkdir(parents=True, exist_ok=True)
             unfinished.replace(target)
         except OSError as error:
             raise WordtideError(f'Could not keep "{name}": {reason(error)}') from error
@@ -89,8 +100,11 @@ class Tray:
                 self._held = None
 
     def discard(self, name: str) -> None:
-        if item := self.items().get(name):
-            shutil.rmtree(item.path) if item.path.is_dir() else item.path.unlink()
+        item = self.items().get(name)
+        if item and item.path.is_dir():
+            shutil.rmtree(item.path)
+        elif item:
+            item.path.unlink()
         self._held = None
 
     def clear(self) -> None:

@@ -1,9 +1,11 @@
 """The two files of a bundle that people read: its script, and its README."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from wordtide.publish.bundle.contents import Call
+from wordtide.publish.bundle.contents import Entry
+from wordtide.questions.forms.python_line import as_python
 from wordtide.runtime.wording import counted
 
 _SCRIPT = '''\
@@ -63,23 +65,29 @@ _FILES = {
 }
 
 
-def script(calls: list[Call], training: Mapping[str, Any] | None) -> str:
+def script(entries: list[Entry], training: Mapping[str, Any] | None) -> str:
     lines = []
     if training is not None:
         settings = ", ".join(f"{name}={value!r}" for name, value in training.items())
         lines.append(f"study.train({settings}, **again.entries)")
-    for call in calls:
-        lines.append(
-            f"study.plot.save({call}, again.output({call.file!r}))"
-            if call.is_figure
-            else f"again.check({call.file!r}, {call})"
-        )
+    for entry in entries:
+        call = as_python(entry.question, _literal)
+        if entry.is_figure:
+            lines.append(f"study.plot.save({call}, again.output({entry.file!r}))")
+        else:
+            lines.append(f"again.check({entry.file!r}, {call})")
     return _SCRIPT.format("\n".join(f"    {line}" for line in lines))
+
+
+def _literal(value: Any) -> str:
+    """The only path among the arguments is that of the frozen concepts."""
+    return "again.concepts" if isinstance(value, Path) else repr(value)
 
 
 def readme(settings: Mapping[str, Any], files: list[str], omitted: list[str]) -> str:
     study, texts = settings["study"], "texts.jsonl" in files
     held = [name for name in _FILES if any(file.startswith(name) for file in files)]
+    shared_threads = (study.get("threads") or 1) > 1
     text = _README.format(
         size=f"{counted(study['documents'], 'document')} and {counted(study['tokens'], 'word')}",
         holding="It holds the texts too."
@@ -88,7 +96,7 @@ def readme(settings: Mapping[str, Any], files: list[str], omitted: list[str]) ->
         version=settings["versions"]["wordtide"],
         sources="" if texts else " FOLDER_OR_FILES_OF_TEXTS",
         platform=study.get("platform") or settings["platform"],
-        threads=", but not here: threads shared a model" * ((study.get("threads") or 1) > 1),
+        threads=", but not here: threads shared a model" if shared_threads else "",
         files="\n".join(f"| `{name}` | {_FILES[name]} |" for name in held),
     )
     left = "".join(f"- {' '.join(line.split())}\n" for line in omitted)

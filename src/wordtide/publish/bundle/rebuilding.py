@@ -14,7 +14,9 @@ import polars as pl
 from wordtide import sources
 from wordtide.corpus.editing import add_and_remove
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import Store
@@ -24,46 +26,64 @@ _BATCH_BYTES = 4_000_000
 
 
 def rebuild(
-    folder: Path, settings: dict[str, Any], path: Path, texts: Sequence[str],
-    reading: Mapping[str, Any], partial: bool,
-) -> int:  # fmt: skip
+    folder: Path,
+    settings: dict[str, Any],
+    path: Path,
+    texts: Sequence[str],
+    reading: Mapping[str, Any],
+    partial: bool,
+) -> int:
     """Make the study at `path`, and count the documents it lacks. Models already there are kept."""
     documents = pl.read_parquet((folder / "documents.parquet").read_bytes())
     if settings["format"] > len(MIGRATIONS) + 1:
-        raise WordtideError("This bundle is from a newer wordtide.\nUpgrade wordtide to repeat it.")
+        raise WordtideError(
+            "This bundle is from a newer wordtide.", advice="Upgrade wordtide to repeat it."
+        )
     for migration in MIGRATIONS[settings["format"] - 1 :]:
         settings, documents = migration.manifest(settings), migration.documents(documents)
     tokenizer, problems = Tokenizer(**settings["reading"]), list[str]()
-    ways = [reading] * bool(reading) + [*settings["sources"], {}]
+    ways: list[Mapping[str, Any]] = [*settings["sources"], {}]
+    if reading:
+        ways.insert(0, reading)
     ways = [{**way, "tokenized": tokenizer.tokenized} for way in ways]
     if not texts and not (folder / "texts.jsonl").is_file():
-        raise WordtideError("This bundle holds no texts.\nSay where yours are: repeat.py TEXTS")
+        raise WordtideError(
+            "This bundle holds no texts.",
+            advice=Message("Say where yours are: ", Command("repeat.py TEXTS")),
+        )
     batches = _read(texts, ways, problems) if texts else _bundled(folder / "texts.jsonl")
-    missing = [documents]
+    missing = documents
 
     def found() -> Iterator[pl.DataFrame]:
+        nonlocal missing
         for batch in batches:
-            batch = batch.select("text", _digest=add_and_remove.digests(batch["text"]))
-            yield missing[0].join(batch.unique("_digest"), on="_digest", maintain_order="left")
-            missing[0] = missing[0].join(batch, on="_digest", how="anti", maintain_order="left")
-            if missing[0].is_empty():
+            batch = batch.select("text", add_and_remove.digests(batch["text"]).alias(DIGEST))
+            yield missing.join(batch.unique(DIGEST), on=DIGEST, maintain_order="left")
+            missing = missing.join(batch, on=DIGEST, how="anti", maintain_order="left")
+            if missing.is_empty():
                 return
         cause = (
-            f"No text has the checksum of {len(missing[0]):,} of the "
-            f"{counted(len(documents), 'document')}: {listing(missing[0]['id'], most=5)}."
+            f"No text has the checksum of {len(missing):,} of the "
+            f"{counted(len(documents), 'document')}: {listing(missing['id'], most=5)}."
         )
-        if not partial or len(missing[0]) == len(documents):
+        if not partial or len(missing) == len(documents):
             raise NotFoundError(
-                "\n".join([cause, *dict.fromkeys(problems)])
-                + "\nGive the same edition of every text, and any option of wordtide add that it "
-                "was read with, such as --text-column. To go on without some, give --partial."
+                "\n".join([cause, *dict.fromkeys(problems)]),
+                advice=Message(
+                    "Give the same edition of every text, and any option that it was read with, ",
+                    "such as ",
+                    Option("text_column"),
+                    ". To go on without some, give ",
+                    Option("partial"),
+                    ".",
+                ),
             )
 
     Store.prepare(path, exist_ok=True)
     with Store(path).writing() as store, workers() as pool:
         add_and_remove.replace_all(store, found(), tokenizer, pool)
         store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
-    return len(missing[0])
+    return len(missing)
 
 
 def _bundled(file: Path) -> Iterator[pl.DataFrame]:
@@ -73,7 +93,7 @@ def _bundled(file: Path) -> Iterator[pl.DataFrame]:
 
 
 def _read(
-    texts: Sequence[str], ways: list[dict[str, Any]], problems: list[str]
+    texts: Sequence[str], ways: Sequence[Mapping[str, Any]], problems: list[str]
 ) -> Iterator[pl.DataFrame]:
     """Each way of reading in turn, since nothing records which source was read in which."""
     groups = [texts, *([text] for text in texts if len(texts) > 1)]
@@ -82,4 +102,4 @@ def _read(
         try:
             yield from sources.read(group, sources.ReadOptions(**way), sources.Account())
         except WordtideError as error:
-            problems.append(str(error).partition("\n")[0])
+            problems.append(str(error.cause))

@@ -17,7 +17,7 @@ from wordtide.output.table_files import as_file
 from wordtide.publish.bundle import rebuilding
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import watching
-from wordtide.runtime.messages import flag
+from wordtide.runtime.messages import FileName, Message, flag
 from wordtide.runtime.wording import counted
 from wordtide.sources import ReadOptions
 
@@ -32,7 +32,8 @@ class Repeat:
         self._folder, self._differences = folder, dict[str, str | None]()
         if not (folder / "settings.json").is_file():
             raise WordtideError(
-                f"There is no settings.json in {folder}.\nUnpack the whole bundle into one folder."
+                Message("There is no settings.json in ", FileName(folder), "."),
+                advice="Unpack the whole bundle into one folder.",
             )
         self._settings = json.loads((folder / "settings.json").read_bytes())
         self.study, self.concepts = folder / "repeated" / "again.study", folder / "concepts.toml"
@@ -40,9 +41,11 @@ class Repeat:
 
     @classmethod
     def run(
-        cls, folder: Path, questions: Callable[["Repeat"], None],
+        cls,
+        folder: Path,
+        questions: Callable[["Repeat"], None],
         arguments: Sequence[str] | None = None,
-    ) -> int:  # fmt: skip
+    ) -> int:
         """Returns the exit status: 0 if every table is the same, 1 if not, and 2 for a mistake."""
         given = vars(_parser().parse_args(arguments))
         texts, partial = given.pop("texts"), given.pop("partial")
@@ -68,7 +71,8 @@ class Repeat:
 
     def check(self, file: str, table: pl.DataFrame) -> None:
         """Write a table, and compare it with the bundle's, if that has one of this name."""
-        self.output(file).write_bytes(content := as_file(table, "csv"))
+        content = as_file(table, "csv")
+        self.output(file).write_bytes(content)
         if (first := self._folder / file).is_file():
             self._differences[file] = difference = _difference(first.read_bytes(), content)
             _say(f"{file}: {difference or 'the same'}")

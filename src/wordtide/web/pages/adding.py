@@ -1,5 +1,6 @@
 """Adding texts, or a table of columns: the files that wait, their preview, and the job."""
 
+import math
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,20 +11,19 @@ from fastapi.responses import RedirectResponse
 from starlette.requests import ClientDisconnect
 
 from wordtide import Study, WordtideError, pipeline
+from wordtide.questions.answers import attempt
+from wordtide.questions.building import Reading
+from wordtide.questions.forms.address import Query, values_in
 from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, layout
 from wordtide.sources.tables.column_roles import FILE_NAMES, find
-from wordtide.web import parameters
-from wordtide.web.answers import attempt
 from wordtide.web.guard import may_write
 from wordtide.web.pages.visit import Sent, Visit
-from wordtide.web.parameters import Query
-from wordtide.web.studies import Room, room_of
-from wordtide.web.templating import READING, condition
-from wordtide.web.uploads import Item, Tray
+from wordtide.web.studies import ServedStudy, served_study
+from wordtide.web.templating import condition
+from wordtide.web.uploads import Item, Uploads
 
 _SHOWN, _MOST_TABLES = 12, 10
-_READING = [name for name in READING if name != "metadata"]  # None of these names a file.
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,15 @@ class _Plan:
     metadata: str | None
 
     @classmethod
-    def of(cls, tray: Tray, query: Query) -> "_Plan":
-        items, tables = tray.items(), _tables(tray)
+    def of(cls, uploads: Uploads, query: Query) -> "_Plan":
+        items, tables = uploads.items(), _tables(uploads)
         named = query.get("metadata", [_describing(tables, items)])[0]
         metadata = named if named in tables else None
-        options = {name: parameters.value(name, query[name]) for name in _READING if name in query}
+        options = values_in(Reading, query)
         if metadata:
-            options["metadata"] = tray.folder / metadata
+            options["metadata"] = uploads.folder / metadata
         others = [item.path for name, item in items.items() if name != metadata]
-        source = tray.folder if others[1:] else next(iter(others), None)
+        source = uploads.folder if others[1:] else next(iter(others), None)
         return cls(source, options, tables, metadata)
 
     def role(self, role: str) -> tuple[list[str], str | None]:
@@ -61,13 +61,13 @@ class _Plan:
 
 def texts(request: Request) -> Response:
     visit = Visit(request)
-    tray = visit.room.trays["add"]
-    items = tray.items() if may_write(request) and not visit.room.jobs.running else {}
+    uploads = visit.served.uploads["add"]
+    items = uploads.items() if may_write(request) and not visit.served.jobs.running else {}
     if not items:
         return visit.show("add.html", items=items)
 
     def preview() -> tuple[_Plan, Any]:
-        plan = _Plan.of(tray, visit.query)
+        plan = _Plan.of(uploads, visit.query)
         return plan, plan.source and attempt(Study.preview, plan.source, **plan.options)
 
     changed = max(item.path.stat().st_mtime_ns for item in items.values())
@@ -75,42 +75,42 @@ def texts(request: Request) -> Response:
     sample = None
     if read and not read.error:
         sample = read.value.drop_nulls("first_words")
-        sample = sample.gather_every(max(1, -(-len(sample) // _SHOWN)))
+        sample = sample.gather_every(max(1, math.ceil(len(sample) / _SHOWN)))
     return visit.show("add.html", items=items, plan=plan, preview=read, sample=sample)
 
 
-def read(room: Room, query: Query) -> str:
+def read(served: ServedStudy, query: Query) -> str:
     """A study that had findings is trained again, so that it still has them."""
-    tray, study = room.trays["add"], room.study
-    plan = _Plan.of(tray, query)
+    uploads, study = served.uploads["add"], served.study
+    plan = _Plan.of(uploads, query)
     if plan.source:
         study.add(plan.source, **plan.options)
-        tray.clear()
+        uploads.clear()
     return "./" if pipeline.retrain(study) else "periods"
 
 
 def columns(request: Request) -> Response:
     visit = Visit(request)
-    tray = visit.room.trays["columns"]
-    items = tray.items() if may_write(request) and not visit.room.jobs.running else {}
-    tables = _tables(tray) if items else {}
+    uploads = visit.served.uploads["columns"]
+    items = uploads.items() if may_write(request) and not visit.served.jobs.running else {}
+    tables = _tables(uploads) if items else {}
     name = visit.get("table") if visit.get("table") in tables else next(iter(tables), None)
     if not name:
         return visit.show("columns.html", items=items)
-    known = visit.ask("documents").required().columns
+    known = visit.documents.columns
     theirs, ours = _shared(tables[name], known)
     pair = {"theirs": visit.get("theirs", theirs), "ours": visit.get("ours", ours)}
     return visit.show("columns.html", items=items, tables=tables, table=name, known=known, **pair)
 
 
-def annotate(room: Room, query: Query) -> str:
-    tray = room.trays["columns"]
-    if tray.items():
-        table = choice("The table", query.get("table", [""])[0], list(_tables(tray)))
+def annotate(served: ServedStudy, query: Query) -> str:
+    uploads = served.uploads["columns"]
+    if uploads.items():
+        table = choice("The table", query.get("table", [""])[0], list(_tables(uploads)))
         ours, theirs = (query.get(side, ["id"])[0] for side in ("ours", "theirs"))
-        room.study.annotate(tray.folder / table, on=[condition(ours, theirs)])
-        tray.clear()
-    pipeline.retrain(room.study)
+        served.study.annotate(uploads.folder / table, on=[condition(ours, theirs)])
+        uploads.clear()
+    pipeline.retrain(served.study)
     return "./"
 
 
@@ -118,7 +118,7 @@ async def upload(request: Request) -> Response:
     """The body is one file. Its path within what was dropped is `name`."""
     name, size = request.query_params.get("name", ""), request.headers.get("content-length", "")
     try:
-        await _tray(request).receive(name, int(size or 0), request.stream())
+        await _uploads(request).receive(name, int(size or 0), request.stream())
     except ClientDisconnect:
         raise WordtideError("The upload was broken off.") from None
     return Response(status_code=204)
@@ -126,8 +126,11 @@ async def upload(request: Request) -> Response:
 
 def discard(request: Request, sent: Sent) -> Response:
     """Take one file or folder back or, with none named, all of them."""
-    tray = _tray(request)
-    tray.discard(sent["name"][0]) if "name" in sent else tray.clear()
+    uploads = _uploads(request)
+    if "name" in sent:
+        uploads.discard(sent["name"][0])
+    else:
+        uploads.clear()
     return RedirectResponse(request.query_params["tray"], 303)
 
 
@@ -149,15 +152,17 @@ def _shared(table: Layout, known: list[str]) -> tuple[str, str]:
     return (table.roles["id"], "id") if "id" in table.roles else next(alike, (first, "id"))
 
 
-def _tray(request: Request) -> Tray:
-    room = room_of(request)
-    room.jobs.require_idle()
-    return room.trays[choice("The tray", request.query_params.get("tray", ""), list(room.trays))]
+def _uploads(request: Request) -> Uploads:
+    served = served_study(request)
+    served.jobs.require_idle()
+    return served.uploads[
+        choice("The page", request.query_params.get("tray", ""), list(served.uploads))
+    ]
 
 
-def _tables(tray: Tray) -> dict[str, Layout]:
+def _tables(uploads: Uploads) -> dict[str, Layout]:
     """The first few tables that were dropped, or that lie at the top of a folder that was."""
-    folder = tray.folder
-    paths = [*sorted(folder.glob("*")), *sorted(folder.glob("*/*"))] if tray.items() else []
+    folder = uploads.folder
+    paths = [*sorted(folder.glob("*")), *sorted(folder.glob("*/*"))] if uploads.items() else []
     found = ((path.relative_to(folder).as_posix(), layout(path)) for path in paths)
     return dict(islice(((name, table) for name, table in found if table), _MOST_TABLES))

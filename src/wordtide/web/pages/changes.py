@@ -1,14 +1,21 @@
 """The ranking of changes, and the search box's completions."""
 
+from dataclasses import replace
+
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
 from wordtide import NotFoundError
-from wordtide.change.methods.catalog import METHODS
 from wordtide.change.ranking import sifted
 from wordtide.corpus.columns.selection import ordered
+from wordtide.publish.sparklines import sparklines
+from wordtide.questions.change.balance import BalanceFigure
+from wordtide.questions.change.drift import Drift, DriftFigure
+from wordtide.questions.change.timeline import Timeline
+from wordtide.questions.change.turnover import Turnover
+from wordtide.questions.contents import Vocabulary
+from wordtide.questions.options import Measuring, TwoSlices
 from wordtide.web.pages.visit import Visit
-from wordtide.web.templating import sparklines
 
 _ROWS = 20
 # Each column that sorts, and whether its first click puts the largest first.
@@ -17,59 +24,56 @@ _SORTS = {"score": True, "word": False, "q": False, "count_from": True, "count_t
 
 def changes(request: Request) -> Response:
     visit = Visit(request)
-    asked = {name: visit.get(name) for name in ("start", "end", "method")} | visit.comparing
-    ranking = visit.ask("drift", **asked, all=visit.get("all"))
+    asked = visit.read(Drift, sort=None)
+    # The whole ranking is kept, so a filter or a sort costs nothing.
+    top = asked.top if asked.is_slow else None
+    ranking = visit.ask(replace(asked, top=top, min_count=0, only_significant=False))
     if ranking.error or ranking.value.is_empty():
-        mistake = ranking.error if isinstance(ranking.error, NotFoundError) else None
-        same = asked["start"] and asked["start"] == asked["end"]
-        failure = ranking.error if same else mistake
-        return visit.show("changes.html", failure, ranking=ranking, **asked)
+        is_same_slice = asked.start and asked.start == asked.end
+        is_mistake = is_same_slice or isinstance(ranking.error, NotFoundError)
+        failure = ranking.error if is_mistake else None
+        return visit.show("changes.html", failure, ranking=ranking, asked=asked)
 
     table = ranking.value.with_row_index("rank", 1)
-    asked |= {"start": table["slice_from"][0], "end": table["slice_to"][0]}
-    slow = METHODS[ranking.value.facts["method"]].slow
-    onward = asked | {"method": None} if slow else asked
-    # Another method may lack q, and then neither its filter nor its sort is in effect.
-    if "q" not in table.columns:
-        visit.query.pop("only_significant", None)
+    asked = replace(asked, start=table["slice_from"][0], end=table["slice_to"][0])
+    if "q" not in table.columns:  # with this method, neither its filter nor its sort is in effect
+        asked = replace(asked, only_significant=False)
+        visit.drop("only_significant")
         if visit.get("sort") == "q":
-            visit.query = {n: v for n, v in visit.query.items() if n not in ("sort", "order")}
+            visit.drop("sort", "order")
     sorting = visit.sorting(_SORTS, "score")
-    filters = {name: visit.get(name) for name in ("all", "min_count", "only_significant")}
-    # The whole ranking is kept, so a filter or a sort costs nothing.
-    kept = sifted(table, visit.get("min_count", 0), bool(filters["only_significant"]))
-    kept = ordered(kept, sorting.asked)
+    kept = sifted(table, asked.min_count, asked.only_significant).head(asked.top or len(table))
     paging = visit.paging(len(kept), _ROWS)
-    rows = kept.slice(paging.skipped, _ROWS)
-    timeline = None
+    rows = ordered(kept, sorting.asked).slice(paging.skipped, _ROWS)
+
+    # A slow method has no timeline, so a word's own page has the default one.
+    measuring = asked.related(Measuring, method=None if asked.is_slow else asked.method)
+    timeline = scatter = None
     if len(rows):
-        measure = visit.comparing | {"method": onward["method"]}
-        timeline = visit.soon("timeline", words=rows["word"].to_list(), **measure)
+        timeline = visit.soon(measuring.related(Timeline, words=rows["word"].to_list()))
+    if len(rows) and not (asked.is_slow or asked.words):
+        scatter = visit.soon(replace(asked, top=None).related(DriftFigure))
     return visit.show(
         "changes.html",
-        **asked,
+        asked=asked,
         ranking=ranking,
         rows=rows,
         matching=len(kept),
         paging=paging,
         sorting=sorting,
-        shown=visit.offer("drift", **asked, **filters, sort=sorting.asked),
-        onward=onward,
+        shown=visit.offer(replace(asked, sort=sorting.asked)),
+        onward=asked.related(TwoSlices).given() | measuring.given(),
         timeline=timeline,
-        sparks=sparklines(timeline.value if timeline else None, "score_from_first"),
-        scatter=None if slow or not len(kept) else visit.soon("plot/drift", **asked, **filters),
-        likeness=visit.soon(
-            "plot/balance", start=asked["start"], end=asked["end"], **visit.comparing
-        ),
-        turnover=visit.soon(
-            "turnover", start=asked["start"], end=asked["end"], all=visit.get("all")
-        ),
+        sparks=sparklines(timeline.value if timeline else None),
+        scatter=scatter,
+        balance=visit.soon(asked.related(BalanceFigure)),
+        turnover=visit.soon(asked.related(Turnover, top=None)),
     )
 
 
 def complete(request: Request) -> Response:
     """The commonest words that begin with what has been typed."""
     visit = Visit(request)
-    words, typed = visit.ask("words").required()["word"], visit.get("word", "").strip()
+    words, typed = visit.ask(Vocabulary()).required()["word"], visit.get("word", "").strip()
     begun = words.str.starts_with(typed.lower()) | words.str.starts_with(typed)
     return JSONResponse(words.filter(begun).head(8).to_list())

@@ -8,7 +8,10 @@ from fastapi.responses import RedirectResponse
 
 from wordtide import NotFoundError
 from wordtide.concepts.names import name_and_seeds
-from wordtide.web import parameters
+from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
+from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.forms import concept_texts
+from wordtide.questions.forms.address import Query, parameters_of
 from wordtide.web.pages.visit import Visit
 from wordtide.web.templating import address, condition
 
@@ -17,31 +20,31 @@ _ROWS = 15
 
 def concepts(request: Request) -> Response:
     visit = Visit(request)
-    documents = visit.ask("documents").required()
-    common = {"groups": visit.groups, "seeds": visit.get("concept", [])}
+    common = {"groups": visit.groups, "seeds": visit.query.get("concept", [])}
     if not common["seeds"]:
         return visit.show("concepts.html", **common)
 
     # Taking a concept out of the form takes its settings with it.
     names = [name_and_seeds(text)[0] for text in common["seeds"]]
-    for key in ("threshold", "exclude", "include"):
-        given = visit.get(key, [])
-        visit.query[key] = [text for text in given if text.partition("=")[0].strip() in names]
-    lexicon = {key: visit.query.get(key, []) for key in parameters.LEXICON}
-    words = visit.ask("concepts", **lexicon)
+    for setting in concept_texts.SETTINGS:
+        texts = visit.query.get(setting, [])
+        visit.query[setting] = [text for text in texts if text.partition("=")[0].strip() in names]
+    asked = visit.read(ConceptWords)
+    words = visit.ask(asked)
     if words.error:
         return visit.show("concepts.html", words.error, **common, words=words)
 
-    by, color = visit.get("by", [None])[0], visit.get("color")
-    scores = visit.ask("cfidf", **lexicon, by=by)
+    scoring = asked.related(Cfidf, by=visit.query.get("by", [])[:1], where=visit.comparing.where)
+    scores = visit.ask(scoring)
     if scores.error:
         return visit.show("concepts.html", scores.error, **common, words=scores)
     if len(names) == 3:
-        figure = visit.soon("plot/ternary", **lexicon, by=by, color=color)
+        figure = visit.soon(scoring.related(TernaryFigure, color=visit.get("color")))
     else:
-        visit.query.pop("color", None)  # a heat map has no points
-        figure = visit.soon("plot/concepts", **lexicon, by=by)
-    trend = visit.soon("plot/trend", **lexicon) if len(visit.slices) > 1 else None
+        visit.drop("color")  # a heat map has no points
+        figure = visit.soon(scoring.related(HeatMapFigure))
+    trend = visit.soon(scoring.related(TrendFigure, by=None)) if len(visit.slices) > 1 else None
+    lexicon = lexicon_in(visit.query)
     sort = visit.get("sort") if visit.get("sort") in names else names[0]
     key = scores.value.columns[0]
     paging = visit.paging(len(scores.value) // len(names), _ROWS)
@@ -51,7 +54,7 @@ def concepts(request: Request) -> Response:
         **common,
         words=words,
         lexicon=lexicon,
-        panels=[_panel(words.value, *item) for item in parameters.concepts(lexicon).items()],
+        panels=[_panel(words.value, *item) for item in concept_texts.from_texts(lexicon).items()],
         said=list(dict.fromkeys((*words.notes, *scores.notes))),
         figure=figure,
         trend=trend,
@@ -59,26 +62,32 @@ def concepts(request: Request) -> Response:
         key=key,
         sort=sort,
         paging=paging,
-        rows=_rows(scores.value, leading[key].slice(paging.skipped, _ROWS), documents),
+        rows=_rows(scores.value, leading[key].slice(paging.skipped, _ROWS), visit.documents),
     )
 
 
 def scored(request: Request) -> Response:
     """The passages behind a mark. One that stands for all the concepts opens its strongest."""
     visit = Visit(request)
-    lexicon = {key: visit.get(key) for key in parameters.LEXICON}
-    by, label, word = visit.get("by", [None])[0], visit.need("label"), visit.get("word")
-    scores = visit.ask("cfidf", **lexicon, by=by).required()
+    label, word = visit.need("label"), visit.get("word")
+    visit.need("concept")
+    scores = visit.ask(visit.read(Cfidf, wide=False)).required()
     key = scores.columns[0]
     own = scores.filter(pl.col(key).cast(pl.String) == label)
     if own.is_empty():
         raise NotFoundError(f'Nothing that was scored is called "{label}".')
     word = word or own.sort(pl.col("hits") > 0, "cfidf")["concept"][-1]
-    return RedirectResponse(address("/passages", word=word, where=condition(key, label), **lexicon))
+    where = [*visit.query.get("where", []), condition(key, label)]
+    return RedirectResponse(address("/passages", lexicon_in(visit.query), word=word, where=where))
+
+
+def lexicon_in(query: Query) -> Query:
+    """The part of an address that decides the words of its concepts."""
+    return {name: query.get(name, []) for name in parameters_of(ConceptWords)}
 
 
 def _panel(words: pl.DataFrame, name: str, settings: dict[str, Any]) -> dict[str, Any]:
-    own = words.filter(concept=name)
+    own = words.filter(concept=name).unique("word", maintain_order=True)  # once for all slices
     return {
         "name": name,
         "words": own,

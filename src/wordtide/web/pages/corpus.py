@@ -9,10 +9,11 @@ from fastapi import Request, Response
 
 from wordtide import NotFoundError
 from wordtide.corpus.columns.selection import ordered
+from wordtide.publish.report.writing import write_report
+from wordtide.questions.contents import Documents, DocumentText, Info, Problems, Slices
 from wordtide.runtime.errors import choice
 from wordtide.web.pages.visit import Visit
-from wordtide.web.report import write_report
-from wordtide.web.studies import room_of
+from wordtide.web.studies import served_study
 from wordtide.web.templating import condition
 
 _PAGE = 8000  # characters
@@ -27,31 +28,32 @@ def overview(request: Request) -> Response:
     visit = Visit(request)
     return visit.show(
         "overview.html",
-        slices=visit.ask("slices"),
-        problems=visit.ask("problems"),
-        settings=visit.ask("info"),
+        slices=visit.ask(Slices()),
+        problems=visit.ask(Problems()),
+        settings=visit.ask(Info()),
     )
 
 
 def documents(request: Request) -> Response:
     visit = Visit(request)
-    every = visit.ask("documents").required()
+    every = visit.documents
     sorting = visit.sorting({name: name == "tokens" for name in every.columns}, "id")
-    asked = {"where": visit.get("where"), "search": visit.get("search"), "sort": sorting.asked}
-    found = visit.ask("documents", **asked)
+    asked = visit.read(Documents, sort=sorting.asked)
+    found = visit.ask(asked)
     table = every.clear() if found.error else found.value
     paging = visit.paging(len(table), _ROWS)
 
     varied = _telling(every)
     named = "title" if every["title"].count() else "id"
     columns = [*varied[: _MOST_COLUMNS - 1], "tokens"]
-    columns += [sorting.column] * (sorting.column not in ("id", named, *columns))
+    if sorting.column not in ("id", named, *columns):
+        columns.append(sorting.column)
     filters = {}
     for name in varied:
         values = ordered(every.select(pl.col(name).unique()), name)[name]
         if name != "year" and len(values) <= min(_MOST_VALUES, 0.8 * len(every)):
             options = {condition(name, v): "(none)" if v is None else str(v)[:60] for v in values}
-            filters[name] = options, next((x for x in asked["where"] or [] if x in options), None)
+            filters[name] = options, next((x for x in asked.where or [] if x in options), None)
     return visit.show(
         "documents.html",
         found=found,
@@ -67,15 +69,14 @@ def documents(request: Request) -> Response:
 
 def problems(request: Request) -> Response:
     visit = Visit(request)
-    found = visit.ask("problems")
+    found = visit.ask(Problems())
     kinds = found.required().group_by("kind").len().sort("kind").rows()
     table = found.value
     if kind := visit.get("kind"):
         table = table.filter(kind=choice("The kind", kind, [name for name, _ in kinds]))
     paging = visit.paging(len(table), _ROWS)
     rows = table.slice(paging.skipped, _ROWS)
-    ids = visit.ask("documents").required()["id"]
-    ids = ids.filter(ids.is_in(rows["item"].implode())).to_list()
+    ids = visit.documents.filter(pl.col("id").is_in(rows["item"].implode()))["id"].to_list()
     return visit.show(
         "problems.html", problems=found, kinds=kinds, rows=rows, ids=ids, paging=paging
     )
@@ -83,9 +84,10 @@ def problems(request: Request) -> Response:
 
 def report(request: Request) -> Response:
     """A file to keep or to send. Shown here, the site's policy would forbid its styles."""
-    room = room_of(request)
+    served = served_study(request)
     with tempfile.TemporaryDirectory() as folder:
-        room.desk.in_turn(write_report, room.study, path := Path(folder, "report.html")).required()
+        path = Path(folder, "report.html")
+        served.answers.in_turn(write_report, served.study, path).required()
         headers = {"Content-Disposition": 'attachment; filename="report.html"'}
         return Response(path.read_bytes(), media_type="text/html", headers=headers)
 
@@ -93,20 +95,21 @@ def report(request: Request) -> Response:
 def document(request: Request) -> Response:
     """One page of a text: by default the page that holds `offset`, which is marked."""
     visit = Visit(request)
-    whole = visit.ask("text", id=visit.need("id"))
-    text, offset = whole.required(), visit.get("offset")
+    whole = visit.ask(DocumentText(id=visit.need("id")))
+    text, offset = whole.required(), visit.number("offset")
     if offset is not None and offset >= len(text):
         raise NotFoundError(f"The offset is {offset:,}, but the text has {len(text):,} characters.")
     holding = (offset or 0) // _PAGE
-    holding -= offset is not None and offset < _edge(text, holding * _PAGE)
+    if offset is not None and offset < _edge(text, holding * _PAGE):
+        holding -= 1
     paging = visit.paging(len(text), _PAGE, holding + 1)
     start, end = _edge(text, paging.skipped), _edge(text, paging.skipped + _PAGE)
     first = last = end
     if offset is not None and start <= offset < end and (word := _WORD.match(text, offset)):
-        first, last = offset, offset + min(visit.get("length") or len(word[0]), _OVERRUN)
+        first, last = offset, offset + min(visit.number("length") or len(word[0]), _OVERRUN)
     return visit.show(
         "document.html",
-        about=visit.document(visit.get("id")).row(0, named=True),
+        about=visit.documents.filter(id=visit.get("id")).row(0, named=True),
         text=(text[start:first], text[first:last], text[last:end]),
         whole=whole,
         paging=paging,

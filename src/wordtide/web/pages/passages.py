@@ -1,49 +1,56 @@
 """The passages of a term or a concept."""
 
+from dataclasses import replace
+
 from fastapi import Request, Response
 
 from wordtide.concepts.names import name_and_seeds
-from wordtide.web.answer_cache import MOST_PASSAGES
+from wordtide.questions.usage.passages import Passages
+from wordtide.web.limits import MOST_PASSAGES
+from wordtide.web.pages.concepts import lexicon_in
 from wordtide.web.pages.visit import Visit
-from wordtide.web.parameters import LEXICON
 
-_PAGE = 25
+_PAGE, _WIDTH = 25, 160  # passages; characters on each side
+_STEP = 100  # passages that are asked for at once, so that turning a page seldom asks again
 
 
 def passages(request: Request) -> Response:
     visit = Visit(request)
-    word, page = visit.need("word"), visit.get("page", 1)
-    # What has no effect on this view is dropped, so that no control claims it and no link keeps it.
-    idle = {
-        "order": "toward" in visit.query,
-        "against": visit.get("order") != "typical" or visit.get("against") == visit.get("slice"),
-    } | dict.fromkeys(("window", "side"), "collocate" not in visit.query)
-    visit.query = {name: texts for name, texts in visit.query.items() if not idle.get(name)}
-    names = (
-        "slice",
-        "where",
-        "order",
-        "against",
-        "collocate",
-        "window",
-        "side",
-        "toward",
-        *LEXICON,
-    )
-    asked = {name: visit.get(name) for name in names} | {"word": word, "width": 160}
-    asked["order"] = None if asked["toward"] else asked["order"] or "random"
-    # In steps, so that turning a page seldom asks again.
-    found = visit.ask("passages", **asked, top=min(MOST_PASSAGES, 100 * (page * _PAGE // 100 + 1)))
-    shown = {"word": word, "found": found, "order": asked["order"]}
-    shown["names"] = [name_and_seeds(text)[0] for text in visit.get("concept", [])]
-    shown["lexicon"] = {name: asked[name] for name in LEXICON}
+    _drop_what_has_no_effect(visit)
+    asked = visit.read(Passages, word=visit.need("word"), width=_WIDTH)
+    if not asked.toward:
+        asked = replace(asked, order=asked.order or "random")
+    needed = _STEP * (visit.number("page", 1) * _PAGE // _STEP + 1)
+    found = visit.ask(replace(asked, top=min(MOST_PASSAGES, needed)))
+    shown = {
+        "word": asked.word,
+        "found": found,
+        "order": asked.order,
+        "names": [name_and_seeds(text)[0] for text in visit.query.get("concept", [])],
+        "lexicon": lexicon_in(visit.query),
+    }
     if found.error:
         return visit.show("passages.html", found.error, **shown)
     total = found.value.facts["uses"]
-    wanted = max(1, min(visit.get("top") or total, total, MOST_PASSAGES))
+    wanted = max(1, min(asked.top or total, total, MOST_PASSAGES))
     paging = visit.paging(min(total, MOST_PASSAGES), _PAGE)
     return visit.show(
-        "passages.html", **shown, rows=found.value.slice(paging.skipped, _PAGE), paging=paging,
-        total=total, wanted=wanted, most=MOST_PASSAGES,
-        download=visit.offer("passages", **asked, top=wanted),
-    )  # fmt: skip
+        "passages.html",
+        **shown,
+        rows=found.value.slice(paging.skipped, _PAGE),
+        paging=paging,
+        total=total,
+        wanted=wanted,
+        most=MOST_PASSAGES,
+        download=visit.offer(replace(asked, top=wanted)),
+    )
+
+
+def _drop_what_has_no_effect(visit: Visit) -> None:
+    """A form sends all its fields, also those that another field has just made pointless."""
+    if "toward" in visit.query:
+        visit.drop("order")
+    elif visit.get("order") != "typical" or visit.get("against") == visit.get("slice"):
+        visit.drop("against")
+    if "collocate" not in visit.query:
+        visit.drop("window", "side")

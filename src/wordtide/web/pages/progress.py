@@ -8,20 +8,20 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import pipeline
+from wordtide.questions.forms.address import Query
 from wordtide.runtime.errors import choice
 from wordtide.web.pages import adding, periods
 from wordtide.web.pages.visit import Sent, page
-from wordtide.web.parameters import Query
-from wordtide.web.studies import Room, room_of
+from wordtide.web.studies import ServedStudy, served_study
 
 
-def _demo(room: Room, _: Query) -> str:
-    list(pipeline.run(room.study.path, pipeline.demo(), 1))
+def _demo(served: ServedStudy, _: Query) -> str:
+    list(pipeline.run(served.study.path, pipeline.demo(), 1))
     return "changes"
 
 
 # Each does its work, and returns the page to open. Any of them can be done again after a failure.
-_WORK: dict[str, Callable[[Room, Query], str]] = {
+_WORK: dict[str, Callable[[ServedStudy, Query], str]] = {
     "add": adding.read,
     "columns": adding.annotate,
     "periods": periods.apply,
@@ -29,18 +29,18 @@ _WORK: dict[str, Callable[[Room, Query], str]] = {
 }
 
 
-def start(room: Room, kind: str, settings: Query) -> None:
-    work = partial(_WORK[choice("The job", kind, list(_WORK))], room, settings)
-    room.jobs.start(kind, urlencode(settings, doseq=True), work)
+def start(served: ServedStudy, kind: str, settings: Query) -> None:
+    work = partial(_WORK[choice("The job", kind, list(_WORK))], served, settings)
+    served.jobs.start(kind, urlencode(settings, doseq=True), work)
 
 
 def begin(request: Request, sent: Sent) -> Response:
-    start(room_of(request), request.query_params.get("job", ""), sent)
+    start(served_study(request), request.query_params.get("job", ""), sent)
     return RedirectResponse("progress", 303)
 
 
 def progress(request: Request) -> Response:
-    job = room_of(request).jobs.last
+    job = served_study(request).jobs.last
     if not job or job.state == "done" or job.kind not in _WORK:
         return RedirectResponse(job.onward or "./" if job else "./", 303)
     response = page(request, "progress.html", job=job, settings=parse_qsl(job.settings))
@@ -49,5 +49,5 @@ def progress(request: Request) -> Response:
 
 
 def cancel(request: Request) -> Response:
-    room_of(request).jobs.cancel()
+    served_study(request).jobs.cancel()
     return RedirectResponse("progress", 303)

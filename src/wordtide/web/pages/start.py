@@ -11,36 +11,44 @@ from fastapi.responses import RedirectResponse
 from wordtide import Study, WordtideError
 from wordtide.web.pages import progress
 from wordtide.web.pages.visit import Sent, page
-from wordtide.web.studies import Library
+from wordtide.web.studies import Studies
 
 _DESCRIBED = 12  # studies; the older ones are only named
 _DEMO = "State of the Union"
 
 
 def start(request: Request) -> Response:
-    library: Library = request.app.state.library
-    studies = [
+    studies: Studies = request.app.state.studies
+    listed = [
         {"name": name, "changed": date.fromtimestamp(manifest.stat().st_mtime)}
         | (_described(manifest.parent) if i < _DESCRIBED else {})
-        for i, (name, manifest) in enumerate(library.studies().items())
+        for i, (name, manifest) in enumerate(studies.manifests().items())
     ]
-    return page(request, "start.html", studies=studies, folder=library.folder)
+    return page(request, "start.html", studies=listed, folder=_place(studies.folder))
 
 
 def new(request: Request, sent: Sent) -> Response:
-    name = request.app.state.library.create(sent.get("name", [""])[0])
+    name = request.app.state.studies.create(sent.get("name", [""])[0])
     return RedirectResponse(f"/studies/{quote(name)}/add", 303)
 
 
 def demo(request: Request) -> Response:
     """It is built once, and after that only opened."""
-    library: Library = request.app.state.library
+    studies: Studies = request.app.state.studies
     name = f"{_DEMO}.study"
-    room = library.room(name if name in library.studies() else library.create(_DEMO))
-    if not room.jobs.running and not room.study.info().facts["models"]:
-        progress.start(room, "demo", {})
-    onward = "progress" if room.jobs.last else "changes"
-    return RedirectResponse(f"/studies/{quote(room.name)}/{onward}", 303)
+    served = studies.named(name if name in studies.manifests() else studies.create(_DEMO))
+    if not served.jobs.running and not served.study.info().facts["models"]:
+        progress.start(served, "demo", {})
+    onward = "progress" if served.jobs.last else "changes"
+    return RedirectResponse(f"/studies/{quote(served.name)}/{onward}", 303)
+
+
+def _place(folder: Path | None) -> str:
+    """Where the studies are, without the full path."""
+    assert folder
+    if folder.is_relative_to(Path.home()) and folder != Path.home():
+        return f"“{folder.relative_to(Path.home())}”, in your home folder"
+    return f"“{folder.name}”"
 
 
 def _described(path: Path) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """What every page starts from: its address, and a way to ask the study."""
 
+import math
 import time
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,13 +15,23 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
-from wordtide.options import Comparing, declared
+from wordtide.questions.answers import Answer, attempt
+from wordtide.questions.contents import Documents, Info, Slices
+from wordtide.questions.forms.address import (
+    Query,
+    as_query,
+    gathered,
+    switch,
+    values_in,
+    whole_number,
+)
+from wordtide.questions.forms.command_line import as_command, needs_concepts_file
+from wordtide.questions.options import Comparing
+from wordtide.questions.parameters import Kind
+from wordtide.questions.question import Question
 from wordtide.runtime.errors import choice
-from wordtide.web import parameters
-from wordtide.web.answers import Answer, attempt
 from wordtide.web.guard import LOCKED, may_write
-from wordtide.web.questions import Question
-from wordtide.web.studies import room_of
+from wordtide.web.studies import served_study
 from wordtide.web.templating import address, condition, render
 
 _NEVER_GROUPS = {"id", "tokens", "date_source", "source", "iso_date"}
@@ -29,13 +41,32 @@ _ORDERS = ("ascending", "descending")
 PATIENCE = 0.3  # seconds that a browser is kept waiting, before it gets what there is so far
 
 
-@dataclass(frozen=True, eq=False)
-class Exhibit(Answer):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShownAnswer(Answer):
     """An answer on a page, with the ways to take it away."""
 
-    question: Question | None = None
-    command: str = ""
+    question: Question
+    study_path: str
     pending: bool = False  # it is still being worked out, and the page will ask again
+
+    @property
+    def id(self) -> str:
+        """A name for its place in the page."""
+        return f"q{zlib.crc32(self.address().encode()):x}"
+
+    @property
+    def command(self) -> str:
+        return as_command(self.question, self.study_path)
+
+    @property
+    def needs_concepts_file(self) -> bool:
+        return needs_concepts_file(self.question)
+
+    def address(self, format: str = "", **changes: Any) -> str:
+        """A CSV file from a page's link is for a person, and so has the mark that Excel needs."""
+        path = f"/api/{self.question.route()}.{format}".removesuffix(".")
+        query = dict(sorted(as_query(self.question).items()))
+        return address(path, query, **changes, bom=format == "csv")
 
 
 @dataclass(frozen=True)
@@ -59,46 +90,53 @@ def status_of(mistake: Exception) -> int:
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     """A template in the site's frame, which has a study's sections if the address names one."""
-    room, study = None, request.path_params.get("study")
+    served, study = None, request.path_params.get("study")
     with suppress(WordtideError):
-        room = room_of(request)
+        served = served_study(request)
     frame = {
-        "room": room,
-        "name": room and room.name.removesuffix(".study"),
-        "root": f"/studies/{quote(study)}/" if room and study else "/",
+        "served": served,
+        "name": served and served.name.removesuffix(".study"),
+        "root": f"/studies/{quote(study)}/" if served and study else "/",
         "locked": "" if may_write(request) else LOCKED,
     }
     return HTMLResponse(render(template, status=status, **frame | values), status)
 
 
-async def _form(request: Request) -> parameters.Query:
+async def _form(request: Request) -> Query:
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > _MOST_SENT:
-            raise WordtideError("The form holds too much.\nShorten what you typed.")
-    return parameters.gathered(parse_qsl(body.decode(errors="replace")))
+        body += chunk
+        if len(body) > _MOST_SENT:
+            raise WordtideError("The form holds too much.", advice="Shorten what you typed.")
+    return gathered(parse_qsl(body.decode(errors="replace")))
 
 
-Sent = Annotated[parameters.Query, Depends(_form)]  # the fields of a form that was posted
+Sent = Annotated[Query, Depends(_form)]  # the fields of a form that was posted
 
 
 class Visit:
+    """One request for a page."""
+
     def __init__(self, request: Request) -> None:
-        self._request, self.room = request, room_of(request)
-        self._desk = self.room.desk
+        self._request, self.served = request, served_study(request)
+        self._answers = self.served.answers
         self._path = request.url.path.rpartition("/")[2]
         headers = request.headers
         browsing = headers.get("sec-fetch-mode") == "navigate" or "wordtide-parts" in headers
         self._deadline = time.monotonic() + PATIENCE if browsing else None
-        self.query = parameters.gathered(request.query_params.multi_items())
-        self.info = self.ask("info").required().facts
-        self.comparing = {name: self.get(name) for name in declared(Comparing)}
-        self.slices: list[str] = self.ask("slices").required()["slice"].to_list()
+        self.query = gathered(request.query_params.multi_items())
+        self.info = self.ask(Info()).required().facts
+        self.comparing = self.read(Comparing)
+        self.slices: list[str] = self.ask(Slices()).required()["slice"].to_list()
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        return self.ask(Documents()).required()
 
     @cached_property
     def groups(self) -> list[str]:
         """The columns by which the documents can be grouped. A thousand titles are no groups."""
-        documents = self.ask("documents").required()
+        documents = self.documents
         most = max(_MANY, 0.8 * len(documents))
         return [
             c.name for c in documents if c.name not in _NEVER_GROUPS and 1 < c.n_unique() <= most
@@ -107,7 +145,7 @@ class Visit:
     @property
     def conditions(self) -> list[str]:
         """COLUMN=VALUE for the commonest values, so that a part of one is enough to type."""
-        documents = self.ask("documents").required()
+        documents = self.documents
         names = [name for name in self.groups if name != "slice"]
         found = []
         for name in names[:_MANY]:
@@ -117,37 +155,53 @@ class Visit:
             found += [condition(name, value) for value in values if len(str(value)) < 100]
         return found
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return parameters.value(name, self.query[name]) if name in self.query else default
+    def read(self, kind: type[Kind], **fixed: Any) -> Kind:
+        """A question or a group of options, with all that the address gives for it."""
+        query = {name: texts for name, texts in self.query.items() if name not in fixed}
+        return kind(**values_in(kind, query), **fixed)
 
-    def need(self, name: str) -> Any:
+    def get(self, name: str, default: Any = None) -> Any:
+        """The text of a parameter that is the page's own, or that a control shows."""
+        return self.query[name][0] if name in self.query else default
+
+    def need(self, name: str) -> str:
         if name not in self.query:
-            raise WordtideError(f"No {name} was given.\nFollow a link, or search for a word.")
+            raise WordtideError(
+                f"No {name} was given.", advice="Follow a link, or search for a word."
+            )
         return self.get(name)
 
-    def ask(self, route: str, **values: Any) -> Exhibit:
+    def number(self, name: str, default: Any = None) -> Any:
+        return whole_number(name, self.get(name)) if name in self.query else default
+
+    def is_on(self, name: str) -> bool:
+        return switch(name, self.get(name, "false"))
+
+    def drop(self, *names: str) -> None:
+        """Forget what has no effect on this view, so that no control or link claims it."""
+        self.query = {name: texts for name, texts in self.query.items() if name not in names}
+
+    def ask(self, question: Question) -> ShownAnswer:
         """An answer that the page needs. If it is slow, a browser first gets the page's frame."""
-        offered = self.offer(route, **values)
-        assert offered.question
-        answer = self._desk.ask(offered.question, self._patience)
+        answer = self._answers.ask(question, self._patience)
+        offered = self.offer(question)
         return replace(offered, value=answer.value, notes=answer.notes, error=answer.error)
 
-    def soon(self, route: str, **values: Any) -> Exhibit:
+    def soon(self, question: Question) -> ShownAnswer:
         """An answer that can follow the page. Mark its place with an id and `data-pending`."""
         try:
-            return self.ask(route, **values)
+            return self.ask(question)
         except TimeoutError:
-            return replace(self.offer(route, **values), pending=True)
+            return replace(self.offer(question), pending=True)
 
     def work(self, name: str, call: Callable[..., Any], *arguments: Any) -> Answer:
         """Like `ask`, for what is no question. `name` must differ whenever the outcome may."""
-        return self._desk.once(name, partial(attempt, call, *arguments), self._patience)
+        return self._answers.once(name, partial(attempt, call, *arguments), self._patience)
 
-    def offer(self, route: str, **values: Any) -> Exhibit:
+    def offer(self, question: Question) -> ShownAnswer:
         """Only the downloads and the command."""
-        question = Question(route, parameters.written(values))
-        command = question.command(str(self._desk.study.path), self._desk.encoder)
-        return Exhibit(question=question, command=command)
+        path = str(self.served.study.path)
+        return ShownAnswer(question=self._answers.completed(question), study_path=path)
 
     def sorting(self, columns: Mapping[str, bool], default: str) -> Sorting:
         """How a table is sorted. `columns` says of each whether the largest come first."""
@@ -155,18 +209,18 @@ class Visit:
         order = choice("The order", self.get("order", _ORDERS[columns[column]]), _ORDERS)
         following = {name: _ORDERS[largest] for name, largest in columns.items()}
         following[column] = _ORDERS[order == "ascending"]
-        given = "sort" in self.query or "order" in self.query
-        asked = column + ":desc" * (order == "descending") if given else None
+        asked = None
+        if "sort" in self.query or "order" in self.query:
+            asked = f"{column}:desc" if order == "descending" else column
         return Sorting(column, order, following, asked)
 
     def paging(self, total: int, size: int, default: int = 1) -> Paging:
-        page, pages = self.get("page", default), max(1, -(-total // size))
+        page, pages = self.number("page", default), max(1, math.ceil(total / size))
         if not 1 <= page <= pages:
-            raise NotFoundError(f"There is no page {page}.\nGive one from 1 to {pages:,}.")
+            raise NotFoundError(
+                f"There is no page {page}.", advice=f"Give one from 1 to {pages:,}."
+            )
         return Paging(page, pages, (page - 1) * size)
-
-    def document(self, id_: str) -> pl.DataFrame:
-        return self.ask("documents").required().filter(id=id_)
 
     def here(self, **changes: Any) -> str:
         """This page's address with some parameters changed."""
@@ -177,7 +231,9 @@ class Visit:
         others = [other for other in self.query[name] if other != text]
         return self.here(**{name: others, "page": None})
 
-    def show(self, template: str, failure: Exception | None = None, **values: Any) -> HTMLResponse:
+    def show(
+        self, template: str, failure: Exception | None = None, /, **values: Any
+    ) -> HTMLResponse:
         """A `failure` is a mistake in the address that the page explains beside its form."""
         status = status_of(failure) if failure else 200
         return page(self._request, template, status, visit=self, **values)

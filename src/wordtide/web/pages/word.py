@@ -1,13 +1,24 @@
 """A term's story: whether it changed, when and how, its passages, and further questions."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 from fastapi import Request, Response
 
 from wordtide.change.methods.catalog import QUICK
+from wordtide.questions.change.drift import Drift
+from wordtide.questions.change.timeline import TimelineFigure
+from wordtide.questions.contents import Vocabulary
+from wordtide.questions.options import Beside
+from wordtide.questions.usage.associate import AssociateFigure
+from wordtide.questions.usage.collocates import CollocatesFigure
+from wordtide.questions.usage.neighbors import Neighbors, NeighborsFigure
+from wordtide.questions.usage.passages import Passages
+from wordtide.questions.usage.senses import Senses, SensesFigure
+from wordtide.questions.usage.spread import Spread, SpreadFigure
 from wordtide.runtime.errors import choice
-from wordtide.web.pages.visit import Exhibit, Visit
+from wordtide.web.pages.visit import ShownAnswer, Visit
 
 _BESIDE, _LISTED, _TESTABLE = 5, 12, 20
 _CITED = ("id", "title", "author", "year")
@@ -16,49 +27,65 @@ _CITED = ("id", "title", "author", "year")
 def word(request: Request) -> Response:
     """Questions are put from the quickest, since a browser is shown each answer as it comes."""
     visit = Visit(request)
-    found = visit.ask("words", term=visit.need("word"), where=visit.comparing["where"])
-    name, counts = (found.required().facts[key] for key in ("term", "counts"))
-    method, by = visit.get("method"), visit.get("by", [None])[0]
+    comparing = visit.comparing
+    found = visit.ask(Vocabulary(term=visit.need("word"), where=comparing.where))
+    name, counts = found.required().facts["term"], found.value.facts["counts"]
+    method = visit.get("method")
     choice("The method", method or "context", QUICK)
     start, end = _pair(visit, counts)
-    pair = {"start": start, "end": end} | visit.comparing
+    pair = {"start": start, "end": end} if end else {}
     order = choice("The order", visit.get("order", "typical"), ("typical", "random", "date"))
     sides = [(start, end), (end, start)] if end else [(start, None)]
-    parts: dict[str, Any] = {"uses": {x: _uses(visit, name, x, y, order) for x, y in sides}}
+    parts: dict[str, Any] = {}
+    parts["uses"] = {here: _uses(visit, name, here, there, order) for here, there in sides}
+    parts |= _neighbors(visit, name, start, end)
 
-    parts["neighbors"] = near = visit.soon("neighbors", word=name, k=_LISTED)
+    rise_and_fall = {} if visit.get("collocates") == "slices" else pair
+    beside = visit.read(Beside).given()
+    collocates = comparing.related(CollocatesFigure, word=name, **beside, **rise_and_fall)
+    parts["collocates"] = visit.soon(collocates)
+    if "toward" in visit.query:
+        parts["association"] = visit.soon(visit.read(AssociateFigure, words=[name], width=None))
+    if end and "spread" in visit.query:
+        spread = comparing.related(Spread, word=name, by=visit.get("spread"), **pair)
+        parts["spread"] = visit.soon(spread)
+        parts["uptake"] = visit.soon(spread.related(SpreadFigure))
+    if len(visit.slices) > 1:
+        timeline = visit.read(TimelineFigure, words=[name], width=None)
+        if (method or visit.info["method"]) != "jaccard":  # k is then for the neighbours alone
+            timeline = replace(timeline, k=TimelineFigure.k)
+        parts["timeline"] = visit.soon(timeline)
+    if end:
+        test = comparing.related(Drift, words=[name], method="context", **pair)
+        parts["tested"] = visit.soon(test)
+    if visit.is_on("senses"):
+        parts["senses"] = visit.soon(Senses(word=name))
+        if parts["senses"].value is not None and visit.slices:
+            parts["shares"] = visit.soon(SensesFigure(word=name))
+    if parts.keys() & {"senses", "spread"}:
+        parts["sources"] = visit.documents.select(_CITED)
+    return visit.show(
+        "word.html",
+        word=name,
+        found=found,
+        counts=counts,
+        start=start,
+        end=end,
+        onward=pair | comparing.given() | {"method": method},
+        order=order,
+        **parts,
+    )
+
+
+def _neighbors(visit: Visit, name: str, start: str | None, end: str | None) -> dict[str, Any]:
+    near = visit.soon(Neighbors(word=name, k=_LISTED))
+    parts: dict[str, Any] = {"neighbors": near}
     if near.value is not None:
         parts["columns"] = _arrivals(near.value, visit.info["in_sequence"])
         if end and {start, end} <= set(near.value["slice"]):
-            graph = {"word": name, "slices": [start, end], "k": visit.get("k")}
-            parts["graph"] = visit.soon("plot/neighbors", **graph)
-    company = {"word": name, "window": visit.get("window"), "side": visit.get("side")}
-    company |= pair if end and visit.get("collocates") != "slices" else visit.comparing
-    parts["collocates"] = visit.soon("plot/collocates", **company)
-    if toward := visit.get("toward"):
-        poles = {"toward": toward, "against": visit.get("against")}
-        parts["association"] = visit.soon(
-            "plot/associate", words=name, by=by, **poles, **visit.comparing
-        )
-    if end and (groups := visit.get("spread")):
-        parts["spread"] = visit.soon("spread", word=name, by=groups, **pair)
-        parts["uptake"] = visit.soon("plot/spread", word=name, by=groups, **pair)
-    if len(visit.slices) > 1:
-        measure = {"method": method, "by": by} | visit.comparing
-        parts["timeline"] = visit.soon("plot/timeline", words=name, **measure)
-    if end:
-        parts["tested"] = visit.soon("drift", words=name, method="context", **pair)
-    if visit.get("senses"):
-        parts["senses"] = senses = visit.soon("senses", word=name)
-        if senses.value is not None and visit.slices:
-            parts["shares"] = visit.soon("plot/senses", word=name)
-    if parts.keys() & {"senses", "spread"}:
-        parts["sources"] = visit.ask("documents").required().select(_CITED)
-    onward = pair | {"method": method} if end else visit.comparing
-    return visit.show(
-        "word.html", word=name, found=found, counts=counts, start=start, end=end, onward=onward,
-        order=order, **parts,
-    )  # fmt: skip
+            graph = visit.read(NeighborsFigure, word=name, slices=[start, end], width=None)
+            parts["graph"] = visit.soon(graph)
+    return parts
 
 
 def _pair(visit: Visit, counts: dict[str, int]) -> tuple[str | None, str | None]:
@@ -74,20 +101,21 @@ def _pair(visit: Visit, counts: dict[str, int]) -> tuple[str | None, str | None]
     return (start, end) if start and start != end else (start or end, None)
 
 
-def _uses(visit: Visit, name: str, label: str | None, other: str | None, order: str) -> Exhibit:
-    wanted = {"word": name, "slice": label, "top": _BESIDE, "width": 140}
-    wanted["where"] = visit.comparing["where"]
+def _uses(visit: Visit, name: str, label: str | None, other: str | None, order: str) -> ShownAnswer:
+    uses = Passages(word=name, slice=label, where=visit.comparing.where, top=_BESIDE, width=140)
     if order == "typical" and other and visit.info["pooled"]:
-        found = visit.soon("passages", **wanted, against=other, order=order)
+        found = visit.soon(replace(uses, against=other, order=order))
         if not found.error:  # with nothing to contrast, there is no typical use
             return found
-    return visit.soon("passages", **wanted, order=order.replace("typical", "random"))
+    return visit.soon(replace(uses, order="random" if order == "typical" else order))
 
 
 def _arrivals(neighbors: pl.DataFrame, in_sequence: bool) -> list[list[dict[str, Any]]]:
     """Each slice's neighbours, with `new` on those that the slice before did not have."""
     parts = neighbors.partition_by("slice")
+    # Where the slices are no sequence in time, each is its own "before", and nothing is new.
+    befores = [parts[0], *parts[:-1]] if in_sequence else parts
     return [
         part.with_columns(new=~pl.col("neighbor").is_in(before["neighbor"].implode())).to_dicts()
-        for before, part in zip([parts[0]] * in_sequence + parts, parts, strict=False)
+        for before, part in zip(befores, parts, strict=True)
     ]

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from wordtide import StudyError, WordtideError
+from wordtide.runtime.errors import StudyError, WordtideError
 from wordtide.runtime.feedback import Note, watching
 
 

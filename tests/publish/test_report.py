@@ -10,7 +10,8 @@ from wordtide.change.methods.context_test import fold_sums
 from wordtide.concepts.cfidf import PASSAGE
 from wordtide.embed.contexts import word_features
 from wordtide.embed.word2vec import epochs, simd
-from wordtide.web import report, write_report
+from wordtide.publish.report import draft, writing
+from wordtide.web import write_report
 
 THREE = {"sea": ["ship"], "farm": ["barn"], "money": ["cash"]}
 
@@ -104,8 +105,9 @@ def test_periods_are_written_out(tmp_path, written):
 
 
 def test_what_does_not_fit_is_named(explored, written, monkeypatch):
-    for name, value in {"FIGURE_BYTES": 1000, "MOST_ROWS": 4, "MOST_ENTRIES": 1}.items():
-        monkeypatch.setattr(report, name, value)
+    monkeypatch.setattr(draft, "FIGURE_BYTES", 1000)
+    monkeypatch.setattr(writing, "MOST_ROWS", 4)
+    monkeypatch.setattr(writing, "MOST_ENTRIES", 1)
     page = written(explored, top=0)
     assert not page.xpath("//figure")
     left_out = words(page, "corpus")
@@ -143,3 +145,14 @@ def test_a_concept_with_no_seeds_left_is_not_said_to_come_from_nothing(explored,
     said = words(written(explored, top=1, concepts=concepts), "concepts")
     assert "from barn." in said
     assert "from ." not in said
+
+
+def test_a_filter_reaches_every_part_and_is_stated(explored, written):
+    page = written(explored, top=2, where="kind=a", unit="block", concepts=THREE)
+    expected = explored.drift(top=2, where="kind=a", unit="block")
+    scores = page.xpath("//table[@class='ranking']/tbody/tr/td[1]/text()")
+    assert scores == [f"{score:.3f}" for score in expected["score"]]
+    cited = {title.split()[-1] for title in page.xpath("//article//cite/text()")}
+    assert cited and cited <= set(explored.documents(where="kind=a")["id"])
+    assert "Only documents with kind=a" in words(page, "concepts")
+    assert "only from the documents whose kind is “a”" in words(page, "methods")

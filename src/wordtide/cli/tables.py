@@ -1,0 +1,85 @@
+"""The commands that print a question's table. Each is made from the question's declaration."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import wordtide
+from wordtide import WordtideError
+from wordtide.cli.parsing import STUDY, Subcommand
+from wordtide.cli.screen import Destination, Output
+from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.contents import Documents, Problems
+from wordtide.questions.parameters import Parameter
+from wordtide.questions.question import Table
+from wordtide.runtime.messages import flag
+
+Values = dict[str, Any]
+
+
+def table_command(kind: type[Table]) -> Subcommand:
+    switches, run = _SPECIAL.get(kind, ([], _ask))
+    return Subcommand(
+        kind.name,
+        summary=kind.__doc__ or "",
+        example=f"demo.study {kind.example}",
+        parameters=[STUDY, *kind.parameters().values(), *switches, *Output.parameters().values()],
+        run=lambda values: run(kind, values),
+        epilog=f"Its table has the columns {', '.join(kind.columns)}, and may have more.",
+    )
+
+
+def _ask(kind: type[Table], values: Values) -> None:
+    out, question = Output.from_values(values).destination(), kind.from_values(values)
+    if out.format == "table":
+        question = kind.from_values(question.screen_defaults() | values)
+    out.show_answer(question, question.put_to(wordtide.Study.open(values["study"])))
+
+
+def _documents_or_problems(kind: type[Table], values: Values) -> None:
+    if not values.get("problems"):
+        return _ask(kind, values)
+    if unused := kind.from_values(values).given():
+        raise WordtideError(f"--problems takes no {flag(min(unused))}.", advice="Leave it out.")
+    return _ask(Problems, values)
+
+
+def _concepts_as_table_or_toml(kind: type[Table], values: Values) -> None:
+    out, freeze = Output.from_values(values).destination(), values.get("freeze", False)
+    to_toml = out.path is not None and out.path.suffix.lower() == ".toml"
+    if not (to_toml or freeze):
+        return _ask(kind, values)
+    if not to_toml and out != Destination():
+        raise WordtideError("--freeze writes a concepts file.", advice="Give -o FILE.toml.")
+    study = wordtide.Study.open(values["study"])
+    text = study.concepts_toml(**kind.from_values(values).given(), freeze=freeze)
+    if out.path is None:
+        return out.write(text)
+    path = out.path.resolve()
+    was_read = any(isinstance(x, Path) and x.resolve() == path for x in values["concepts"])
+    is_unchanged = path.exists() and path.read_bytes() == text.encode()
+    if was_read and freeze and not is_unchanged:
+        raise WordtideError(
+            f"Freezing would replace your settings and comments in {out.path}.",
+            advice="Give -o a new name, such as frozen.toml.",
+        )
+    return out.write(text, replace_concepts=was_read or is_unchanged)
+
+
+# Two commands have a switch that makes them do something other than ask their question.
+_SPECIAL: dict[type[Table], tuple[list[Parameter], Callable[[type[Table], Values], None]]] = {
+    Documents: (
+        [Parameter("List what was skipped or guessed instead.", typed=bool, name="problems")],
+        _documents_or_problems,
+    ),
+    ConceptWords: (
+        [
+            Parameter(
+                "Write the exact words, to give the same scores anywhere.",
+                typed=bool,
+                name="freeze",
+            )
+        ],
+        _concepts_as_table_or_toml,
+    ),
+}

@@ -1,0 +1,49 @@
+"""Which words appear or vanish between two slices."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from wordtide.questions.options import Flagged, TwoSlices, Where, row_limit
+from wordtide.questions.parameters import Parameter
+from wordtide.questions.question import Table, View
+
+if TYPE_CHECKING:
+    from wordtide.embed.models import Models
+    from wordtide.output.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turnover(Table, TwoSlices):
+    """List words that appear or vanish between two slices."""
+
+    name = "turnover"
+    purpose = "Find what changed"
+    example = "--from 1946-1980"
+    columns = ("word", "change", "count_from", "count_to", "per_million_from", "per_million_to")
+
+    where: Where = None
+    top: Annotated[
+        int | None,
+        Parameter("How many of each kind; 0 for all. Default: 20 on screen, all in files.", "N"),
+    ] = None
+    all: Flagged = False
+
+    def answer(self, models: "Models") -> "Result":
+        """Those that appear, then those that vanish, each with the most frequent first."""
+        import polars as pl
+
+        from wordtide.change.turnover import turnover
+        from wordtide.output.result import Result
+
+        top = row_limit(self.top)
+        table = turnover(self.between(models, {"where": self.where}), self.all)
+        appearing = (table["change"] == "appears").sum()
+        first = table.filter(pl.int_range(pl.len()).over("change") < (top or len(table)))
+        return Result.of(
+            first.sort("change", maintain_order=True),
+            appear=appearing,
+            vanish=len(table) - appearing,
+        )
+
+    def view(self, table: "Result") -> View:
+        return View(table, "{appear:,} words appear and {vanish:,} vanish".format(**table.facts))

@@ -1,0 +1,47 @@
+"""The words that each concept covers."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from wordtide.questions.options import AboutConcepts, warn_if_given
+from wordtide.questions.question import Table, View
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wordtide.embed.models import Models
+    from wordtide.output.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptWords(Table, AboutConcepts):
+    """List the words that concepts cover, or write them to edit."""
+
+    name = "concepts"
+    purpose = "Measure concepts"
+    example = "-c war=war,army -o concepts.toml"
+    columns = ("concept", "word", "similarity", "count", "threshold", "reason", "also_in", "sure")
+
+    def answer(self, models: "Models") -> "Result":
+        table = self.lexicon(models).table()
+        if self.contextual:
+            warn_if_given(self, ["encoder", "device", "sample"], "on a concept's words")
+        return table
+
+    def as_toml(self, models: "Models", freeze: bool) -> str:
+        """The text of a file: to edit or, with `freeze`, of exact words."""
+        from wordtide.concepts import toml_files
+
+        lexicon = self.lexicon(models)
+        return toml_files.frozen(lexicon) if freeze else toml_files.as_toml(lexicon, self.concepts)
+
+    def view(self, table: "pl.DataFrame") -> View:
+        import polars as pl
+
+        if "slice" in table.columns:
+            marks = [pl.when(name).then(pl.lit(name)) for name in ("enters", "leaves")]
+            change = pl.concat_str(marks, separator=", ", ignore_nulls=True)
+            shown = table.with_columns(change=change).drop("enters", "leaves")
+        else:
+            shown = table.drop("threshold")
+        return View(shown if shown["also_in"].count() else shown.drop("also_in"))

@@ -1,0 +1,78 @@
+"""From a question's table to its finished chart: the caption, the width and the numbers."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import polars as pl
+
+from wordtide import charts
+from wordtide.argument_types import Events
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.slices.events import placed
+from wordtide.corpus.slices.periods import span_name
+from wordtide.runtime.errors import WordtideError
+
+_TABLE = "wordtide_table"
+
+
+def drawn(
+    draw: Callable[..., charts.Chart],
+    table: pl.DataFrame,
+    width: str | None,
+    notes: Sequence[str] = (),
+) -> charts.Chart:
+    """The chart that `draw(caption=...)` makes of `table`, laid out for the width."""
+    caption = [" ".join(notes)] if notes else []
+    chart = charts.fit(lambda: draw(caption=caption), width)
+    if width:
+        chart = charts.keeping_its_width(chart)
+    # Through __dict__, since Altair would take an attribute for part of the chart.
+    chart.__dict__[_TABLE] = table
+    chart.__dict__["_repr_mimebundle_"] = partial(charts.for_notebook, chart)
+    return chart
+
+
+def table_of(chart: charts.Chart) -> pl.DataFrame:
+    if _TABLE not in chart.__dict__:
+        raise WordtideError(
+            "A changed copy of a chart has no table.",
+            advice="Give the chart as study.plot made it.",
+        )
+    return chart.__dict__[_TABLE]
+
+
+def over_time(
+    corpus: Corpus, table: pl.DataFrame, events: Events
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """The table as a chart with a time axis needs it, and the events at their places on that axis.
+
+    Slices that are not periods are not joined, and 1925 is named 1925–1949 if it is that.
+    """
+    slices = corpus.slices.filter(pl.col("slice").is_in(table["slice"].implode()))
+    marks = None if events is None else placed(events, slices)
+    shown = _in_series(table, slices["slice"])
+    shown = shown.with_columns(joined=pl.lit(corpus.in_sequence), slice_id="slice")
+    every = corpus.slicing.every
+    if isinstance(every, int) and every > 1:
+        spans = {
+            label: span_name(start, end - 1).replace("-", "–")
+            for label, start, end in slices.select("slice", "start", "end").rows()
+        }
+        shown = shown.with_columns(pl.col("^(slice|changed_in)$").replace(spans))
+    return shown, marks
+
+
+def _in_series(table: pl.DataFrame, slices: pl.Series) -> pl.DataFrame:
+    """Add `series`, which names a term's or a group's line, and `place`, its slice's."""
+    if "word" not in table.columns or "cfidf" in table.columns:
+        return table
+    if not getattr(table, "facts", {}).get("by"):
+        names = ["word"]
+    elif table["word"].n_unique() > 1:
+        names = ["word", table.columns[1]]
+    else:
+        names = [table.columns[1]]
+    place = pl.col("slice").replace_strict(
+        slices, range(len(slices)), default=0, return_dtype=pl.Int64
+    )
+    return table.with_columns(series=pl.concat_str(names, separator=", "), place=place)

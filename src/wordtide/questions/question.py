@@ -1,0 +1,135 @@
+"""What every question provides, and its two usual kinds: a table and a figure."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from wordtide.questions.article import Article
+from wordtide.questions.options import PrintWidth
+from wordtide.questions.parameters import Options
+from wordtide.runtime.errors import choice
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wordtide.charts import Chart
+    from wordtide.embed.models import Models
+    from wordtide.output.result import Result
+
+SCREENFUL = 20  # rows
+
+# The headings of `wordtide --help`, in order.
+Purpose = Literal[
+    "Start",
+    "Build a study step by step",
+    "See what it holds",
+    "Find what changed",
+    "Follow a word or a phrase",
+    "Measure concepts",
+    "Publish",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Options):
+    """One call of the Python API. Its fields are the arguments, and its docstring is the help."""
+
+    name: ClassVar[str]  # of its method, its command and its route
+    bundled: ClassVar[bool] = True  # whether a bundle holds it
+
+    def answer(self, models: "Models") -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def route(cls) -> str:
+        """Its address below /api/, which is also the path of its method below a study."""
+        return cls.name
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it needs the encoder."""
+        return False
+
+    def arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        """What was given: by position, and by name."""
+        by_position, by_name = [], {}
+        for name, value in self.given().items():
+            parameter = self.parameters()[name]
+            if not parameter.argument:
+                by_name[name] = value
+            elif parameter.is_list:
+                by_position.extend(value)
+            else:
+                by_position.append(value)
+        return by_position, by_name
+
+    def put_to(self, study: Any) -> Any:
+        """Ask a `Study`, through its public method."""
+        by_position, by_name = self.arguments()
+        method = attrgetter(self.route().replace("/", "."))(study)
+        return method(*by_position, **by_name)
+
+    @classmethod
+    def takes_terms(cls) -> bool:
+        return any(p.argument for name, p in cls.parameters().items() if name in ("word", "words"))
+
+    @classmethod
+    def in_bundle(cls, article: Article) -> dict[str, "Question"]:
+        """What a bundle asks, by the names of the files. By default, the article's own settings.
+
+        A question that takes terms gets the article once for each, with that term alone.
+        """
+        if "word" in cls.parameters():
+            return {cls.name: article.related(cls, word=article.term)}
+        return {cls.name: article.related(cls)}
+
+
+class View(NamedTuple):
+    """A shorter form of a table, to read in a terminal."""
+
+    table: "pl.DataFrame"
+    title: str = ""
+
+
+def without_blank_columns(table: "pl.DataFrame") -> "pl.DataFrame":
+    return table.select(column for column in table if column.count())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Question):
+    """A question whose answer is a table."""
+
+    columns: ClassVar[tuple[str, ...]]  # those that it has whatever the parameters
+    purpose: ClassVar[Purpose | None] = None  # with none, it has no command of its own
+    example: ClassVar[str] = ""  # what follows `wordtide NAME demo.study` in its help
+
+    def answer(self, models: "Models") -> "pl.DataFrame":
+        raise NotImplementedError
+
+    def view(self, table: "Result") -> View:
+        return View(table)
+
+    def screen_defaults(self) -> dict[str, Any]:
+        """The defaults that differ where people, and not programs, will read the table."""
+        return {"top": SCREENFUL} if "top" in self.parameters() else {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure(Question):
+    """A question whose answer is a chart. It is a method of `study.plot`."""
+
+    width: PrintWidth = None
+
+    @classmethod
+    def route(cls) -> str:
+        return f"plot/{cls.name}"
+
+    def answer(self, models: "Models") -> "Chart":
+        raise NotImplementedError
+
+
+def figure_ending(path: Path) -> str:
+    """The ending of a file, if a figure or its numbers can be saved so."""
+    endings = (".svg", ".png", ".pdf", ".html", ".csv", ".xlsx")
+    return choice(f"The ending of {path.name}", path.suffix.lower(), endings)

@@ -1,0 +1,46 @@
+"""Every question. Being listed here gives it a command, a route and a place in a bundle."""
+
+from wordtide.questions import contents
+from wordtide.questions.change import balance, drift, jaccard, timeline, turnover
+from wordtide.questions.concepts import cfidf, words
+from wordtide.questions.question import Figure, Question, Table
+from wordtide.questions.usage import associate, collocates, neighbors, passages, senses, spread
+
+# In the order in which the help lists them.
+QUESTIONS: tuple[type[Question], ...] = (
+    contents.Documents,
+    contents.Problems,
+    contents.Slices,
+    contents.Vocabulary,
+    contents.DocumentText,
+    contents.Info,
+    drift.Drift,
+    drift.DriftFigure,
+    turnover.Turnover,
+    balance.Balance,
+    balance.BalanceFigure,
+    jaccard.DistributionFigure,
+    jaccard.KSensitivityFigure,
+    timeline.Timeline,
+    timeline.TimelineFigure,
+    passages.Passages,
+    collocates.Collocates,
+    collocates.CollocatesFigure,
+    neighbors.Neighbors,
+    neighbors.NeighborsFigure,
+    neighbors.MapFigure,
+    associate.Associate,
+    associate.AssociateFigure,
+    spread.Spread,
+    spread.SpreadFigure,
+    senses.Senses,
+    senses.SensesFigure,
+    words.ConceptWords,
+    cfidf.Cfidf,
+    cfidf.TernaryFigure,
+    cfidf.HeatMapFigure,
+    cfidf.TrendFigure,
+)
+TABLES = [kind for kind in QUESTIONS if issubclass(kind, Table)]
+FIGURES = [kind for kind in QUESTIONS if issubclass(kind, Figure)]
+ROUTES = {kind.route(): kind for kind in QUESTIONS}

@@ -1,0 +1,1 @@
+"""Questions about how one term is used."""

@@ -1,0 +1,152 @@
+"""The uses of a term, or the hits of a concept, in their text."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from wordtide.argument_types import Label, Words
+from wordtide.questions.article import Article
+from wordtide.questions.options import (
+    TERM_HELP,
+    Beside,
+    FindingHits,
+    OptionalConcepts,
+    Slice,
+    Top,
+    Where,
+    row_limit,
+    warn_if_given,
+)
+from wordtide.questions.parameters import Parameter
+from wordtide.questions.question import Question, Table, View
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wordtide.embed.models import Models
+    from wordtide.output.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passages(Table, FindingHits, Beside):
+    """Read a term, or a concept's hits, in the text."""
+
+    name = "passages"
+    purpose = "Follow a word or a phrase"
+    example = "energy --slice 1981-now --order random"
+    columns = ("id", "slice", "left", "match", "right", "title", "author", "year", "offset")
+
+    word: Annotated[
+        str | None, Parameter(f"{TERM_HELP} Or the name of a concept.", "TERM", argument=True)
+    ] = None
+    slice: Slice = None
+    where: Where = None
+    top: Top = None
+    order: Annotated[
+        str | None,
+        Parameter(
+            "typical, random or date. Default: typical, if slices can contrast.",
+            "NAME",
+            label="Order",
+            choices={"random": "A fair sample", "date": "By date", "typical": "Most typical"},
+        ),
+    ] = None
+    against: Annotated[
+        Label | Words,
+        Parameter(
+            "The slice to set typical uses against, or --with's opposite.",
+            "SLICE",
+            label="As opposed to",
+            offers="slices",
+            blank="The far end",
+        ),
+    ] = None
+    width: Annotated[
+        int, Parameter("Characters on each side. Default: 50 on screen, 100 in files.", "N")
+    ] = 100
+    collocate: Annotated[
+        str | None,
+        Parameter(
+            "Only the uses that have this beside them.",
+            "TERM",
+            "Collocates",
+            label="Beside the word",
+        ),
+    ] = None
+    toward: Annotated[
+        Words,
+        Parameter(
+            "Put the uses that lie nearest to these words first.",
+            "A,B",
+            typed=list[str],
+            commas=True,
+        ),
+    ] = None
+    concepts: OptionalConcepts = None
+
+    def answer(self, models: "Models") -> "Result":
+        from wordtide.corpus.search import terms
+        from wordtide.output.result import Result
+        from wordtide.usage.collocates import Window
+        from wordtide.usage.passages import passages
+
+        corpus, window = models.corpus, Window(self.window, self.side)
+        label = None if self.slice is None else corpus.label(self.slice)
+        documents = corpus.of(label, self.where)
+        if self._is_about_concepts:
+            term, uses = None, self._hits(models, documents)
+        elif self.word is None:
+            raise WordtideError("No term was given.", advice="Name a word or a concept.")
+        else:
+            warn_if_given(self, ["device"], "without a concept")
+            term = terms.term(corpus, self.word)
+            uses = term.uses(documents)
+        if self.collocate is None:
+            warn_if_given(self, ["window", "side"], Message("without ", Option("collocate")))
+        else:
+            uses = window.holding(uses, terms.term(corpus, self.collocate))
+        table = passages(
+            models,
+            uses,
+            term,
+            order=self.order,
+            against=self.against,
+            top=row_limit(self.top),
+            width=self.width,
+            toward=terms.listed(self.toward),
+        )
+        if len(table) and table["order"][0] in ("random", "date"):
+            warn_if_given(self, ["against"], f"on passages in {table['order'][0]} order")
+        return Result.of(table, uses=len(uses))
+
+    @property
+    def _is_about_concepts(self) -> bool:
+        settings = self.related(FindingHits).given().keys() - {"device"}
+        return self.concepts is not None or bool(settings)
+
+    def _hits(self, models: "Models", documents: "pl.DataFrame") -> "pl.DataFrame":
+        """Those of the concept that is named. The only concept needs no naming."""
+        lexicon = self.lexicon_of(models, self.concepts or {}, only=self.word)
+        if len(lexicon.concepts) > 1:
+            raise WordtideError("There are several concepts.", advice="Name the one to read.")
+        return lexicon.uses(documents)
+
+    def screen_defaults(self) -> dict[str, Any]:
+        return super().screen_defaults() | {"width": 50}
+
+    def view(self, table: "pl.DataFrame") -> View:
+        years = table["year"].count()
+        has_full_dates = "iso_date" in table.columns and table["iso_date"].count() == years
+        date = "iso_date" if has_full_dates else "year"
+        blank = [name for name in ("slice", "author", date) if not table[name].count()]
+        shown = table.select("slice", "left", "match", "right", "author", date, "id").drop(blank)
+        return View(
+            shown, f"Passages in {table['order'][0]} order" if len(table) else "No passages"
+        )
+
+    @classmethod
+    def in_bundle(cls, article: Article) -> dict[str, Question]:
+        if not article.texts:
+            return {}
+        return {cls.name: cls(word=article.term, where=article.where, order="date")}

@@ -1,0 +1,93 @@
+"""Which groups took up a term's later use, and when."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from wordtide.questions.article import Article
+from wordtide.questions.options import Describing, Events, Term, TwoSlices, row_limit
+from wordtide.questions.parameters import Parameter
+from wordtide.questions.question import Figure, Question, Table, View, without_blank_columns
+
+if TYPE_CHECKING:
+    from wordtide.charts import Chart
+    from wordtide.embed.models import Models
+    from wordtide.output.result import Result
+
+GroupColumn = Annotated[str, Parameter("The column that names the groups.", "COLUMN")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread(Table, Describing, TwoSlices):
+    """Find who took up a term's later use, and when."""
+
+    name = "spread"
+    purpose = "Follow a word or a phrase"
+    example = "energy --by party"
+    columns = ("word", "slice", "uses", "share", "low", "high", "lead", "p", "role", "adopted_in")
+
+    word: Term
+    by: GroupColumn = "author"
+    top: Annotated[
+        int | None,
+        Parameter("How many groups; 0 for all. Default: 20 on screen, all in files.", "N"),
+    ] = None
+
+    def answer(self, models: "Models") -> "Result":
+        import polars as pl
+
+        from wordtide.output.result import Result
+        from wordtide.usage.spread import spread
+
+        top = row_limit(self.top)
+        table = spread(models, self.word, self.by, self.start, self.end, self.comparing)
+        groups = table[:, 1].n_unique()
+        first = table.filter(pl.nth(1).rle_id() < (top or groups))
+        return Result.of(first, **table.facts, groups=groups)
+
+    def view(self, table: "Result") -> View:
+        """One row for each group."""
+        import polars as pl
+
+        adopting = pl.col("slice") == pl.col("adopted_in")
+        left = pl.col("left").str.replace(r"^.*?\s(.{0,30})$", "${1}")  # whole words
+        right = pl.col("right").str.replace(r"^(.{0,30})\s.*", "${1}")
+        shown = table.group_by(table.columns[1], maintain_order=True).agg(
+            pl.col("uses").sum(),
+            pl.col("lead", "p", "role", "adopted_in").first(),
+            pl.col("year").filter(adopting).first(),
+            pl.concat_str(left, "match", right).filter(adopting).first().alias("first clear use"),
+        )
+        title = f"Who took up the later use of {table['word'][0]}"
+        if len(shown) < table.facts["groups"]:
+            title += f" ({len(shown)} of {table.facts['groups']:,})"
+        return View(without_blank_columns(shown), title)
+
+    @classmethod
+    def in_bundle(cls, article: Article) -> dict[str, Question]:
+        return super().in_bundle(article) if article.by else {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpreadFigure(Figure, Describing, TwoSlices):
+    """The share of the later use through the slices, in the groups that led and others."""
+
+    name = "spread"
+
+    word: Term
+    by: GroupColumn = "author"
+    events: Events = None
+
+    def answer(self, models: "Models") -> "Chart":
+        from wordtide import charts
+        from wordtide.questions import captions, drawing
+
+        table = self.related(Spread).answer(models)
+        about = table.facts["by"], table.facts["new"], list(table.facts["overall"].values())
+        shown, events = drawing.over_time(models.corpus, table, self.events)
+        draw = partial(charts.spread, shown, about, events)
+        return drawing.drawn(draw, table, self.width, captions.comparison(models.corpus, self))
+
+    @classmethod
+    def in_bundle(cls, article: Article) -> dict[str, Question]:
+        return super().in_bundle(article) if article.by else {}
