@@ -10,15 +10,19 @@ from wordtide.runtime.feedback import watching
 RECIPE = pipeline.Recipe([planted(authors=8)], slicing={"every": 100}, training=QUICK)
 
 
+def run(path):
+    return {question.name: table for question, table in pipeline.run(path, RECIPE, 3)}
+
+
 def test_its_steps_notes_and_tables_are_values(tmp_path, said):
     with watching() as watch:
-        tables = dict(pipeline.run(tmp_path / "s", RECIPE, 3))
-    assert tables["changes"]["word"][0] == MOVER
+        tables = run(tmp_path / "s")
+    assert tables["drift"]["word"][0] == MOVER
     training = next(step for step in watch.steps if step.label == "Training 3 models")
     assert (
         training.done == pytest.approx(training.total) == 2 * 5 * tables["slices"]["tokens"].sum()
     )
-    assert any(note.text.startswith("Added 16 documents") for note in watch.notes)
+    assert any(str(note).startswith("Added 16 documents") for note in watch.notes)
     assert said.text == ""
 
 
@@ -30,7 +34,7 @@ def test_a_cancelled_run_keeps_its_finished_steps_and_can_go_on(tmp_path):
         with pytest.raises(CancelledError):
             next(stages)
     assert Study.open(tmp_path / "s").slices()["documents"].to_list() == [8, 8]
-    assert dict(pipeline.run(tmp_path / "s", RECIPE, 3))["changes"]["word"][0] == MOVER
+    assert run(tmp_path / "s")["drift"]["word"][0] == MOVER
 
 
 def test_a_run_cancelled_while_reading_leaves_no_study(tmp_path):

@@ -37,7 +37,7 @@ from wordtide.runtime.blas_threads import repeatable
 from wordtide.runtime.errors import writing_to
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted
-from wordtide.store import Store
+from wordtide.store import Store, retry_if_changed
 
 if TYPE_CHECKING:
     from wordtide.plots import Plots
@@ -94,7 +94,8 @@ class Study:
 
     def _ask(self, kind: type[Question], arguments: Mapping[str, Any]) -> Any:
         """Answer a question. Each method passes its `locals()`, so no argument can be dropped."""
-        return kind.from_values(arguments).answer(self._models)
+        question = kind.from_values(arguments)
+        return retry_if_changed(lambda: question.answer(self._models))
 
     # Building
 
@@ -469,7 +470,8 @@ class Study:
         device: str = "auto",
     ) -> str:
         """The concepts as the text of a TOML file: to edit or, with `freeze`, as exact words."""
-        return ConceptWords.from_values(locals()).as_toml(self._models, freeze)
+        question = ConceptWords.from_values(locals())
+        return retry_if_changed(lambda: question.as_toml(self._models, freeze))
 
     def cfidf(
         self,

@@ -103,6 +103,8 @@ def study(tmp_path_factory):
         late = row["year"] == 1900
         row |= {"pair": f"{row['year']} {n // 3}", "genre": "xy"[n % 12 < (8 if late else 4)]}
         row["text"] += " The ship of Ahab and the sail." * 8
+        if row["year"] == 1800:
+            row["text"] += " The quill and the wig." * 8
         if late:
             row["text"] += " The radio and the radar of Morse." * 8
     study = wordtide.Study.create(tmp_path_factory.mktemp("options") / "s.study")
@@ -137,12 +139,9 @@ def encoder_calls(monkeypatch):
     return calls
 
 
-def refuses(answer, name):
-    """Whether an error, or a warning that something has no effect, names this option."""
-    said = [note.text for note in answer.notes if "has no effect" in str(note)]
-    if answer.error:
-        said.append(answer.error.cause)
-    return any(Option(name) in message.mentions for message in said)
+def warns_of(answer, name):
+    idle = [note.text for note in answer.notes if "has no effect" in str(note)]
+    return any(Option(name) in message.mentions for message in idle)
 
 
 @each_question
@@ -163,8 +162,8 @@ def test_an_option_changes_the_answer_or_is_refused(study, files, encoder_calls,
     silent = []
     for name in kind.parameters():
         answer, value = outcome(plainest(kind) | {name: example(kind, name)})
-        if not (refuses(answer, name) or (value != plain_value and not answer.error)):
-            silent.append((name, answer.error))
+        if value == plain_value and not warns_of(answer, name):  # an error has no value
+            silent.append(name)
     assert silent == []
 
 

@@ -48,9 +48,9 @@ def contents(folder):
 def test_another_origin_or_no_token_changes_nothing(user, tmp_path):
     drop(user, "a.txt", "A ship.")
     before, stranger = contents(tmp_path), TestClient(user.app, HERE)
-    assert {
-        path for route in user.app.routes if "POST" in route.methods for path in [route.path]
-    } == {path.partition("?")[0].replace("a.study", "{study}") for path in WRITES}
+    assert {route.path for route in user.app.routes if "POST" in getattr(route, "methods", ())} == {
+        path.partition("?")[0].replace("a.study", "{study}") for path in WRITES
+    }
     for path in WRITES:
         for origin in ("http://example.org", "http://127.0.0.1:8766", "null", ""):
             assert user.post(path, headers={"origin": origin}).status_code == 403

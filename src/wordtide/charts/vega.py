@@ -8,7 +8,7 @@ from typing import Any
 
 import vl_convert
 
-from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.errors import CannotDrawError
 from wordtide.runtime.messages import Command, Message
 
 # The engine reserves 64 GiB of addresses as it starts, and aborts the process if it cannot.
@@ -45,7 +45,7 @@ def _check_address_space() -> None:
     try:
         mmap.mmap(-1, _ENGINE_GIB * 2**30, flags=mmap.MAP_PRIVATE, prot=0).close()
     except OSError:
-        raise WordtideError(
+        raise CannotDrawError(
             f"Figures cannot be drawn while virtual memory is limited to {limit / 2**30:,.0f} GiB: "
             f"drawing reserves {_ENGINE_GIB} GiB more of it, though it uses little.",
             advice=Message(

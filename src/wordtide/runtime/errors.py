@@ -56,6 +56,10 @@ class StudyError(WordtideError):
     """A study cannot be opened or written: it is no study, damaged, too new or in use."""
 
 
+class CannotDrawError(WordtideError):
+    """The engine that draws figures cannot start in this process."""
+
+
 class CancelledError(WordtideError):
     """The user stopped the work."""
 

@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import vl_convert
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from wordtide import Study, StudyError, WordtideError
+from wordtide.charts import vega
 from wordtide.web import api
 from wordtide.web.guard import guard
 from wordtide.web.pages import (
@@ -124,4 +124,4 @@ def _vega() -> Response:
 
 @cache
 def _vega_script() -> str:
-    return vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its argument is optional
+    return vega.javascript()

@@ -9,7 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from wordtide.runtime.errors import CancelledError, StudyError, WordtideError, writing_to
+from wordtide.runtime.errors import (
+    CancelledError,
+    StudyError,
+    WordtideError,
+    explaining_failure_to_write,
+)
 from wordtide.runtime.feedback import Watch, log, watching
 from wordtide.web.uploads import inside
 
@@ -53,10 +58,9 @@ class Jobs:
         with self._lock:
             self.require_idle()
             record = inside(self._study, self._record)
-            with suppress(OSError):  # writing the record then says why
+            with explaining_failure_to_write(record):
                 record.parent.mkdir(exist_ok=True)
-            with writing_to(record) as file:
-                file.write_text(json.dumps([kind, settings]))
+                record.write_text(json.dumps([kind, settings]))
             self.last = Job(kind, settings)
             threading.Thread(target=self._run, args=[self.last, work, record]).start()
 

@@ -9,7 +9,9 @@ import polars as pl
 
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.question import Figure, Question
-from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.errors import CannotDrawError, WordtideError
+from wordtide.runtime.feedback import warn
+from wordtide.runtime.messages import Message
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted
 from wordtide.study import Study
@@ -43,6 +45,8 @@ class Draft:
 
     def placed(self, figure: Answer) -> Answer:
         """The figure, if it fits. No one of them may take more than a third of the room."""
+        if isinstance(figure.error, CannotDrawError):  # and not only this figure of these texts
+            warn(Message("The report has no figures. ", figure.error.cause), figure.error.advice)
         if figure.error:
             return figure
         title, svg = figure.value
