@@ -11,7 +11,7 @@ from wordtide.change.methods.scorer import Scorer, scorer_of
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.corpus.columns.selection import ordered
-from wordtide.corpus.search.terms import asked, counts, listed
+from wordtide.corpus.search.terms import counts, listed, names_even_if_absent
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
@@ -40,7 +40,7 @@ def table(
 ) -> Result:
     """The ranking as the user gets it: explained, sorted, and with the facts of its method."""
     scorer = scorer_of(models, comparison, encoder)
-    terms = None if words is None else asked(models.corpus, listed(words))
+    terms = None if words is None else names_even_if_absent(models.corpus, listed(words))
     ranked = ranking(scorer, terms, top, everything, stable, min_count, only_significant)
     ranked = ordered(explained(scorer, ranked, everything), sort)
     return Result.of(ranked, method=scorer.name, **scorer.facts())

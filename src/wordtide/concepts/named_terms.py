@@ -13,7 +13,7 @@ from wordtide.concepts.definition import Concept
 from wordtide.concepts.mean_contexts import Blend
 from wordtide.corpus.corpus import Corpus, by_shard
 from wordtide.corpus.search import terms, uses
-from wordtide.corpus.search.uses import extents
+from wordtide.corpus.search.uses import starts_and_ends
 from wordtide.embed.vectors import Vectors
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
@@ -144,5 +144,5 @@ def find(
 
 def _outside(found: pl.DataFrame, phrases: pl.DataFrame) -> pl.DataFrame:
     """The uses that do not lie wholly inside one of the phrases, which are in order."""
-    (starts, ends), (firsts, lasts) = extents(found), extents(phrases)
+    (starts, ends), (firsts, lasts) = starts_and_ends(found), starts_and_ends(phrases)
     return found.filter(ends > np.append(0, lasts)[np.searchsorted(firsts, starts, "right")])

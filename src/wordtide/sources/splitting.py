@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wordtide.dates.datelines import date_in
 from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives import limits
 from wordtide.sources.document import Document
 from wordtide.sources.formats import EXPORTS
-from wordtide.sources.formats.news.articles import date_in
 from wordtide.sources.user_patterns import UserPattern
 
 _LOOKED_AT = 100_000  # characters

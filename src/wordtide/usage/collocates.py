@@ -13,7 +13,7 @@ from wordtide.compare.options import Comparing
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import Term, term
-from wordtide.corpus.search.uses import extents, windows
+from wordtide.corpus.search.uses import starts_and_ends, windows
 from wordtide.corpus.vocabulary import FILLER
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW, UNIT, USE, WEIGHT
@@ -55,7 +55,10 @@ class Window:
             parts = (self.around(corpus, x) for x in uses.iter_slices(_AT_ONCE // self.reach))
             held = [(ids == corpus.ids([other.name])).any(axis=1) for ids in parts]
             return uses.filter(np.concatenate([np.zeros(0, bool), *held]))
-        (starts, ends), (others, _) = extents(uses), extents(other.uses(corpus.kept))
+        (starts, ends), (others, _) = (
+            starts_and_ends(uses),
+            starts_and_ends(other.uses(corpus.kept)),
+        )
         left, right = (
             np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
             for edge in (starts - self.reach, ends)

@@ -179,7 +179,7 @@ def names_of(corpus: Corpus, queries: Iterable[str | Iterable[str]]) -> list[str
     return list(dict.fromkeys(found))
 
 
-def asked(corpus: Corpus, queries: Iterable[str]) -> list[str]:
+def names_even_if_absent(corpus: Corpus, queries: Iterable[str]) -> list[str]:
     """The names of several terms. One that does not occur is named and stays, unless none does."""
     queries = list(queries)
     if not queries:

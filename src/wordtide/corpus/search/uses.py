@@ -29,7 +29,7 @@ def sequences(corpus: Corpus, slots: list[np.ndarray], documents: pl.DataFrame) 
     return pl.concat([pl.DataFrame(schema=USES), *found])
 
 
-def extents(uses: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def starts_and_ends(uses: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Where each use starts and ends, as numbers that are in the order of the corpus."""
     starts = uses[ROW].to_numpy().astype(np.int64) << 32 | uses["position"].to_numpy()
     return starts, starts + uses["length"].to_numpy()
@@ -37,7 +37,7 @@ def extents(uses: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def apart(uses: pl.DataFrame) -> pl.DataFrame:
     """Uses in the order of the corpus, with no overlap: "civil war" is one, even beside "war"."""
-    return uses[leftmost(*extents(uses))]
+    return uses[leftmost(*starts_and_ends(uses))]
 
 
 def find_by_shard(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from wordtide.dates.datelines import date_in as date_in
+from wordtide.dates.datelines import date_in
 
 _RIGHTS = re.compile(
     r"\W{0,2}(?:copyright\b|©|\(c\) ?(?:\d{4}|copyright)|all rights reserved"

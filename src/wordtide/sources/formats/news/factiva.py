@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from wordtide.dates.datelines import date_in
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
@@ -66,7 +67,7 @@ def _article(fields: dict[str, list[str]], number: str | None) -> Document:
         articles.body([field("HD"), *fields.get("LP", ()), *fields.get("TD", ())]),
         title=field("HD"),
         author=articles.byline(field("BY")),
-        date=articles.date_in(field("PD")),
+        date=date_in(field("PD")),
         language=known(field("LA")),
         id=number,
         facts={"publication": field("SN"), "section": field("SE")},
@@ -91,7 +92,7 @@ def _laid_out(paragraphs: list[str]) -> dict[str, list[str]]:
     banners = [n + 1 for n, p in enumerate(paragraphs[:9]) if _BANNER.fullmatch(p.strip())]
     paragraphs = [p.strip() for p in paragraphs[max(banners, default=0) :] if p.strip()]
     pairs = enumerate(itertools.pairwise(paragraphs))
-    at = next((n for n, (a, b) in pairs if _LENGTH.fullmatch(a) and articles.date_in(b)), None)
+    at = next((n for n, (a, b) in pairs if _LENGTH.fullmatch(a) and date_in(b)), None)
     if at is None:
         return {"TD": paragraphs}
     below = [p for p in paragraphs[at + 2 :] if not re.fullmatch(r"\d\d?:\d\d(?: [AP]M)?", p)]

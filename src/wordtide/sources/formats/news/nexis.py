@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from wordtide.dates.datelines import date_in
 from wordtide.sources.document import Document
 from wordtide.sources.formats.news import articles
 from wordtide.sources.metadata.languages import known
@@ -67,7 +68,7 @@ def _article(paragraphs: list[str], is_uni: bool, is_first: bool) -> Document:
     for paragraph in (*head, *paragraphs[end:]):
         if field := _FIELD.match(paragraph):
             fields.setdefault(_kind(paragraph), paragraph[field.end() :].strip())
-    dated = [n for n, paragraph in enumerate(head) if articles.date_in(paragraph[:60])]
+    dated = [n for n, paragraph in enumerate(head) if date_in(paragraph[:60])]
     rights = [n for n, paragraph in enumerate(head) if articles.is_rights(paragraph)]
     # A cover page comes before the first article, and an old headline after the date.
     places = dated or rights[-1:] or [min(len(head), 2 if is_uni else 1)]
@@ -84,7 +85,7 @@ def _article(paragraphs: list[str], is_uni: bool, is_first: bool) -> Document:
         articles.body([title, fields.get("lead"), *body, fields.get("caption")]),
         title=title,
         author=articles.byline(fields.get("author")),
-        date=articles.date_in(head[at][:60]) if dated else None,
+        date=date_in(head[at][:60]) if dated else None,
         language=known(fields.get("language", "")),
         facts={"publication": plain[-1] if plain else None, "section": fields.get("section")},
         undated="its article has no date line",
