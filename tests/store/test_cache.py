@@ -103,17 +103,18 @@ def test_warm_and_cold_answers_agree_after_an_edit(warm, edit, tmp_path):
 
 
 def test_questions_that_weigh_the_same_documents_keep_their_own_words(study_of, tmp_path):
-    # Balancing gives kind c no weight, but its uses still help a word over the threshold.
-    extra = {"id": "c", "author": "c", "year": 1800, "kind": "c", "text": "the zebra " * 30}
-    rows = [
-        row | {"text": row["text"] + " zebra" * (1 if row["year"] == 1800 else 3)} for row in ROWS
-    ]
-    study = study_of([*rows, extra])
+    # Balancing gives kind c no weight, but its uses still help a word over the threshold of 20.
+    rows = [x | {"text": x["text"] + " zebra" * (1 if x["year"] == 1800 else 3)} for x in ROWS]
+    for word in ("zebra", "ship"):
+        rows.append({"id": word, "year": 1800, "kind": "c", "text": f"the {word} " * 30})
+    study = study_of(rows)
     study.slice(every=50)
     study.train(**QUICK)
     cold = without_cache(study, tmp_path / "cold")
-    assert "zebra" not in study.drift(balance="kind", where="kind!=c", all=True)["word"]
-    assert_frame_equal(study.drift(balance="kind", all=True), cold.drift(balance="kind", all=True))
+    assert "zebra" not in study.drift(balance="kind", where="id!=zebra", all=True)["word"]
+    options = {"balance": "kind", "where": "id!=ship", "all": True}
+    assert "zebra" in cold.drift(**options)["word"]
+    assert_frame_equal(study.drift(**options), cold.drift(**options))
 
 
 def test_a_new_column_leaves_the_costly_results_in_the_cache(warm, tmp_path):

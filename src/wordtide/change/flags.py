@@ -1,6 +1,6 @@
 """Words whose contexts differ for reasons that mislead: names, one author, spelling, layout."""
 
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,8 @@ una il lo gli het een en et ett""".split()  # noqa: SIM905
 _COMMONEST = 100  # words; they make about half of running prose
 _NUMERAL = "^(l?x{0,3}(ix|iv|v?i{1,3}|v)|l?x{1,3})$"
 _AT_ONCE = 4_000_000  # tokens
+
+_Count = Callable[[Tokens, pl.DataFrame], np.ndarray]
 
 
 def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFrame:
@@ -50,11 +52,16 @@ def _flags(
 def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
     """For each word "name", "one author", "not prose" or null: the flags that need no model."""
     ids = corpus.ids(words)
-    cached, places = corpus.store.cached_array, list(map(token_places, sides))
+    places = list(map(token_places, sides))
     with workers() as pool:
-        capitals = np.array(list(pool.map(partial(cached, _capitals, corpus), places)))[..., ids]
-        dominated = np.array(list(pool.map(partial(cached, _dominated, corpus), sides)))[..., ids]
-        apart = np.array(list(pool.map(partial(cached, _outside_prose, corpus), places)))[..., ids]
+
+        def of_each(function: _Count, slices: list[pl.DataFrame]) -> np.ndarray:
+            found = pool.map(lambda x: corpus.store.cached_array(function, corpus, x), slices)
+            return np.array(list(found))[..., ids]
+
+        capitals = of_each(_capitals, places)
+        dominated = of_each(_dominated, sides)
+        apart = of_each(_outside_prose, places)
     tests = [_is_name(capitals), dominated.any(axis=0), apart.any(axis=0)]
     flag = np.select(tests, ["name", "one author", "not prose"], "")
     return pl.Series(flag, dtype=pl.String).replace("", None)
@@ -106,7 +113,7 @@ def _dominated(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     total, dominated = corpus.counts(documents), np.zeros(len(corpus.words), bool)
     needed = np.maximum(0.5, 2 * sizes.to_numpy() / sizes.sum())
     batch = (sizes.cum_sum() // _AT_ONCE).gather(documents[UNIT])
-    for some in documents.with_columns(_batch=batch).partition_by("_batch"):
+    for some in documents.with_columns(batch=batch).partition_by("batch"):
         tokens, spans = gather(corpus, some)
         spans = spans[spans[:, 0].argsort()]
         keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens

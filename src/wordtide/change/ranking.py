@@ -81,7 +81,8 @@ def ranking(
     table = table.sort(key, commoner, "word", descending=[not stable, True, False], nulls_last=True)
     front = ["word", "score", *method.columns, "count_from", "count_to"]
     table = table.select(*front, pl.exclude(*front, "^_.*$")).head(top or len(table))
-    if top and not stable and "q" in front and (weak := (table["q"] >= SIGNIFICANT).sum()):
+    weak = (table["q"] >= SIGNIFICANT).sum() if "q" in front else 0
+    if weak and top and not stable:
         warn(f"Chance can explain {weak:,} of these {len(table):,} words (q ≥ {SIGNIFICANT}).")
     start, end = map(pl.lit, scorer.labels)
     return table.with_columns(slice_from=start, slice_to=end)

@@ -16,7 +16,7 @@ from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.terms import Term, counts, names_of, parse
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
-from wordtide.private_columns import UNIT
+from wordtide.private_columns import UNIT, WEIGHT
 from wordtide.runtime.feedback import note
 from wordtide.runtime.wording import listing
 
@@ -35,7 +35,8 @@ def timeline(models: Models, queries: Iterable[str], by: str | None, options: Me
     )
     if not models.corpus.in_sequence:
         note("The slices are no sequence in time, so each is set against the first alone.")
-    if "change_p" in table.columns and (steady := _steady(table)):
+    steady = _steady(table) if "change_p" in table.columns else []
+    if steady:
         note(f"Chance can explain the scores of {listing(steady)} (change_p ≥ {SIGNIFICANT}).")
     method = options.get("method") or default_method(models)
     return Result.of(table, method=method, by=table.columns[1] if by else None)
@@ -83,7 +84,7 @@ def _table(scorer: Scorer, words: list[str]) -> pl.DataFrame:
 
 def _rates(term: Term, documents: pl.DataFrame, unit: str) -> list[float]:
     """The ends of the 95% interval of a term's uses per million words."""
-    units = with_units(documents, unit).with_columns(_weight=1)
+    units = with_units(documents, unit).with_columns(pl.lit(1).alias(WEIGHT))
     sizes = np.bincount(units[UNIT], units["tokens"])
     uses = np.bincount(placed(term.counted(documents), units)[UNIT], minlength=len(sizes))
     return [1e6 * float(end) for end in ratio_interval(uses, sizes, counts=True)]

@@ -37,7 +37,8 @@ def turnover(comparison: Comparison, everything: bool) -> pl.DataFrame:
         for x in comparison.labels
     )
     table = table.with_columns(flag=new.zip_with(table["change"] == "appears", old))
-    if not everything and (flagged := table["flag"].count()):
+    flagged = table["flag"].count()
+    if flagged and not everything:
         note(
             f"{counted(flagged, 'word')} set aside as names or for other flags.",
             Message(Option("all"), " shows them."),

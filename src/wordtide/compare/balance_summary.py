@@ -20,7 +20,7 @@ _WORDS, _DOCUMENTS, _VALUES = 8, 3, 6  # that are shown
 _FOLLOWS = 0.1  # of an axis's variance, that a column must explain to be named
 _LITTLE = 1 / 3  # of a sample
 _NO_KINDS = ("id", "title", "author", "source", "slice", "tokens", "year", "iso_date")
-_LOOK = Message(Command("wordtide balance"), " shows how they differ.")
+_SEE_BALANCE = Message(Command("wordtide balance"), " shows how they differ.")
 _SCHEMA = pl.Schema(
     {"axis": pl.Int64, "gap": pl.Float64, "gap_balanced": pl.Float64, "follows": pl.String}
     | dict.fromkeys(["words_low", "words_high", "documents_low", "documents_high"], pl.String)
@@ -36,7 +36,7 @@ def facts(comparison: Comparison) -> dict[str, Any]:
     return {"balance": balance.by, "axes": len(balance.axes), "kept": kept}
 
 
-def describe(comparison: Comparison, advice: Text = _LOOK) -> None:
+def describe(comparison: Comparison, advice: Text = _SEE_BALANCE) -> None:
     """Say what the weights did, and warn of what they left."""
     balance, labels = comparison.balance, comparison.labels
     if not balance.possible:
@@ -75,10 +75,11 @@ def describe(comparison: Comparison, advice: Text = _LOOK) -> None:
     return None
 
 
-def caution(comparison: Comparison, why: str, advice: Text = _LOOK) -> None:
+def caution(comparison: Comparison, why: str, advice: Text = _SEE_BALANCE) -> None:
     """Warn of a large difference in kind, for a result that takes no account of it."""
     balance = comparison.balance
-    if len(axes := balance.differing(False)):
+    axes = balance.differing(False)
+    if len(axes):
         warn(
             f"The slices differ in kind{_apart(balance, axes[0])}. {why}, so a change may "
             "be one of genre or register.",
@@ -99,13 +100,25 @@ def table(comparison: Comparison) -> Result:
         named = sorted(follows, key=lambda name: -follows[name][axis])
         shares = [f"{x} ({follows[x][axis]:.0%})" for x in named if follows[x][axis] >= _FOLLOWS]
         order = np.argsort(places, kind="stable")
-        ends = (
-            names.gather(side[:_DOCUMENTS]).str.join("; ").item() for side in (order, order[::-1])
+        words_low, words_high = style.ends(axis, _WORDS)
+        kept_from, kept_to = balance.shares()
+        rows.append(
+            {
+                "axis": axis + 1,
+                "gap": before[axis],
+                "gap_balanced": after[axis],
+                "follows": ", ".join(shares) or None,
+                "words_low": ", ".join(words_low),
+                "words_high": ", ".join(words_high),
+                "documents_low": "; ".join(names.gather(order[:_DOCUMENTS])),
+                "documents_high": "; ".join(names.gather(order[::-1][:_DOCUMENTS])),
+                "kept_from": kept_from,
+                "kept_to": kept_to,
+                "slice_from": comparison.labels[0],
+                "slice_to": comparison.labels[1],
+            }
         )
-        row = (axis + 1, before[axis], after[axis], ", ".join(shares) or None)
-        words = map(", ".join, style.ends(axis, _WORDS))
-        rows.append((*row, *words, *ends, *balance.shares(), *comparison.labels))
-    found = pl.DataFrame(rows, _SCHEMA, orient="row")
+    found = pl.DataFrame(rows, _SCHEMA)
     return Result.of(found, unit=comparison.unit, **facts(comparison))
 
 

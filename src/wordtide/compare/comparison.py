@@ -54,7 +54,7 @@ class Comparison:
     def throughout(cls, corpus: Corpus, options: Comparing, least: int = 2) -> Self:
         """Every slice that has enough text, of which there must be `least`."""
         corpus.require_slices(least)
-        labels = _held(corpus.usable_slices, corpus.of(where=options.get("where")))
+        labels = _with_enough_text(corpus.usable_slices, corpus.of(where=options.get("where")))
         if len(labels) < least:
             raise WordtideError(
                 f"The documents with {listing(conditions(options.get('where')))} give enough text "
@@ -86,7 +86,8 @@ class Comparison:
         if missing := cells.null_count():
             note(f"{counted(missing, 'document')} with no {name} left out.")
         for value in values:
-            if not (labels := _held(self.labels, self.documents.filter(cells == value))):
+            labels = _with_enough_text(self.labels, self.documents.filter(cells == value))
+            if not labels:
                 warn(f'"{value}" has too little text in every slice, and is left out.')
                 continue
             with concerning(value):
@@ -109,7 +110,8 @@ class Comparison:
     def unit(self) -> str:
         """Authors if both slices, or half of several, have enough; else documents; else blocks."""
         documents = self.corpus.documents
-        if (asked := self.options.get("unit")) is not None:
+        asked = self.options.get("unit")
+        if asked is not None:
             special = asked in ("document", "block") and asked not in documents.columns
             return asked if special else column(documents, asked)
         sizes = [
@@ -151,7 +153,8 @@ class Comparison:
     def units(self, label: str) -> pl.DataFrame:
         """A slice's documents with their units and weights, less those that weigh nothing."""
         n = self.labels.index(label)
-        side = self.balance.style.sides[n].with_columns(_weight=self.balance.weights[n].round(4))
+        weights = pl.Series(WEIGHT, self.balance.weights[n].round(4))
+        side = self.balance.style.sides[n].with_columns(weights)
         return side.filter(pl.col(WEIGHT) > 0).with_columns(pl.col(UNIT).rank("dense") - 1)
 
     def counts(self, label: str) -> np.ndarray:
@@ -168,6 +171,6 @@ def named(table: pl.DataFrame, by: str) -> pl.DataFrame:
     return table if by in table.columns else table.rename({"group": by})
 
 
-def _held(labels: list[str], documents: pl.DataFrame) -> list[str]:
+def _with_enough_text(labels: list[str], documents: pl.DataFrame) -> list[str]:
     sizes = dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
     return [label for label in labels if sizes.get(label, 0) >= LEAST_TOKENS]

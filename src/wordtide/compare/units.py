@@ -16,6 +16,7 @@ from wordtide.private_columns import (
 )
 
 ENOUGH_UNITS = 8
+_NAME, _FROM, _END = "_name", "_from", "_end"  # working columns, beside those of the user
 _BLOCKS, _LEAST_BLOCK = 64, 50  # blocks to a slice, and tokens to a block
 
 
@@ -30,16 +31,16 @@ def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
         name = pl.coalesce(pl.col(NAMED_AUTHOR if unit == "author" else unit).cast(pl.String), own)
     elif unit == "block":
         size = max(_LEAST_BLOCK, -(-int(documents["tokens"].sum()) // _BLOCKS))
-        documents = documents.with_columns(_cut=pl.int_ranges(0, "tokens", size))
+        documents = documents.with_columns(pl.int_ranges(0, "tokens", size).alias(UNIT_START))
         documents = documents.explode(UNIT_START, empty_as_null=False).with_columns(
-            _start=pl.col(FIRST_TOKEN) + pl.col(UNIT_START),
+            pl.col(FIRST_TOKEN) + pl.col(UNIT_START),
             tokens=pl.min_horizontal(size, pl.col("tokens") - pl.col(UNIT_START)),
         )
         name = pl.format("{} {}", DIGEST, UNIT_START)
-    named = documents.with_columns(_name=name)
-    units = named.group_by("_name").agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
-    units = units.sort("tokens", DIGEST, "_name", descending=True).with_row_index(UNIT)
-    return named.join(units.select("_name", UNIT), on="_name", maintain_order="left").drop("_name")
+    named = documents.with_columns(name.alias(_NAME))
+    units = named.group_by(_NAME).agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
+    units = units.sort("tokens", DIGEST, _NAME, descending=True).with_row_index(UNIT)
+    return named.join(units.select(_NAME, UNIT), on=_NAME, maintain_order="left").drop(_NAME)
 
 
 def root_weights(groups: pl.DataFrame) -> np.ndarray:
@@ -58,9 +59,9 @@ def gather(corpus: Tokens, documents: pl.DataFrame) -> tuple[np.ndarray, np.ndar
     parts = list(corpus.scan(documents))
     table = pl.concat([documents.clear(), *(some for some, _ in parts)])
     end = pl.col("tokens").cum_sum()
-    table = in_order(table.with_columns(_from=end - pl.col("tokens"), _to=end))
+    table = in_order(table.with_columns((end - pl.col("tokens")).alias(_FROM), end.alias(_END)))
     tokens = np.concatenate([np.empty(0, np.uint32), *(tokens for _, tokens in parts)])
-    return tokens, table.select("_from", "_to", UNIT).cast(pl.Int64).to_numpy(order="c")
+    return tokens, table.select(_FROM, _END, UNIT).cast(pl.Int64).to_numpy(order="c")
 
 
 def placed(uses: pl.DataFrame, units: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -68,11 +69,11 @@ def placed(uses: pl.DataFrame, units: pl.DataFrame, *columns: str) -> pl.DataFra
     own = units.select(ROW, UNIT, WEIGHT, *columns, "^_cut$")
     if UNIT_START not in own.columns:
         return uses.join(own, on=ROW, maintain_order="left")
-    own = own.with_columns(_end=pl.col(UNIT_START) + units["tokens"]).sort(ROW, UNIT_START)
+    own = own.with_columns((pl.col(UNIT_START) + units["tokens"]).alias(_END)).sort(ROW, UNIT_START)
     found = uses.join_asof(
         own, left_on="position", right_on=UNIT_START, by=ROW, check_sortedness=False
     )
-    return found.filter(pl.col("position") < pl.col("_end")).drop(UNIT_START, "_end")
+    return found.filter(pl.col("position") < pl.col(_END)).drop(UNIT_START, _END)
 
 
 def by_unit(uses: pl.DataFrame, values: np.ndarray) -> pl.DataFrame:

@@ -39,7 +39,8 @@ def cluster(vectors: np.ndarray, seed: int) -> np.ndarray:
             continue
         centers = unit((branches == large[:, None]) @ points[rows])
         nearest = (points @ centers.T).argmax(axis=1)
-        if (quality := _silhouette(distances, nearest[rows])) > best:
+        quality = _silhouette(distances, nearest[rows])
+        if quality > best:
             best, labels = quality, nearest
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 

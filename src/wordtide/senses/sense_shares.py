@@ -50,11 +50,11 @@ def senses(encoder: UseEncoder, term: Term, seed: int) -> pl.DataFrame:
         {"word": word, "sense": range(1, len(names) + 1), "label": map(", ".join, names)}
     )
     passages = with_sources(corpus, uses, 100).with_columns(
-        sense=found + 1, _fit=typicality(vectors, found)
+        sense=found + 1, typicality=typicality(vectors, found)
     )
     if labels == [None]:
         passages = passages.with_columns(slice=pl.lit(None, pl.String))
-    best = pl.col("id", "left", "match", "right", "offset").sort_by("_fit").last()
+    best = pl.col("id", "left", "match", "right", "offset").sort_by("typicality").last()
     cells = passages.group_by("sense", "slice").agg(pl.len().alias("uses"), best)
     grid = named.join(
         passages.select("slice").unique(maintain_order=True),

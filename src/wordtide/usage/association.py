@@ -90,7 +90,8 @@ def associate(
     along = nearness(models, *poles)
     comparison = Comparison.of_any(models.corpus, as_written(options))
     table = comparison.by_group(by, lambda part: _table(part, words, along))
-    if by and len(units := table["unit"].unique().sort()) > 1:
+    units = table["unit"].unique().sort()
+    if by and len(units) > 1:
         warn(
             f"The groups' intervals are over different units, {listing(units)}, so their widths "
             "cannot be compared.",

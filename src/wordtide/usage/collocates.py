@@ -23,6 +23,7 @@ from wordtide.runtime.wording import counted
 
 _WIDEST, _AT_ONCE = 50, 2_000_000  # words on a side; places that are looked at together
 _FEW = 50  # uses, in which a collocate of one use in twenty is missed one time in thirteen
+_WEIGHTED = "^weighted_.*$"  # the columns that rank collocates, and are not shown
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def collocates(
 
     def strongest(part: Comparison) -> pl.DataFrame:
         tables = (x.filter(pl.col("count") >= least) for x in _tables(part, found, window))
-        return pl.concat(x.head(top or len(x)) for x in tables).drop("^_.*$")
+        return pl.concat(x.head(top or len(x)) for x in tables).drop(_WEIGHTED)
 
     said = f"Within {window}. logdice = 14 + log2(2 × count / (uses + frequency))"
     if options["balance"] != NONE:
@@ -109,7 +110,7 @@ def _changes(
     both = pl.concat(_tables(comparison, term, window))
     if len(comparison.labels) < 2:  # a group of one slice
         warn(f"There is enough text only in {comparison.labels[0]}, so nothing is compared.")
-        return both.drop("^_.*$", "units").with_columns(change=0.0, units=both["units"]).clear()
+        return both.drop(_WEIGHTED, "units").with_columns(change=0.0, units=both["units"]).clear()
     uses = [len(term.uses(comparison.of(label))) for label in comparison.labels]
     if min(uses) < _FEW:
         label = comparison.labels[uses.index(min(uses))]
@@ -117,15 +118,21 @@ def _changes(
             f'"{term.name}" has {counted(min(uses), "use")} in {label}, so a collocate may be '
             "missing there by chance."
         )
-    scale = pl.col("_rate").max() / pl.col("_rate")
-    dice = 2 * scale * pl.col("_count") / (scale * pl.col("_uses") + pl.col("_frequency"))
-    both = both.with_columns(_dice=dice.fill_nan(0), _later=pl.col("slice") == comparison.labels[1])
-    change = (pl.col("_dice") * (2 * pl.col("_later").cast(int) - 1)).sum()
+    scale = pl.col("weighted_rate").max() / pl.col("weighted_rate")
+    dice = (
+        2
+        * scale
+        * pl.col("weighted_count")
+        / (scale * pl.col("weighted_uses") + pl.col("weighted_frequency"))
+    )
+    both = both.with_columns(weighted_dice=dice.fill_nan(0))
+    later = pl.col("slice") == comparison.labels[1]
+    change = (pl.col("weighted_dice") * (2 * later.cast(int) - 1)).sum()
     moves = both.group_by("collocate").agg(
         change=change.round(12),
-        _stronger=pl.col("count").filter(pl.col("_later") == (change > 0)).sum(),
+        stronger=pl.col("count").filter(later == (change > 0)).sum(),
     )
-    moves = moves.filter(pl.col("_stronger") >= least, pl.col("change") != 0).drop("_stronger")
+    moves = moves.filter(pl.col("stronger") >= least, pl.col("change") != 0).drop("stronger")
     moves = moves.sort(pl.col("change") < 0, -pl.col("change").abs(), "collocate")
     moves = moves.filter(pl.int_range(pl.len()).over(pl.col("change") < 0) < (top or len(moves)))
     grid = moves.join(
@@ -143,11 +150,11 @@ def _changes(
         ],
         uses=np.array(uses)[side],
     )
-    return table.select(*both.drop("^_.*$", "units").columns, "change", "units")
+    return table.select(*both.drop(_WEIGHTED, "units").columns, "change", "units")
 
 
 def _tables(comparison: Comparison, term: Term, window: Window) -> list[pl.DataFrame]:
-    """`_count`, `_uses` and `_frequency` are weighted; `_rate` is the term's share of the text."""
+    """A table for each slice. `weighted_rate` is the term's share of the text."""
     describe_weights(comparison)
     note(f"The independent unit is the {comparison.unit}.")
     return [_table(comparison, label, term, window) for label in comparison.labels]
@@ -193,13 +200,13 @@ def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl
         uses=pl.lit(len(uses), pl.Int64),
         documents=documents[met],
         units=_holders(in_units, len(counts))[met],
-        _dice=dice,
-        _count=weighted[met],
-        _uses=weights.sum(),
-        _frequency=frequency[met].astype(float),
-        _rate=weights.sum() / max(frequency.sum(), 1e-12),
+        weighted_dice=dice,
+        weighted_count=weighted[met],
+        weighted_uses=weights.sum(),
+        weighted_frequency=frequency[met].astype(float),
+        weighted_rate=weights.sum() / max(frequency.sum(), 1e-12),
     )
-    table = table.filter(pl.col("collocate") != FILLER).sort(-pl.col("_dice"), "collocate")
+    table = table.filter(pl.col("collocate") != FILLER).sort(-pl.col("weighted_dice"), "collocate")
     return table.select(pl.lit(term.name).alias("word"), pl.lit(label).alias("slice"), pl.all())
 
 

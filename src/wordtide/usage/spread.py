@@ -58,7 +58,8 @@ def spread(
     )
     texts = texts.sort(TEXT).with_columns(uses=np.bincount(uses[TEXT], minlength=len(texts)))
     first, final = (
-        texts.filter(_time=time).select("uses", "tokens").sum().row(0) for time in (0, last)
+        texts.filter(pl.col(TIME) == time).select("uses", "tokens").sum().row(0)
+        for time in (0, last)
     )
     new = (
         first[0] < LEAST_USES <= final[0]
@@ -82,7 +83,7 @@ def spread(
     )
     late = uses.filter(lateness >= np.median(lateness[uses[TIME] == last]))
     table = table.join(_earliest(comparison, late, texts), on=["group", TIME], how="left")
-    order = pl.col("role").ne_missing("led"), "_adopted", -pl.col("uses").sum().over("group")
+    order = pl.col("role").ne_missing("led"), "adoption_time", -pl.col("uses").sum().over("group")
     table = table.sort(*order, natural("group"), "group", TIME, nulls_last=True)
     labels = pl.Series(comparison.labels)
     _describe(comparison, by, new, table.filter(role="led")["group"].unique(maintain_order=True))
@@ -97,7 +98,7 @@ def spread(
         "lead",
         "p",
         "role",
-        labels.gather(table["_adopted"]).alias("adopted_in"),
+        labels.gather(table["adoption_time"]).alias("adopted_in"),
         "id",
         "year",
         "left",
@@ -113,11 +114,11 @@ def spread(
 def _roles(cells: pl.DataFrame) -> pl.DataFrame:
     sure = (pl.col("low") > 0) | (pl.col("uses") >= _FEW)
     adopted = pl.col(TIME).filter(pl.col("share") >= 0.5, sure).min().over("group")
-    led, when = pl.col("p") < SIGNIFICANT, pl.col("_adopted")
+    led, when = pl.col("p") < SIGNIFICANT, pl.col("adoption_time")
     behind = (pl.col("lead") < 0) | (when > when.filter(led).min())
     follows = led.any() & behind & when.is_not_null()
     role = pl.when(led).then(pl.lit("led")).when(follows).then(pl.lit("followed"))
-    return cells.with_columns(_adopted=adopted).with_columns(role=role)
+    return cells.with_columns(adoption_time=adopted).with_columns(role=role)
 
 
 def _describe(comparison: Comparison, by: str, new: bool, leaders: pl.Series) -> None:
@@ -132,7 +133,10 @@ def _describe(comparison: Comparison, by: str, new: bool, leaders: pl.Series) ->
 
 def _texts(comparison: Comparison, by: str) -> pl.DataFrame:
     """Documents, where `_text` numbers what one unit wrote for one group in one slice."""
-    parts = [comparison.units(x).with_columns(_time=n) for n, x in enumerate(comparison.labels)]
+    parts = [
+        comparison.units(x).with_columns(pl.lit(n).alias(TIME))
+        for n, x in enumerate(comparison.labels)
+    ]
     table = pl.concat(parts).with_columns(
         group=pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
     )
@@ -143,12 +147,13 @@ def _texts(comparison: Comparison, by: str) -> pl.DataFrame:
         raise WordtideError(
             f'The column "{by}" does not tell any groups apart.', advice="Give another."
         )
-    return table.with_columns(_text=pl.struct(TIME, UNIT, "group").rank("dense").cast(int) - 1)
+    number = pl.struct(TIME, UNIT, "group").rank("dense").cast(int) - 1
+    return table.with_columns(number.alias(TEXT))
 
 
 def _require_uses(comparison: Comparison, word: str, texts: pl.DataFrame) -> None:
     for time in (0, len(comparison.labels) - 1):
-        here = texts.filter(pl.col("uses") > 0, _time=time)
+        here = texts.filter(pl.col("uses") > 0, pl.col(TIME) == time)
         if here["uses"].sum() < LEAST_USES or len(here) < LEAST_UNITS:
             raise WordtideError(
                 f'"{word}" has {counted(int(here["uses"].sum()), "use")} from '
@@ -177,7 +182,7 @@ def _lateness(models: Models, uses: pl.DataFrame) -> np.ndarray:
 def _ends(texts: pl.DataFrame, word: str, labels: list[str], new: bool) -> tuple[float, float]:
     """The mean values of the first and the last slice, if they can be told apart."""
     sides = [
-        texts.filter(_time=time).select("value", "mass").to_numpy().T
+        texts.filter(pl.col(TIME) == time).select("value", "mass").to_numpy().T
         for time in (0, len(labels) - 1)
     ]
     zero, one = (np.average(value, weights=mass) for value, mass in sides)
@@ -197,13 +202,13 @@ def _ends(texts: pl.DataFrame, word: str, labels: list[str], new: bool) -> tuple
 
 def _cells(texts: pl.DataFrame) -> pl.DataFrame:
     texts = texts.with_columns(
-        sum=pl.col("value") * pl.col("mass"), _cell=pl.struct("group", TIME).rank("dense") - 1
+        sum=pl.col("value") * pl.col("mass"), cell=pl.struct("group", TIME).rank("dense") - 1
     )
-    low, high = ratio_interval(*(texts[name].to_numpy() for name in ("sum", "mass", "_cell")))
-    cells = texts.group_by("_cell", "group", TIME).agg(
+    low, high = ratio_interval(*(texts[name].to_numpy() for name in ("sum", "mass", "cell")))
+    cells = texts.group_by("cell", "group", TIME).agg(
         pl.col("uses").sum(), share=pl.col("sum").sum() / pl.col("mass").sum()
     )
-    return cells.sort("_cell").with_columns(low=low, high=high).fill_nan(None)
+    return cells.sort("cell").with_columns(low=low, high=high).fill_nan(None)
 
 
 def _earliest(comparison: Comparison, late: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:

@@ -67,28 +67,30 @@ class Method:
 
 METHODS = {
     "context": Method(
-        "context_test.scoring:ContextTest",
-        "Context test",
-        "Change of context",
-        (_BENJAMINI, _EFRON, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
-        ("p", "q"),
+        scorer="context_test.scoring:ContextTest",
+        label="Context test",
+        caption="Change of context",
+        citations=(_BENJAMINI, _EFRON, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
+        columns=("p", "q"),
     ),
     "jaccard": Method(
-        "jaccard:Jaccard",
-        "Jaccard",
-        "1 − Jaccard similarity of neighbours",
-        (_LI,),
-        ("jaccard",),
+        scorer="jaccard:Jaccard",
+        label="Jaccard",
+        caption="1 − Jaccard similarity of neighbours",
+        citations=(_LI,),
+        columns=("jaccard",),
         similarity="jaccard",
         flags=False,  # the paper's ranking stays as the paper has it
     ),
-    "cosine": Method("cosine:Cosine", "Cosine", "Cosine distance", (_HAMILTON,)),
+    "cosine": Method(
+        scorer="cosine:Cosine", label="Cosine", caption="Cosine distance", citations=(_HAMILTON,)
+    ),
     "contextual": Method(
-        "encoder_test.scoring:ContextualTest",
-        "Contextual (slow)",
-        "Change of use",
-        (_BENJAMINI,),
-        ("p", "q"),
+        scorer="encoder_test.scoring:ContextualTest",
+        label="Contextual (slow)",
+        caption="Change of use",
+        citations=(_BENJAMINI,),
+        columns=("p", "q"),
         flags=False,
         slow=True,
     ),

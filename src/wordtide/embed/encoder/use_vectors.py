@@ -35,7 +35,7 @@ class UseEncoder:
 
     @property
     def cache_key(self) -> object:
-        """The model alone: the vectors of some texts are the same in any corpus, on any device."""
+        """The model alone: the corpus is not read, and a device changes only the rounding."""
         return [self.name or DEFAULT_ENCODER, self._version()]
 
     def encode(self, uses: pl.DataFrame, advance: Advance) -> np.ndarray:

@@ -62,8 +62,8 @@ def _name_our_records() -> None:
         )
     if _MARK not in itanium_mangler.mangle_type(numba.typeof(matrix(1, 2))):
         raise WordtideError(
-            f"wordtide does not know how Numba {numba.__version__} names its compiled code.\n"
-            'Upgrade wordtide, or run: pip install "numba==0.68.*"'
+            f"wordtide does not know how Numba {numba.__version__} names its compiled code.",
+            advice='Upgrade wordtide, or run: pip install "numba==0.68.*"',
         )
 
 

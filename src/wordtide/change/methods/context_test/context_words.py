@@ -70,8 +70,10 @@ def _of_some_words(
     change = after - before
     direction = change.astype(np.float32) @ features.topic
     columns = {}
-    ends = ("context_from", -1, often_before), ("context_to", 1, often_after)
-    for (name, sign, often), show in zip(ends, shown, strict=True):
+    for name, sign, often, show in [
+        ("context_from", -1, often_before, shown[0]),
+        ("context_to", 1, often_after, shown[1]),
+    ]:
         gain = (sign * change).multiply(often).tocoo()
         word, other, rate = (
             x[(gain.data > 0) & show[gain.col]] for x in (gain.row, gain.col, gain.data)

@@ -29,5 +29,6 @@ def term_sums(
         fold, weight = (some[UNIT] % FOLDS).to_numpy(), some[WEIGHT].to_numpy()
         contexts = features.of_uses(term.corpus, some, folds.plain, close_gaps=True)
         sums += contexts.sums(by_group(fold, weight, FOLDS))
-    testable = enough and np.count_nonzero(mass) >= LEAST_UNITS
-    return (sums * testable).astype(np.float32), (mass * testable).astype(np.float32)
+    if not enough or np.count_nonzero(mass) < LEAST_UNITS:
+        return np.zeros(sums.shape, np.float32), np.zeros(FOLDS, np.float32)
+    return sums.astype(np.float32), mass.astype(np.float32)

@@ -63,4 +63,4 @@ class ContextualTest(Scorer):
         uses = parse(corpus, word).uses(self.comparison.of(label))
         uses = shuffled(corpus, uses, self.models.settings.seed).head(SAMPLE_USES)
         uses = uses.join(units.select(ROW, UNIT), on=ROW, maintain_order="left")
-        return uses.with_columns(_unit=pl.col(UNIT).cast(pl.Int64) * 2**32 + block)
+        return uses.with_columns(pl.col(UNIT).cast(pl.Int64) * 2**32 + block)
