@@ -143,6 +143,7 @@ def test_a_result_is_kept_for_equal_arguments_alone(warm):
         *(None, 1, "1", [1], {"a": 1}, Labelled(1), Labelled(2)),
         *(np.arange(4), np.arange(4).reshape(2, 2), np.arange(4).view(float)),
         *(table, table.reverse(), table.fill_null(""), table.rename({"b": "c"})),
+        *(pl.DataFrame({"a": [a], "b": [b]}) for a, b in [(1, 2), (2, 1), (1, 1), (2, 2)]),
     ]
     first = [tuple(store.cached_array(_random, value)) for value in values]
     assert len(set(first)) == len(values)

@@ -38,11 +38,10 @@ def _described(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
         return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
     if isinstance(value, pl.Series):
-        # Polars' hashes are the same in every process, but not in every version.
-        hashes = value.hash(seed=0).to_numpy()
-        return [pl.__version__, value.name, str(value.dtype), _described(hashes)]
+        return ["column", _described(value.to_frame())]
     if isinstance(value, pl.DataFrame):
-        return ["table", *map(_described, value.iter_columns())]
+        # Polars' hashes are the same in every process, but not in every version.
+        return [pl.__version__, str(value.schema), _described(value.hash_rows(seed=0).to_numpy())]
     if isinstance(value, list | tuple):
         return ["list", *map(_described, value)]
     if isinstance(value, Mapping):
