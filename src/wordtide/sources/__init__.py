@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 from wordtide.dates.years import parse_year
 from wordtide.sources.decoding import decode
 from wordtide.sources.options import ReadOptions
-from wordtide.sources.problems import Account, ProblemLog, digest
+from wordtide.sources.problems import ProblemLog, digest
 
 if TYPE_CHECKING:
     from wordtide.sources.read_sources import read
     from wordtide.sources.tables.frames import Layout, layout, read_table
 
 __all__ = [
-    "Account",
     "Layout",
     "ProblemLog",
     "ReadOptions",

@@ -131,9 +131,6 @@ class ProblemLog:
         return [_summary(kind, problems) for kind, problems in by_kind.items()]
 
 
-Account = ProblemLog
-
-
 def _summary(kind: str, problems: list[_Problem]) -> Note:
     wording = _WORDING.get(kind, _Wording("item", f'noted as "{kind}"'))
     first, *others = problems

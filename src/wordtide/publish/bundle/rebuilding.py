@@ -100,6 +100,6 @@ def _read(
     distinct = [way for i, way in enumerate(ways) if way not in ways[:i]]
     for group, way in itertools.product(groups, distinct):
         try:
-            yield from sources.read(group, sources.ReadOptions(**way), sources.Account())
+            yield from sources.read(group, sources.ReadOptions(**way), sources.ProblemLog())
         except WordtideError as error:
             problems.append(str(error.cause))
