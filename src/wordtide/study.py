@@ -34,7 +34,7 @@ from wordtide.questions.usage.passages import Passages
 from wordtide.questions.usage.senses import Senses
 from wordtide.questions.usage.spread import Spread
 from wordtide.runtime.blas_threads import repeatable
-from wordtide.runtime.errors import writing_to
+from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted
 from wordtide.store import Store, retry_if_changed

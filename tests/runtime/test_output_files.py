@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from wordtide import WordtideError
-from wordtide.runtime.errors import writing_to
+from wordtide.runtime.output_files import writing_to
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs limits, links and pipes")
 
@@ -53,7 +53,7 @@ print(json.dumps(errors))
 """
 WRITER = """
 import os, sys
-from wordtide.runtime.errors import writing_to
+from wordtide.runtime.output_files import writing_to
 
 with writing_to(sys.argv[1]) as file:
     file.write_text("theirs")

@@ -28,6 +28,7 @@ HERE = "http://127.0.0.1:8765"
 def windows(monkeypatch):
     for module in (
         "runtime.errors",
+        "runtime.output_files",
         "runtime.messages",
         "cli.screen",
         "questions.forms.command_line",

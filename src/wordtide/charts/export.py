@@ -16,7 +16,8 @@ from wordtide.charts.layout import theme
 from wordtide.charts.layout.print_width import Width
 from wordtide.charts.layout.spec import Chart
 from wordtide.runtime import feedback
-from wordtide.runtime.errors import choice, writing_to
+from wordtide.runtime.errors import choice
+from wordtide.runtime.output_files import writing_to
 
 Format = Literal["svg", "png", "pdf"]
 

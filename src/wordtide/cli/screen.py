@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.questions.parameters import Options, Parameter
 from wordtide.questions.question import Table, View
-from wordtide.runtime.errors import WordtideError, choice, writing_to
+from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import WINDOWS
+from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import number
 
 if TYPE_CHECKING:

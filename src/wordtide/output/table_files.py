@@ -12,7 +12,8 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from wordtide.runtime.errors import WordtideError, choice, reason, writing_to
+from wordtide.runtime.errors import WordtideError, choice, reason
+from wordtide.runtime.output_files import writing_to
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"

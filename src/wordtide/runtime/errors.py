@@ -1,17 +1,13 @@
 """The error types, and the pieces that their messages share."""
 
 import difflib
-import errno
 import importlib
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
-from wordtide.runtime.messages import WINDOWS, Command, FileName, Message, Option, Text
-from wordtide.runtime.output_files import written_aside
+from wordtide.runtime.messages import WINDOWS, Message, Text
 from wordtide.runtime.wording import listing
 
 _LONGEST_PATH = 247  # of a folder on Windows, unless its long paths are switched on
@@ -90,41 +86,6 @@ def reason(error: OSError) -> str:
             "use shorter names, or a folder nearer the top of the drive."
         )
     return f"{error.strerror or error}."
-
-
-@contextmanager
-def writing_to(path: str | os.PathLike[str], concepts: bool = False) -> Iterator[Path]:
-    """Yield a path to write to, which becomes the user's file only if the writing succeeds.
-
-    It has the same name, in another folder. Only `concepts` may replace a TOML file.
-    """
-    file, name = Path(path).expanduser(), FileName(path)
-    if file.suffix.lower() == ".toml" and file.exists() and not concepts:
-        refresh = Command("concepts", Option("concepts"), name, "-o", name)
-        raise WordtideError(
-            Message(name, " exists and may hold your corrections, so it was left as it is."),
-            advice=Message("Give another name; or, to refresh its words: ", refresh),
-        )
-    with explaining_failure_to_write(path), written_aside(file) as draft:
-        yield draft
-
-
-@contextmanager
-def explaining_failure_to_write(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Turn the system's refusal to write a file or folder into an error that gives a remedy."""
-    try:
-        yield
-    except OSError as error:
-        is_file = os.path.isfile(Path(path).expanduser())  # noqa: PTH113 (this one never raises)
-        # Polars gives no number when it fails to write to a file that is already open.
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None):
-            advice = "Free some space, or choose a folder on another drive."
-        elif WINDOWS and isinstance(error, PermissionError) and is_file:
-            advice = "If it is open in another program, such as Excel, close it there."
-        else:
-            advice = "Choose a folder that exists and is writable."
-        cause = Message("Cannot write ", FileName(path), f": {reason(error)}")
-        raise WordtideError(cause, advice=advice) from error
 
 
 def require(module: str, extra: str, purpose: Text) -> ModuleType:

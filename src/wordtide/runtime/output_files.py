@@ -1,5 +1,6 @@
 """Writing one of the user's files, so that a failure leaves the earlier file as it was."""
 
+import errno
 import os
 import shutil
 import stat
@@ -9,10 +10,47 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from wordtide.runtime import disk, unfinished_files
+from wordtide.runtime.errors import WordtideError, reason
+from wordtide.runtime.messages import WINDOWS, Command, FileName, Message, Option
 
 
 @contextmanager
-def written_aside(file: Path) -> Iterator[Path]:
+def writing_to(path: str | os.PathLike[str], concepts: bool = False) -> Iterator[Path]:
+    """Yield a path to write to, which becomes the user's file only if the writing succeeds.
+
+    It has the same name, in another folder. Only `concepts` may replace a TOML file.
+    """
+    file, name = Path(path).expanduser(), FileName(path)
+    if file.suffix.lower() == ".toml" and file.exists() and not concepts:
+        refresh = Command("concepts", Option("concepts"), name, "-o", name)
+        raise WordtideError(
+            Message(name, " exists and may hold your corrections, so it was left as it is."),
+            advice=Message("Give another name; or, to refresh its words: ", refresh),
+        )
+    with explaining_failure_to_write(path), _written_aside(file) as draft:
+        yield draft
+
+
+@contextmanager
+def explaining_failure_to_write(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn the system's refusal to write a file or folder into an error that gives a remedy."""
+    try:
+        yield
+    except OSError as error:
+        is_file = os.path.isfile(Path(path).expanduser())  # noqa: PTH113 (this one never raises)
+        # Polars gives no number when it fails to write to a file that is already open.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None):
+            advice = "Free some space, or choose a folder on another drive."
+        elif WINDOWS and isinstance(error, PermissionError) and is_file:
+            advice = "If it is open in another program, such as Excel, close it there."
+        else:
+            advice = "Choose a folder that exists and is writable."
+        cause = Message("Cannot write ", FileName(path), f": {reason(error)}")
+        raise WordtideError(cause, advice=advice) from error
+
+
+@contextmanager
+def _written_aside(file: Path) -> Iterator[Path]:
     """Yield a path with the name of `file` in a temporary folder, and then put it in its place.
 
     A link is followed, and an existing file keeps its permissions.

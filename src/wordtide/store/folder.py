@@ -19,15 +19,10 @@ import numpy as np
 import polars as pl
 
 from wordtide.runtime import disk, unfinished_files
-from wordtide.runtime.errors import (
-    NotFoundError,
-    StudyError,
-    WordtideError,
-    closest,
-    explaining_failure_to_write,
-)
+from wordtide.runtime.errors import NotFoundError, StudyError, WordtideError, closest
 from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Command, FileName, Message, StudyName
+from wordtide.runtime.output_files import explaining_failure_to_write
 from wordtide.runtime.wording import listing
 from wordtide.store import cache, checksums, file_formats
 from wordtide.store.cache_keys import key_of_call

@@ -30,9 +30,10 @@ from wordtide.questions import provenance
 from wordtide.questions.article import Article
 from wordtide.questions.contents import Slices
 from wordtide.questions.options import Expanding, FindingHits
-from wordtide.runtime.errors import StudyError, WordtideError, choice, writing_to
+from wordtide.runtime.errors import StudyError, WordtideError, choice
 from wordtide.runtime.feedback import note, progress, warn, watching
 from wordtide.runtime.messages import Message, in_plain_words
+from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import listing
 from wordtide.store.migrations import MIGRATIONS
 

@@ -27,9 +27,10 @@ from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.options import FindingHits
 from wordtide.questions.usage.neighbors import NeighborsFigure
 from wordtide.questions.usage.passages import Passages
-from wordtide.runtime.errors import NotFoundError, WordtideError, writing_to
+from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import Workers, workers
 from wordtide.study import Study
 
