@@ -11,8 +11,9 @@ from typing import Literal
 from wordtide.runtime.errors import CancelledError
 from wordtide.runtime.messages import Message, Text, joined
 
-# The notes that a page puts in a place of their own.
-NoteKind = Literal["order of passages"]
+# A finding says what a result amounts to, and is shown before other notes. A page puts the order of
+# passages in a place of its own.
+NoteKind = Literal["finding", "order of passages"]
 
 log = logging.getLogger("wordtide")
 _drawing = threading.Lock()
