@@ -1,4 +1,4 @@
-"""The context test's scores, dates of change and distances, from the slices' fold sums."""
+"""The context test's scores, from the slices' fold sums."""
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.context_test import change_points, context_words, statistics
+from wordtide.change.methods.context_test import context_words, statistics, timelines
 from wordtide.change.methods.context_test.fold_sums import (
     FOLDS,
     Folds,
@@ -29,9 +29,6 @@ from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
 from wordtide.store import Store
-
-_Q, _STRENGTH = "_q", "_strength"  # of a change point
-_Z95 = 1.96
 
 
 class ContextTest(Scorer):
@@ -60,23 +57,17 @@ class ContextTest(Scorer):
     def explained(self, ranking: pl.DataFrame, hidden: list[np.ndarray]) -> pl.DataFrame:
         scored = ranking.drop_nulls("score")["word"]
         company = context_words.context_words(self.models, self.comparison, scored, hidden)
-        spanned = ContextTest(self.name, self.models, self.comparison.spanned())
-        when = spanned.change_points(scored)
-        for part in (company.with_columns(word=scored), when):
-            ranking = ranking.join(part, on="word", how="left", maintain_order="left")
-        return ranking
+        company = company.with_columns(word=scored)
+        ranking = ranking.join(company, on="word", how="left", maintain_order="left")
+        return timelines.dated(self, ranking)
+
+    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
+        return timelines.distance(self, word, start, end)
 
     def finish_timeline(self, timeline: pl.DataFrame) -> pl.DataFrame:
-        balance_summary.describe(self.comparison)
-        self._say(
-            "Unlike drift's, these scores are not reduced for noise: low and high bound "
-            "score_from_first at 95%."
-        )
-        when = self.change_points(timeline["word"].unique())
-        dated = timeline.join(when, on="word", how="left", maintain_order="left")
-        return dated.with_columns(unit=pl.lit(self.unit))
+        return timelines.finish_timeline(self, timeline)
 
-    def _say(self, result: str) -> None:
+    def say(self, result: str) -> None:
         note(f"{result} The independent unit is the {self.unit}.")
         if self.unit != "author" and self.comparison.options.get("unit") is None:
             warn(
@@ -113,7 +104,7 @@ class ContextTest(Scorer):
         second = _SecondOpinion(self._own_models(), self.models.settings.joint, uses, trust)
         vocabulary = _Vocabulary(self.sums, self.models.store)
         table = self.models.store.cached_table(_context_scores, vocabulary, second)
-        self._say(
+        self.say(
             f"{table['stands_out'].sum():,} of {counted(len(table), 'word')} changed more than the "
             f"language as a whole, and so stand out; {(table['q'] < SIGNIFICANT).sum():,} changed "
             f"more than chance (q < {SIGNIFICANT})."
@@ -122,11 +113,11 @@ class ContextTest(Scorer):
             note("Words are ranked by the most that they can have changed, so rare ones come late.")
         terms = [
             x
-            for x in self._terms(words or [])
+            for x in self.terms(words or [])
             if not any(self.why_unscored(x, y) for y in self.labels)
         ]
         if terms:
-            sums, mass = map(np.concatenate, zip(*map(self._sums_of, terms), strict=True))
+            sums, mass = map(np.concatenate, zip(*map(self.sums_of, terms), strict=True))
             measures, _ = measure(
                 sums, mass, self.pooled.values.shape[1], self.sums.signs(1)[..., :1]
             )
@@ -145,33 +136,8 @@ class ContextTest(Scorer):
             for x in self.labels
         )
 
-    def change_points(self, words: pl.Series) -> pl.DataFrame:
-        """word, changed_in and change_p: the first slice after the likeliest single change.
-
-        The p-value compares the best cut with the best cut of each sign flip, so it allows for
-        the search. A slice is named only where that is significant after correcting for all words.
-        """
-        datable = self.models.corpus.in_sequence and self.comparison.balance.possible
-        if not datable or not len(self.sums.rows):
-            schema = {"word": pl.String, "changed_in": pl.String, "change_p": pl.Float64}
-            return pl.DataFrame(schema=schema)
-        table = self.models.store.cached_table(_change_points, self.sums)
-        known = table.sort(_STRENGTH)
-        runs, folds = change_points.layout(len(self.labels))
-        for term in self._terms(words):  # it gets the p and q of a word of the same strength
-            found = change_points.find(
-                *self._sums_of(term, folds), self.sums.signs(1, runs, folds)[..., :1]
-            )
-            if len(known):
-                p, q = (
-                    np.interp(found.strength, known[_STRENGTH], known[x]) for x in ("change_p", _Q)
-                )
-                table = pl.concat([table, _dates(self.labels, pl.Series([term]), found, p, q)])
-        named = pl.when(pl.col(_Q) < SIGNIFICANT).then("changed_in")
-        return table.select("word", named, "change_p")
-
     def why_unscored(self, word: str, label: str) -> str | None:
-        if self._sums_of(word)[1][0, self.labels.index(label)].any():
+        if self.sums_of(word)[1][0, self.labels.index(label)].any():
             return None
         term = parse(self.models.corpus, word)
         count = term.count(self.comparison.of(label))
@@ -182,30 +148,11 @@ class ContextTest(Scorer):
             return self.models.rarity(word, None)
         return f'{found}, but the test needs it from {LEAST_UNITS} groups of units ("{self.unit}")'
 
-    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
-        """The distance between two slices, with its 95% interval.
-
-        It is neither shrunk nor weighed by q, so a small slice widens the interval but does not
-        lower the value. Its scale is the word's own, the same for every pair of slices.
-        """
-        sums, mass = self._sums_of(word)
-        sums, mass = (
-            sums[0, ..., : self.pooled.values.shape[1]].astype(float),
-            mass[0].astype(float),
-        )
-        lengths = statistics.squared_length(sums, mass)
-        sampling = np.square(sums).sum() / mass.sum() ** 2  # keeps a faint word's scale above 0
-        scale = 2 * max(np.average(lengths, weights=mass.sum(axis=1)), sampling, 1e-20)
-        pair = [self.labels.index(start), self.labels.index(end)]
-        value = float(statistics.squared_distance(sums[pair], mass[pair]))
-        error = _Z95 * statistics.jackknife_error(sums[pair], mass[pair])
-        return value / scale, (value - error) / scale, (value + error) / scale
-
-    def _sums_of(self, word: str, folds: int = FOLDS) -> Sums:
+    def sums_of(self, word: str, folds: int = FOLDS) -> Sums:
         """Sums and masses [1, slice, fold] of one word or term."""
         if word not in self._sums_by_term:
             rows = self.pooled.rows([word])
-            if self._terms([word]):
+            if self.terms([word]):
                 term = parse(self.models.corpus, word)
                 sides = zip(self.labels, self.folds, strict=True)
                 found = (
@@ -222,7 +169,7 @@ class ContextTest(Scorer):
     def _sums_by_term(self) -> dict[str, Sums]:
         return {}
 
-    def _terms(self, words: list[str] | pl.Series) -> list[str]:
+    def terms(self, words: list[str] | pl.Series) -> list[str]:
         """Those that are no entries of the vocabulary, and so have no stored sums."""
         ids = self.models.corpus.ids(words)
         return [words[i] for i in np.flatnonzero(ids < 0).tolist()]
@@ -265,22 +212,3 @@ def _measures(sums: SliceSums) -> np.ndarray:
     measures, null = map(np.concatenate, zip(*sums.in_blocks(task, FOLDS), strict=True))
     measures["p"] = statistics.pooled_p(measures["strength"], null)
     return measures
-
-
-def _change_points(sums: SliceSums) -> pl.DataFrame:
-    runs, folds = change_points.layout(len(sums.labels))
-    task = partial(change_points.find, signs=sums.signs(len(sums.rows), runs, folds))
-    found, p, q = change_points.tested_together(sums.in_blocks(task, folds))
-    return _dates(sums.labels, sums.words, found, p, q)
-
-
-def _dates(
-    labels: list[str],
-    words: pl.Series,
-    found: change_points.ChangePoints,
-    p: np.ndarray,
-    q: np.ndarray,
-) -> pl.DataFrame:
-    changed_in = pl.Series(labels[1:]).gather(found.cut)
-    columns = {"word": words, "changed_in": changed_in, "change_p": p}
-    return pl.DataFrame(columns | {_Q: q, _STRENGTH: found.strength}).drop_nans()
