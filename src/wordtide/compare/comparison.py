@@ -130,7 +130,9 @@ class Comparison:
     def balance(self) -> Balance:
         sides = [with_units(self.of(label), self.unit) for label in self.labels]
         counts = reduce(np.add, map(self.counts, self.labels))
-        return balanced(Style(self.corpus, sides, counts), self.balanced_by)
+        # Between parties or genres, time is one more thing to balance. Between periods it is not.
+        style = Style(self.corpus, sides, counts, without_trends=self.corpus.in_sequence)
+        return balanced(style, self.balanced_by)
 
     @property
     def is_weighted(self) -> bool:

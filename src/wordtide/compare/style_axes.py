@@ -1,7 +1,10 @@
 """Axes of style: the main ways in which the units of one slice differ from each other.
 
 Genetics finds ancestry in the same way (Price and others 2006). The axes come from the variation
-*within* the slices, in the rates of the commonest words, so they are genre and register, not time.
+*within* the slices, in the rates of the commonest words. A language drifts within a slice too, so
+each slice's trend with the date is taken out first. What remains is genre and register, not time.
+
+A trend is never carried beyond its slice: fitted on twenty years, it says nothing of a century.
 """
 
 from dataclasses import dataclass
@@ -13,9 +16,11 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.private_columns import UNIT
+from wordtide.private_columns import DAY, UNIT
 
-AXES, COMMONEST = 3, 300
+AXES = 3
+COMMONEST = 300
+_SAME_DATE = 1e-6  # years, which is more than rounding and less than a day
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +78,65 @@ class _Rates:
 
 
 class Style:
-    """The units of some slices, in the order of their slices and then of their numbers."""
+    """The units of some slices, in the order of their slices and then of their numbers.
 
-    def __init__(self, corpus: Corpus, sides: list[pl.DataFrame], counts: np.ndarray) -> None:
-        self.corpus, self.sides = corpus, sides
+    With `without_trends`, each slice's trend with the date is no part of the axes or the places.
+    """
+
+    def __init__(
+        self, corpus: Corpus, sides: list[pl.DataFrame], counts: np.ndarray, without_trends: bool
+    ) -> None:
+        self.corpus = corpus
+        self.sides = sides
+        self.without_trends = without_trends
         self._rates = _Rates(corpus.tokens, [token_places(x, UNIT) for x in sides], counts)
-        self.tokens, self.slice, self.first = (
-            self._rates.tokens,
-            self._rates.slice,
-            self._rates.first,
-        )
+        self.tokens = self._rates.tokens
+        self.slice = self._rates.slice
+        self.first = self._rates.first
+
+    def with_trends(self) -> "Style":
+        """The same units on the axes of their texts as written, of which time may be one."""
+        style = Style(self.corpus, self.sides, self._rates.counts, without_trends=False)
+        style._rates = self._rates  # so that the texts are read once
+        return style
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        """Each unit's mean date, in years and parts of a year. It is NaN if the unit has none."""
+        return np.concatenate([_mean_dates(side) for side in self.sides])
+
+    @cached_property
+    def lateness(self) -> np.ndarray:
+        """How late each unit is within its slice. An undated one is taken to lie in the middle.
+
+        In each slice, weighted as the axes are, its mean is 0 and its squares add up to 1 or 0.
+        """
+        lateness = np.zeros(len(self.years))
+        for units in np.split(np.arange(len(lateness)), self.first[1:]):
+            dated = units[~np.isnan(self.years[units])]
+            years = self.years[dated]
+            if len(dated) and np.ptp(years) > _SAME_DATE:
+                mass = np.sqrt(self.tokens[dated])
+                offsets = years - np.average(years, weights=mass)
+                lateness[dated] = offsets / np.sqrt(mass @ offsets**2)
+        return lateness
+
+    @property
+    def _trend(self) -> np.ndarray:
+        """What the rates are regressed on, in each slice."""
+        return self.lateness if self.without_trends else np.zeros(len(self.tokens))
 
     @cached_property
     def directions(self) -> np.ndarray:
         """[2, word, axis]: what turns rates into places, and how each word's rate follows them."""
-        return self.corpus.store.cached_array(_style_axes, self._rates)
+        return self.corpus.store.cached_array(_style_axes, self._rates, self._trend)
 
     @cached_property
     def places(self) -> np.ndarray:
         """[unit, axis], in standard deviations within a slice."""
-        return self.corpus.store.cached_array(_style_places, self._rates, self.directions[0])
+        return self.corpus.store.cached_array(
+            _style_places, self._rates, self._trend, self.directions[0]
+        )
 
     def means(self, mass: np.ndarray) -> np.ndarray:
         """[slice, axis]: where each slice lies, when its units have this mass."""
@@ -110,25 +154,44 @@ class Style:
         return [words[i] for i in low], [words[i] for i in high]
 
 
-def _style_places(units: _Rates, directions: np.ndarray) -> np.ndarray:
+def _mean_dates(side: pl.DataFrame) -> np.ndarray:
+    month = pl.col(DAY) // 100 % 100
+    day = (pl.col(DAY) % 100).replace(0, 15)
+    part_of_year = ((month - 1) / 12 + day / 372).fill_null(0.5)
+    dates = side.select(pl.col("year") + part_of_year).to_series().to_numpy()
+    sizes = np.where(np.isnan(dates), 0, side["tokens"])
+    with np.errstate(invalid="ignore"):
+        return np.bincount(side[UNIT], sizes * np.nan_to_num(dates)) / np.bincount(
+            side[UNIT], sizes
+        )
+
+
+def _style_places(units: _Rates, lateness: np.ndarray, directions: np.ndarray) -> np.ndarray:
     places = units.matrix @ directions
+    slopes = np.add.reduceat(places * (np.sqrt(units.tokens) * lateness)[:, None], units.first)
+    places -= lateness[:, None] * slopes[units.slice]
     return places - places.mean(axis=0)
 
 
-def _style_axes(units: _Rates) -> np.ndarray:
+def _style_axes(units: _Rates, lateness: np.ndarray) -> np.ndarray:
+    """Principal components of what a straight line in each slice leaves of the rates."""
     from scipy import sparse
 
-    rates, mass = units.matrix, np.sqrt(units.tokens)
+    rates = units.matrix
+    mass = np.sqrt(units.tokens)
     members = sparse.csr_array((mass, (units.slice, np.arange(len(mass)))))
     totals = members.sum(axis=1)
     means = (members @ rates).toarray() / totals[:, None]
+    slopes = (members @ sparse.diags_array(lateness) @ rates).toarray()
     products = (rates.T @ (sparse.diags_array(mass) @ rates)).toarray()
-    covariance = (products - means.T * totals @ means) / mass.sum()
+    covariance = (products - means.T * totals @ means - slopes.T @ slopes) / mass.sum()
+
     varies = np.diag(covariance) > 1e-12
     scale = varies / np.sqrt(np.diag(covariance).clip(1e-12))
     variances, axes = np.linalg.eigh(covariance * scale * scale[:, None])
     main = np.flatnonzero(variances > 1e-6)[::-1][:AXES]
-    spread, axes = np.sqrt(variances[main]), axes[:, main]
+    spread = np.sqrt(variances[main])
+    axes = axes[:, main]
     # An axis has no direction of its own: let the last slice lie towards its high end.
     axes = axes * np.where((means[-1] - means[0]) * scale @ axes < 0, -1, 1)
     return np.array([axes * scale[:, None] / spread, axes * spread])
