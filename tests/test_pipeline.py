@@ -11,7 +11,7 @@ RECIPE = pipeline.Recipe([planted(authors=8)], slicing={"every": 100}, training=
 
 
 def run(path):
-    return {question.name: table for question, table in pipeline.run(path, RECIPE, 3)}
+    return {asked.name: asked.put_to(Study.open(path)) for asked in pipeline.run(path, RECIPE, 3)}
 
 
 def test_its_steps_notes_and_tables_are_values(tmp_path, said):

@@ -16,8 +16,6 @@ from wordtide.questions.change.drift import Drift
 from wordtide.questions.contents import Slices
 from wordtide.questions.question import Table
 from wordtide.runtime.errors import StudyError, WordtideError, require
-from wordtide.runtime.feedback import warn
-from wordtide.runtime.messages import Message
 from wordtide.runtime.threads import workers
 from wordtide.store import Store
 from wordtide.study import Study
@@ -47,25 +45,22 @@ def add(path: Path, sources: Sequence[Any], reading: Mapping[str, Any]) -> Study
     return study
 
 
-def run(path: Path, recipe: Recipe, top: int) -> Iterator[tuple[Table, pl.DataFrame]]:
-    """Build the study, giving each question and its table as soon as that is known."""
+def run(path: Path, recipe: Recipe, top: int) -> Iterator[Table]:
+    """Build the study, giving each question that is worth asking as soon as it can be."""
     reading = dict(recipe.reading)
     if recipe.slicing.get("preset") == "paper":
         reading["language"] = reading.get("language") or "en"
     study = add(path, recipe.sources, reading)
     slices = study.slice(**recipe.slicing)
-    yield Slices(), slices
+    yield Slices()
     study.train(**recipe.training)
     if slices.is_empty():
         return
-    rankings = [Drift(top=top)]
     if METHODS[study.info().facts["method"]].similarity:  # whose largest changes are all ties
-        rankings = [Drift(top=top // 2, stable=True), Drift(top=top // 2)]
-    try:
-        for question in rankings:
-            yield question, question.put_to(study)
-    except WordtideError as error:
-        warn(Message("There is no ranking. ", error.cause), error.advice)
+        yield Drift(top=top // 2, stable=True)
+        yield Drift(top=top // 2)
+    else:
+        yield Drift(top=top)
 
 
 def plan(study: Study, slicing: Mapping[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame, bool]:

@@ -1,6 +1,7 @@
 """The command line, as a user runs it."""
 
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -241,3 +242,15 @@ def test_no_other_output_overwrites_a_concepts_file(command, study, tmp_path, li
     (file := tmp_path / "k.toml").write_text("[ship]\n")
     assert "left as it is" in command(line.format(study) + " -o k.toml").err
     assert file.read_text() == "[ship]\n"
+
+
+def test_two_notes_are_shown_with_warnings_first_and_the_rest_on_request(command, study):
+    line = (
+        f"cfidf {study} -c sea=ship,qqq -c cash --size 6 --where kind=a --device cpu --format csv"
+    )
+    every, few = (command(f"{line} {flag}").err.splitlines() for flag in ("--notes", ""))
+    warnings = [note for note in every if note.startswith("Warning")]
+    assert len(every) > len(warnings) >= 2
+    assert few[:-1] == warnings[:2]
+    assert sum(map(int, re.findall(r"\d+", few[-1]))) == len(every) - 2
+    assert few[-1].endswith(": --notes)")

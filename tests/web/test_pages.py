@@ -263,3 +263,10 @@ def test_the_changes_page_takes_every_parameter_of_its_question(client, explored
 def test_a_note_names_the_control_where_a_terminal_gets_a_flag(client):
     said = read(client, "/changes?method=cosine&unit=block").find_class("notes")[0].text_content()
     assert "“Independent unit” has no effect" in said
+
+
+def test_two_notes_are_shown_and_the_rest_are_a_click_away(client):
+    said = read(client, "/concepts?concept=ship,qqq&concept=barn,zzz&where=kind=a&size=6")
+    (shown,) = said.xpath("//*[@id='said']/ul[@class='notes']")
+    assert [item.get("class") for item in shown] == ["warning", "warning"]
+    assert "idf counts only" in said.xpath("string(//*[@id='said']/details[@class='more-notes'])")

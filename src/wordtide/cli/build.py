@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import wordtide
 from wordtide.cli.parsing import StudyPath, subcommand
-from wordtide.cli.screen import Destination, Output, say
+from wordtide.cli.screen import Destination, Output, few_notes, say
 from wordtide.questions.building import Annotating, Reading, Running, Slicing, Training
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.contents import Slices
@@ -118,7 +118,9 @@ def remove(
 def slice(study: StudyPath, slicing: Slicing, output: Output) -> None:
     """Group the documents into periods, or by a column."""
     out = output.destination()
-    out.show_answer(Slices(), wordtide.Study.open(study).slice(**slicing.given()))
+    with few_notes(output.notes):
+        slices = wordtide.Study.open(study).slice(**slicing.given())
+    out.show_answer(Slices(), slices)
 
 
 @subcommand("letters.study --phrases auto")
@@ -146,7 +148,13 @@ def _run(path: Path, recipe: "Recipe") -> None:
     from wordtide.publish.report.writing import write_report
 
     name = as_typed(str(path))
-    for question, table in pipeline.run(path, recipe, SCREENFUL):
+    for question in pipeline.run(path, recipe, SCREENFUL):
+        try:
+            with few_notes(False, remedy=f"wordtide drift {name} --notes"):
+                table = question.put_to(wordtide.Study.open(path))
+        except wordtide.WordtideError as error:
+            say(f"Warning: There is no ranking. {error}")
+            break
         if isinstance(question, Drift) or len(table):
             Destination().show_answer(question, table)
         else:

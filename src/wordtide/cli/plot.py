@@ -8,7 +8,7 @@ from typing import Any
 import wordtide
 from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand, help_of
-from wordtide.cli.screen import say
+from wordtide.cli.screen import Output, few_notes, say
 from wordtide.questions.parameters import Parameter
 from wordtide.questions.question import Figure, figure_ending
 from wordtide.questions.registry import FIGURES
@@ -35,6 +35,7 @@ _OWN = [
         required=True,
     ),
     Parameter("A slice for neighbors or map.", "SLICE", typed=list[str], name="slice"),
+    Output.parameters()["notes"],
 ]
 
 
@@ -63,9 +64,11 @@ def _plot(values: dict[str, Any]) -> None:
     study, kind, output = (values.pop(name) for name in ("study", "kind", "output"))
     figure = KINDS[choice("The kind of plot", kind, list(KINDS))]
     figure_ending(output)
+    all_notes = values.pop("notes", False)
     question = _question(figure, kind, values)
     opened = wordtide.Study.open(study)
-    opened.plot.save(question.put_to(opened), output)
+    with few_notes(all_notes):
+        opened.plot.save(question.put_to(opened), output)
     say(f"Wrote {output}")
 
 

@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from wordtide.questions.parameters import Options, Parameter
 from wordtide.questions.question import Table, View
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.messages import WINDOWS
+from wordtide.runtime.feedback import Note, foremost, log, more_notes
+from wordtide.runtime.messages import WINDOWS, Message
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import number
 
@@ -39,20 +41,51 @@ class _Notes(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.warned: set[str] = set()  # Several steps of a command may meet the same trouble.
+        self.held: list[Note] | None = None  # those that wait for the end of a question
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = record.getMessage()
-        if record.levelno < logging.WARNING:
-            say(text)
-        elif text not in self.warned:
-            self.warned.add(text)
-            say(f"Warning: {text}")
+        note = getattr(record, "note", None) or Note(Message(record.getMessage()))
+        if self.held is None or note.kind == "cost":
+            self.show(note)
+        elif str(note) not in self.warned:
+            self.held.append(note)
+
+    def show(self, note: Note) -> None:
+        if not note.warning:
+            say(str(note))
+        elif str(note) not in self.warned:
+            self.warned.add(str(note))
+            say(f"Warning: {note}")
+
+
+_notes = _Notes()
 
 
 def show_notes() -> None:
-    log = logging.getLogger("wordtide")
     log.setLevel(logging.INFO)
-    log.handlers = [*(x for x in log.handlers if not isinstance(x, _Notes)), _Notes()]
+    log.addHandler(_notes)
+    _notes.warned.clear()
+
+
+@contextmanager
+def few_notes(show_all: bool, remedy: str = "--notes") -> Iterator[None]:
+    """Of the notes made within, show the foremost, and say that `remedy` shows them all."""
+    held: list[Note] = []
+    _notes.held = None if show_all else held
+    try:
+        yield
+    finally:
+        _notes.held = None
+        shown, rest = foremost(held)
+        for note in shown:
+            _notes.show(note)
+        if rest:
+            say(f"({more_notes(rest)}: {remedy})")
+
+
+AllNotes = Annotated[
+    bool, Parameter("Show every note, not just the two foremost.", section="Output")
+]
 
 
 @dataclass(frozen=True)
@@ -102,6 +135,7 @@ class Output(Options):
         Path | None,
         Parameter("Write to an .xlsx, .csv, .json or .txt file.", "FILE", "Output", typed=Path),
     ] = None
+    notes: AllNotes = False
 
     def destination(self) -> Destination:
         ending = self.output.suffix.lower() if self.output else ".txt"

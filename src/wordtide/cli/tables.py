@@ -7,7 +7,7 @@ from typing import Any
 import wordtide
 from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand
-from wordtide.cli.screen import Destination, Output
+from wordtide.cli.screen import Destination, Output, few_notes
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.contents import Documents, Problems
 from wordtide.questions.parameters import Parameter
@@ -33,7 +33,9 @@ def _ask(kind: type[Table], values: Values) -> None:
     out, question = Output.from_values(values).destination(), kind.from_values(values)
     if out.format == "table":
         question = kind.from_values(question.screen_defaults() | values)
-    out.show_answer(question, question.put_to(wordtide.Study.open(values["study"])))
+    with few_notes(values.get("notes", False)):
+        table = question.put_to(wordtide.Study.open(values["study"]))
+    out.show_answer(question, table)
 
 
 def _documents_or_problems(kind: type[Table], values: Values) -> None:

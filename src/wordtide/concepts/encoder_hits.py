@@ -92,7 +92,7 @@ def _check_time(
                 " to encode them all.",
             ),
         )
-    note(f"{cost}, less any that are in the cache.")
+    note(f"{cost}, less any that are in the cache.", kind="cost")
 
 
 def _with_estimates(judged: pl.DataFrame, rest: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 import wordtide
 from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
 from wordtide.questions.parameters import Parameter
+from wordtide.runtime.feedback import foremost, more_notes
 from wordtide.runtime.messages import Command, Mention, Message, Option, StudyName, in_plain_words
 from wordtide.runtime.wording import counted, days_name, number, plural, year_name
 
@@ -42,6 +43,8 @@ class Templates:
             "if_possible_here": self._if_possible_here,
         }
         self.environment.globals |= {
+            "foremost": foremost,
+            "more_notes": more_notes,
             "needs_years": _needs_years,
             "version": wordtide.__version__,
             "significant": SIGNIFICANT,

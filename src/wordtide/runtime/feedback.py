@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -10,10 +10,12 @@ from typing import Literal
 
 from wordtide.runtime.errors import CancelledError
 from wordtide.runtime.messages import Message, Text, joined
+from wordtide.runtime.wording import counted
 
 # A finding says what a result amounts to, and is shown before other notes. A page puts the order of
-# passages in a place of its own.
-NoteKind = Literal["finding", "order of passages"]
+# passages in a place of its own. The cost of slow work is shown at once, before the work is done.
+NoteKind = Literal["finding", "order of passages", "cost"]
+_SHOWN = 2  # notes beside a result, unless the reader asks for all
 
 log = logging.getLogger("wordtide")
 _drawing = threading.Lock()
@@ -34,6 +36,21 @@ class Note:
 
     def __str__(self) -> str:
         return str(self.message)
+
+
+def foremost(notes: Sequence[Note]) -> tuple[list[Note], list[Note]]:
+    """The few notes to show, and the rest. Warnings come first, and then findings."""
+    ranked = sorted(dict.fromkeys(notes), key=lambda x: (not x.warning, x.kind != "finding"))
+    return ranked[:_SHOWN], ranked[_SHOWN:]
+
+
+def more_notes(rest: Sequence[Note]) -> str:
+    """What stands in for the notes that are not shown, such as "1 more warning and 2 notes"."""
+    warnings = sum(note.warning for note in rest)
+    if not warnings:
+        return counted(len(rest), "more note")
+    others = f" and {counted(len(rest) - warnings, 'note')}" if len(rest) > warnings else ""
+    return counted(warnings, "more warning") + others
 
 
 @dataclass
@@ -104,7 +121,7 @@ def _say(said: Note) -> None:
         if not (said.warning and said in watch.notes):
             watch.notes.append(said)
     else:
-        log.log(logging.WARNING if said.warning else logging.INFO, "%s", said)
+        log.log(logging.WARNING if said.warning else logging.INFO, "%s", said, extra={"note": said})
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from wordtide.web.studies import ServedStudy, served_study
 
 
 def _demo(served: ServedStudy, _: Query) -> str:
-    list(pipeline.run(served.study.path, pipeline.demo(), 1))
+    for question in pipeline.run(served.study.path, pipeline.demo(), 1):
+        question.put_to(served.study)  # so that the first page need not wait for it
     return "changes"
 
 
