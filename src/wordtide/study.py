@@ -29,6 +29,7 @@ from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.question import Question
 from wordtide.questions.usage.associate import Associate
 from wordtide.questions.usage.collocates import Collocates
+from wordtide.questions.usage.label import Labelling
 from wordtide.questions.usage.neighbors import Neighbors
 from wordtide.questions.usage.passages import Passages
 from wordtide.questions.usage.senses import Senses
@@ -380,6 +381,34 @@ class Study:
         `against` is then the other pole, as in `associate`.
         """
         return self._ask(Passages, locals())
+
+    def label(
+        self,
+        word: str | None = None,
+        sheet: Any = None,
+        *,
+        sample: int | None = None,
+        where: Where = None,
+        coder: str | None = None,
+        rename: Mapping[str, str] | Sequence[str] | str | None = None,
+        define: Mapping[str, str] | Sequence[str] | str | None = None,
+        undo: bool = False,
+        concepts: Concepts | None = None,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
+        contextual: bool = False,
+        encoder: str | None = None,
+        device: str = "auto",
+    ) -> pl.DataFrame:
+        """With `sample`, more uses of a term or a concept to label. Otherwise, its stored labels.
+
+        A `sheet` (a path, a frame or dicts) is stored first. `rename` maps senses to new names,
+        and merges those that then have the same. `define` maps senses to their definitions.
+        """
+        # It is not asked again if the study changes meanwhile, since it may have written already.
+        return Labelling.from_values(locals()).answer(self._models)
 
     def senses(
         self, word: str, *, encoder: str | None = None, device: str = "auto"

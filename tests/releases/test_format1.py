@@ -63,7 +63,7 @@ def test_it_can_be_added_to(old, said, monkeypatch):
 
 def test_its_later_documents_and_queries_keep_its_rules_for_tokens(old):
     old.add([{"id": "later", "year": 1901, "text": "Il colore dell'acqua"}])
-    assert manifest_of(old)["format"] == 2
+    assert manifest_of(old)["format"] == 3
     assert "dell'acqua" in old.words()["word"]
     assert old.passages("dell'acqua")["match"].to_list() == ["dell'acqua"]
 
@@ -96,7 +96,7 @@ wordtide.Study.open(sys.argv[1]).slice()
 """
 
 
-@pytest.mark.parametrize(("renames", "found"), [(0, 1), (1, 1), (2, 2)])
+@pytest.mark.parametrize(("renames", "found"), [(0, 1), (1, 1), (2, 3)])
 def test_a_kill_during_its_migration_loses_nothing(old, renames, found):
     documents, near = old.documents(), old.neighbors(MOVER)
     command = [sys.executable, "-c", KILLED, old.path, str(renames)]
@@ -109,7 +109,7 @@ def test_a_kill_during_its_migration_loses_nothing(old, renames, found):
         assert_frame_equal(study.documents(), documents)
         assert_frame_equal(study.neighbors(MOVER), near)
         study.slice()
-    assert manifest_of(old)["format"] == 2
+    assert manifest_of(old)["format"] == 3
 
 
 @pytest.fixture

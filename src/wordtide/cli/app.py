@@ -17,6 +17,7 @@ from wordtide.cli.parsing import Subcommand
 from wordtide.cli.tables import table_command
 from wordtide.questions.question import Purpose
 from wordtide.questions.registry import TABLES
+from wordtide.questions.usage.label import Labelling
 
 app = typer.Typer(
     cls=Commands,
@@ -39,6 +40,7 @@ _OTHERS: dict[Purpose, list[Subcommand]] = {
         build.slice,
         build.train,
     ],
+    "Follow a word or a phrase": [table_command(Labelling)],
     "Publish": [plot.plot, publish.report, publish.bundle, publish.export],
 }
 for purpose in get_args(Purpose):

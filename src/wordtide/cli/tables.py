@@ -12,6 +12,7 @@ from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.contents import Documents, Problems
 from wordtide.questions.parameters import Parameter
 from wordtide.questions.question import Table
+from wordtide.questions.usage.label import Labelling
 from wordtide.runtime.messages import flag
 
 Values = dict[str, Any]
@@ -68,12 +69,26 @@ def _concepts_as_table_or_toml(kind: type[Table], values: Values) -> None:
     return out.write(text, replace_concepts=was_read or is_unchanged)
 
 
-# Two commands have a switch that makes them do something other than ask their question.
+def _label(kind: type[Table], values: Values) -> None:
+    """It never replaces a sheet that is the only copy of its labels, nor lists what it stored."""
+    from wordtide.senses.labelling import sheets
+
+    out, question = Output.from_values(values).destination(), Labelling.from_values(values)
+    study = wordtide.Study.open(values["study"])
+    if out.path:
+        sheets.refuse_to_replace(study._corpus, out.path)
+    table = study.label(**question.given())
+    if out != Destination() or question.sample is not None or not question.edits:
+        out.show_answer(question, table)
+
+
+# Some commands do something other than ask their question, and may have a switch for that.
 _SPECIAL: dict[type[Table], tuple[list[Parameter], Callable[[type[Table], Values], None]]] = {
     Documents: (
         [Parameter("List what was skipped or guessed instead.", typed=bool, name="problems")],
         _documents_or_problems,
     ),
+    Labelling: ([], _label),
     ConceptWords: (
         [
             Parameter(

@@ -5,6 +5,7 @@ from wordtide.questions.change import balance, drift, jaccard, timeline, turnove
 from wordtide.questions.concepts import cfidf, words
 from wordtide.questions.question import Figure, Question, Table
 from wordtide.questions.usage import associate, collocates, neighbors, passages, senses, spread
+from wordtide.questions.usage.label import Labelling
 
 # In the order in which the help lists them.
 QUESTIONS: tuple[type[Question], ...] = (
@@ -43,4 +44,5 @@ QUESTIONS: tuple[type[Question], ...] = (
 )
 TABLES = [kind for kind in QUESTIONS if issubclass(kind, Table)]
 FIGURES = [kind for kind in QUESTIONS if issubclass(kind, Figure)]
-ROUTES = {kind.route(): kind for kind in QUESTIONS}
+# `label` can change the study, so it is never asked on a user's behalf, and its route only reads.
+ROUTES = {kind.route(): kind for kind in (*QUESTIONS, Labelling)}

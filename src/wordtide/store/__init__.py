@@ -1,7 +1,7 @@
 """The study on disk: a manifest, the files that it lists, and a cache. See docs/format.md."""
 
 from wordtide.runtime.disk import discard, replacing
-from wordtide.store import cache
+from wordtide.store import cache, label_files
 from wordtide.store.checksums import Entry, fingerprint
 from wordtide.store.folder import MANIFEST, Store, StoredFile
 from wordtide.store.retry import retry_if_changed
@@ -14,6 +14,7 @@ __all__ = [
     "cache",
     "discard",
     "fingerprint",
+    "label_files",
     "replacing",
     "retry_if_changed",
 ]

@@ -285,12 +285,19 @@ class Store:
                 "Put that right and run the same command again.",
             ) from error
 
+    def bring_up_to_date(self) -> None:
+        """Store a study of an earlier format in the latest, unless another writer has the lock."""
+        if self._pending and self.is_current():
+            with suppress(StudyError), self.writing():
+                pass
+
     def _migrated(self) -> "Store":
         """Store the study in the latest format, all at once or not at all."""
         if self._pending:
             names, files = dict(self.manifest["corpus"]), dict(self.manifest["files"])
             documents = self.documents()
-            if documents is not None:
+            # Cached results are known by the table's name, so an unchanged table keeps it.
+            if documents is not None and not documents.equals(self.table(names["documents"])):
                 del files[names["documents"]]
                 names["documents"] = new_name("documents")
                 files |= self.write(names["documents"], documents)

@@ -40,4 +40,7 @@ def _with_months(documents: pl.DataFrame) -> pl.DataFrame:
     return documents.with_columns(months.found(documents, None, others)[DAY])
 
 
-MIGRATIONS = [Migration(_with_first_rules, _with_months)]  # the first leads from format 1 to 2
+MIGRATIONS = [
+    Migration(_with_first_rules, _with_months),  # from format 1 to 2
+    Migration(lambda manifest: manifest, lambda documents: documents),  # 3 only adds labels/
+]

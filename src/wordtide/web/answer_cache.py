@@ -15,6 +15,7 @@ from wordtide import Study, charts
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.question import Figure, Question
 from wordtide.runtime.feedback import Watch, watching
+from wordtide.store import label_files
 from wordtide.web import limits
 
 Key = tuple[int, str]
@@ -30,13 +31,23 @@ class Drawing:
     table: pl.DataFrame
 
 
+@dataclass(frozen=True, eq=False)
+class _Kept:
+    answer: Answer
+    size: int  # in bytes
+    labels: str | None  # their version, if the answer was made from any
+
+
 class AnswerCache:
-    """Answers are kept until the study changes on disk, or until newer ones need the room."""
+    """Answers are kept until the study changes on disk, or until newer ones need the room.
+
+    One that looked at the labels is kept until they change, too. A new label costs no other.
+    """
 
     def __init__(self, study: Study, encoder: str | None) -> None:
         self.study, self._encoder = study, encoder
-        self._kept: OrderedDict[Key, tuple[Answer, int]] = OrderedDict()
-        self._coming: dict[Key, Future[Answer]] = {}
+        self._kept: OrderedDict[Key, _Kept] = OrderedDict()
+        self._coming: dict[Key, Future[_Kept]] = {}
         self._closed = threading.Event()
         self._bytes = 0
         self._keeping = threading.Lock()
@@ -65,16 +76,28 @@ class AnswerCache:
         """What `compute` gives, which is known by `name` until the study changes."""
         manifest = tuple(path.read_bytes() for path in self.study.path.glob("wordtide.json"))
         key = (hash(manifest), name)
+        found = self._find(key, compute, patience, slow)
+        if found.labels is None or found.labels == label_files.version(self.study.path):
+            return found.answer
+        with self._keeping:
+            if self._kept.get(key) is found:
+                self._bytes -= self._kept.pop(key).size
+        return self._find(key, compute, patience, slow).answer
+
+    def _find(
+        self, key: Key, compute: Callable[[], Answer], patience: float | None, slow: bool
+    ) -> _Kept:
         with self._keeping:
             if key in self._kept:
                 self._kept.move_to_end(key)
-                return self._kept[key][0]
+                return self._kept[key]
             if key not in self._coming:
                 self._coming[key] = self._queues[slow].submit(self._answer, key, compute, slow)
             coming = self._coming[key]
         coming.exception(patience)
         with self._keeping:
-            self._coming.pop(key, None)
+            if self._coming.get(key) is coming:
+                del self._coming[key]
         return coming.result()
 
     def in_turn(self, work: Callable[..., Any], *arguments: Any, **options: Any) -> Answer:
@@ -91,12 +114,13 @@ class AnswerCache:
         for queue in self._queues.values():
             queue.shutdown(wait=False, cancel_futures=True)
 
-    def _answer(self, key: Key, compute: Callable[[], Answer], slow: bool) -> Answer:
-        with watching(Watch(cancel=self._closed)):
+    def _answer(self, key: Key, compute: Callable[[], Answer], slow: bool) -> _Kept:
+        with watching(Watch(cancel=self._closed)), label_files.noting_version() as versions:
             answer = compute()
+        kept = _Kept(answer, max(_size(answer.value), _LEAST_BYTES), next(iter(versions), None))
         if not (answer.error and slow):  # the encoder may only have lacked the network
-            self._keep(key, answer)
-        return answer
+            self._keep(key, kept)
+        return kept
 
     def _compute(self, question: Question) -> Answer:
         answer = attempt(question.put_to, self.study)
@@ -106,14 +130,13 @@ class AnswerCache:
         drawing = Drawing(chart, chart.to_dict(validate=False), self.study.plot.table(chart))
         return replace(answer, value=drawing)
 
-    def _keep(self, key: Key, answer: Answer) -> None:
-        size = max(_size(answer.value), _LEAST_BYTES)
+    def _keep(self, key: Key, kept: _Kept) -> None:
         with self._keeping:
-            self._kept[key] = answer, size
+            self._kept[key] = kept
             self._coming.pop(key, None)
-            self._bytes += size
+            self._bytes += kept.size
             while self._bytes > _KEPT_BYTES:
-                self._bytes -= self._kept.popitem(last=False)[1][1]
+                self._bytes -= self._kept.popitem(last=False)[1].size
 
 
 def _size(value: object) -> int:

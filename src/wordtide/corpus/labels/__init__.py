@@ -1,0 +1,1 @@
+"""The scholar's labels, as they are read from a study. senses/labelling/ makes them."""

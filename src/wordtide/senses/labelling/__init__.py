@@ -1,0 +1,1 @@
+"""Drawing uses to label, and storing what the scholar says of them."""
