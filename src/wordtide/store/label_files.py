@@ -39,6 +39,15 @@ class Change:
     name: str
     content: dict[str, Any]
 
+    @property
+    def path(self) -> str:
+        """Its place in a study. The `subject` in its content decides its folder."""
+        return f"{FOLDER}/{fingerprint(self.content['subject'])[:12]}/{self.name}.json"
+
+    def as_bytes(self) -> bytes:
+        checked = self.content | {"checksum": fingerprint(self.content)}
+        return json.dumps(checked, ensure_ascii=False).encode(errors="backslashreplace")
+
 
 def folders(store: Store) -> list[str]:
     """The folder of each term and concept."""
@@ -67,32 +76,29 @@ def changes(store: Store, folder: str) -> Iterator[Change]:
 
 
 def write(store: Store, content: dict[str, Any], after: str = "") -> Change:
-    """Store a change, which sorts `after` the one so named. It is on the drive when this returns.
-
-    The `subject` in its content decides its folder.
-    """
+    """Store a change, which sorts `after` the one so named. It is on the drive on return."""
     store.bring_up_to_date()
     earlier = int(after.partition("-")[0] or 0)
     now = max(time.time_ns() // 1000, earlier + 1)  # the clock may have been set back
-    name = f"{now:016d}-{secrets.token_hex(4)}"
-    content = json.loads(json.dumps(content))  # as a reader will find it
-    text = json.dumps(content | {"checksum": fingerprint(content)}, ensure_ascii=False)
-    folder = store.file(f"{FOLDER}/{fingerprint(content['subject'])[:12]}")
+    as_read = json.loads(json.dumps(content))
+    change = Change(f"{now:016d}-{secrets.token_hex(4)}", as_read)
+    path = store.file(change.path)
+    folder = path.parent
     try:
         for level in (folder.parent, folder):
             if not level.is_dir():
                 level.mkdir(exist_ok=True)
                 disk.sync(level.parent)
         unfinished_files.delete_abandoned(folder)
-        with disk.replacing(folder / f"{name}.json") as file:
-            file.write(text.encode(errors="backslashreplace"))
+        with disk.replacing(path) as file:
+            file.write(change.as_bytes())
         disk.sync(folder, disk.flush_to_drive)
     except OSError as error:
         raise StudyError(
             Message("Could not save that in ", store.name, f": {error.strerror or error}."),
             advice="The labels that were saved before are safe. Put that right and try again.",
         ) from error
-    return Change(name, content)
+    return change
 
 
 def version(study: Path) -> str:

@@ -30,6 +30,17 @@ def labels_of(subject: Subject) -> "Labels":
     return Labels(subject, History(changes, (RIGHT, WRONG) if subject.kind == "concept" else ()))
 
 
+def files_of(labels: "Labels", with_text: bool) -> dict[str, bytes]:
+    """The files that hold the labels, by their paths in a study; perhaps without any quotation."""
+    files = {}
+    for change in labels.history.changes:
+        content = dict(change.content)
+        if "uses" in content and not with_text:
+            content["uses"] = [x | {"left": "", "match": "", "right": ""} for x in content["uses"]]
+        files[change.path] = label_files.Change(change.name, content).as_bytes()
+    return files
+
+
 @dataclass(frozen=True, eq=False)
 class Labels:
     """In its tables and dicts, USE and a use's "number" are its row in `subject.uses`."""
