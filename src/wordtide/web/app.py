@@ -21,6 +21,7 @@ from wordtide.web.pages import (
     changes,
     concepts,
     corpus,
+    labelling,
     passages,
     periods,
     progress,
@@ -38,6 +39,8 @@ _PAGES: Routes = {
     "/complete": changes.complete,
     "/word": word.word,
     "/passages": passages.passages,
+    "/label": labelling.labelling,
+    "/context": labelling.context,
     "/documents": corpus.documents,
     "/problems": corpus.problems,
     "/document": corpus.document,
@@ -56,6 +59,8 @@ _CHANGES: Routes = {
     "/discard": adding.discard,
     "/begin": progress.begin,
     "/cancel": progress.cancel,
+    "/draw": labelling.draw,
+    "/save": labelling.save,
 }
 # Windows takes these from its registry, where they are often wrong.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

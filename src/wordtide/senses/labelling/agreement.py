@@ -19,11 +19,12 @@ class Agreement:
     alpha: float | None  # None if only one sense was given, since chance would then agree too
 
     def __str__(self) -> str:
-        who = listing(coder or "the unnamed coder" for coder in self.coders).replace('"', "")
-        agreed = f"agree on {self.uses - len(self.differing):,} of {counted(self.uses, 'use')}"
+        who = listing(coder or "one unnamed" for coder in self.coders).replace('"', "")
+        alike = self.uses - len(self.differing)
+        agreed = f"The coders ({who}) agree on {alike:,} of {counted(self.uses, 'use')}"
         if self.alpha is None:
-            return f"Coders {who} {agreed}, all of one sense, so Krippendorff's alpha is undefined."
-        return f"Coders {who} {agreed}: Krippendorff's alpha is {self.alpha:z.2f}."
+            return f"{agreed}, all of one sense, so Krippendorff's alpha is undefined."
+        return f"{agreed}: Krippendorff's alpha is {self.alpha:z.2f}."
 
 
 def agreement(labels: Labels) -> Agreement | None:

@@ -31,23 +31,25 @@ class Entry(NamedTuple):
     note: str | None = None
 
 
-def sense_meant(labels: Labels, typed: str) -> str:
+def sense_meant(labels: Labels, typed: str, is_new: bool = False) -> str:
     """The sense that a coder means, which may be a new one.
 
-    A sheet that was made before a sense was renamed still has its former name.
+    A sheet that was made before a sense was renamed still has its former name. Only a sense that
+    `is_new` takes such a name back into use.
     """
     history, key = labels.history, sense_key(typed)
-    if not key.strip("?"):
+    if key == "?":
         return UNCLEAR
     if labels.subject.kind == "concept" and key in _VERDICTS:
         return _VERDICTS[key]
-    return history.sense_called(typed) or history.former_names.get(key) or " ".join(typed.split())
+    renamed = None if is_new else history.former_names.get(key)
+    return history.sense_called(typed) or renamed or " ".join(typed.split())
 
 
 def keys_of(typed: str) -> set[str]:
     """The `sense_key` of each sense that a cell may stand for, whatever its subject."""
     key = sense_key(typed)
-    return {key, _VERDICTS.get(key, key)} if key.strip("?") else {UNCLEAR}
+    return {UNCLEAR} if key == "?" else {key, _VERDICTS.get(key, key)}
 
 
 def give(labels: Labels, entries: Iterable[Entry]) -> Change | None:
@@ -96,7 +98,7 @@ def define(labels: Labels, pairs: Sequence[tuple[str, str]]) -> Change:
         name = labels.history.sense_called(typed) or " ".join(typed.split())
         if not name:
             raise WordtideError("A sense needs a name.", advice="Give it a word or two.")
-        if name == UNCLEAR or not name.strip("?"):
+        if name in (UNCLEAR, "?"):
             raise WordtideError(
                 f'"{name}" is kept for the uses that can be given no sense.',
                 advice="Give the sense another name.",

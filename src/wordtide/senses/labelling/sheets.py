@@ -37,8 +37,8 @@ _COLUMNS = {
     "right": ["right"],
 }
 _NEEDED = ("id", "offset", "sense")
-_COMPARED = 12  # letters on each side of a use, by which a row is known if its id was altered
 _OFFSET = re.compile(r"([0-9]{1,3}(?:[,.'’\s][0-9]{3})+|[0-9]{1,12})(?:[.,]0{1,2})?")
+_LOST_LETTERS = "as Excel writes letters that its plain CSV cannot hold. Nothing was stored."
 # What `as_csv` puts before a text that a spreadsheet would run.
 _APOSTROPHE = r"^'([=+\-@])"
 
@@ -65,6 +65,11 @@ def store(labels: Labels, source: Any, coder: str | None) -> None:
         raise WordtideError(
             Message(name, " gives no use a sense, so nothing was stored."),
             advice='Fill in its column "sense", and save it.',
+        )
+    if garbled := next((row for row in rows if "??" in (row.sense or "")), None):
+        raise WordtideError(
+            Message(name, f' has the sense "{garbled.sense}" in {garbled.place}, ', _LOST_LETTERS),
+            advice='Save it as a workbook, or as "CSV UTF-8". For a doubtful use, write "unclear".',
         )
     anchors = _anchors(labels, rows)
     if not any(anchors):
@@ -171,48 +176,53 @@ def _offset(cell: str | None) -> int | None:
 
 def _anchors(labels: Labels, rows: list[Row]) -> list[Anchor | None]:
     """Each row's use: one that is known already, or else one that the scholar picked."""
-    by_offset = defaultdict(list)
+    known = defaultdict(list)
     for anchor, number in labels.numbers.items():
         if not isinstance(number, int) or labels.anchors[number] == anchor:
-            by_offset[anchor.offset].append(anchor)
-    found = [_known(row, by_offset[row.offset]) for row in rows if row.offset is not None]
-    with_offset = [row for row in rows if row.offset is not None]
-    anchors = dict(zip(with_offset, found, strict=True))
-    anchors |= _picked(labels, [row for row, anchor in anchors.items() if anchor is None])
-    return [anchors.get(row) for row in rows]
+            known[anchor.offset].append(anchor)
+    candidates = {row: [*known[row.offset]] for row in rows if row.offset is not None}
+    unknown = [row for row, some in candidates.items() if row.id not in {x.id for x in some}]
+    for row, anchor in _picked(labels, unknown).items():
+        candidates[row].append(anchor)
+    return [_best(row, candidates.get(row, [])) for row in rows]
 
 
-def _known(row: Row, candidates: list[Anchor]) -> Anchor | None:
+def _best(row: Row, candidates: list[Anchor]) -> Anchor | None:
     """Spreadsheets turn ids such as 007, 1.10 and 1850-3 into numbers and dates.
 
     So among the uses at the row's offset, its text counts for more than its id.
     """
     same_id = [anchor for anchor in candidates if anchor.id == row.id]
     same_text = [anchor for anchor in candidates if _has_text_of(row, anchor)]
-    both = [anchor for anchor in same_id if anchor in same_text]
-    if both:
+    if both := [anchor for anchor in same_id if anchor in same_text]:
         return both[-1]
-    if len(same_text) == 1 and (not same_id or row.left or row.right):
-        return same_text[0]
+    same_number = [anchor for anchor in candidates if _is_same_number(anchor.id, row.id)]
+    for fitting in (same_text, same_id, same_number):
+        if len(fitting) == 1:
+            return fitting[0]
     return same_id[-1] if same_id else None
 
 
+def _is_same_number(id_: str, cell: str | None) -> bool:
+    with suppress(ValueError):
+        return float(id_) == float((cell or "").replace(",", "."))
+    return False
+
+
 def _has_text_of(row: Row, anchor: Anchor) -> bool:
-    """Whether the letters beside the use agree. A sheet with no text agrees with any use."""
-    left, stored_left = _letters(row.left)[::-1], _letters(anchor.left)[::-1]
-    pairs = [(left, stored_left), (_letters(row.right), _letters(anchor.right))]
-    return all(
-        mine == theirs or mine == "?"
-        for text, stored in pairs
-        for mine, theirs in zip(text[:_COMPARED], stored, strict=False)
-    )
+    """Whether the row has letters beside the use, and those are the anchor's."""
+    before = zip(_letters(row.left)[::-1], _letters(anchor.left)[::-1], strict=False)
+    after = zip(_letters(row.right), _letters(anchor.right), strict=False)
+    # Excel's plain CSV has "?" for each letter that it cannot hold.
+    pairs = [(mine, theirs) for mine, theirs in (*before, *after) if mine != "?"]
+    return bool(pairs) and all(mine == theirs for mine, theirs in pairs)
 
 
 def _letters(text: str | None) -> str:
-    """Without Excel's errors, such as #NAME?, and with "?" for what its CSV cannot hold."""
+    """A cell that starts like a formula may have become an error, such as #NAME?."""
     if re.fullmatch(r"#[A-Z/0]+[?!]", text or ""):
         return ""
-    return re.sub(r"[^a-z0-9]", "", (text or "").lower())
+    return re.sub(r"[^\w?]", "", (text or "").casefold())
 
 
 def _picked(labels: Labels, rows: list[Row]) -> dict[Row, Anchor]:

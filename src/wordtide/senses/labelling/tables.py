@@ -46,11 +46,16 @@ def groups_of(labels: Labels) -> dict[int | str, str]:
     return {labels.numbers[anchor]: x.group for anchor, x in asked if x and x.group}
 
 
+def how_chosen(labels: Labels) -> dict[int, str]:
+    """For each known use: "random", the reason for which it was offered, or "picked"."""
+    offers = {labels.numbers[anchor]: x.reason for anchor, x in labels.history.asked.items() if x}
+    return {n: "random" if n in labels.drawn else offers.get(n, "picked") for n in labels.anchors}
+
+
 def stored(labels: Labels, coder: str | None = None) -> Result:
     """Every label, or a coder's, with a use's together. It can be edited and stored as a sheet."""
-    history, agreed = labels.history, agreement(labels)
+    agreed, chosen = agreement(labels), how_chosen(labels)
     differing = set(agreed.differing) if agreed else set()
-    offers = {labels.numbers[anchor]: x.reason for anchor, x in history.asked.items() if x}
     first_labelled = {n: i for i, n in enumerate(dict.fromkeys(n for n, _ in labels.placed))}
     keys = [key for key in labels.placed if coder in (None, key[1])]
     keys.sort(key=lambda key: first_labelled[key[0]])
@@ -58,10 +63,9 @@ def stored(labels: Labels, coder: str | None = None) -> Result:
     rows = []
     for number, who in keys:
         label = labels.placed[number, who]
-        chosen = "random" if number in labels.drawn else offers.get(number, "picked")
         chance = labels.chance(number) if label.sense else None
-        differs = number in differing
-        rows.append((label.sense, label.note or None, who or None, chosen, chance, differs, None))
+        said = label.sense, label.note or None, who or None
+        rows.append((*said, chosen[number], chance, number in differing, None))
     passages = _passages(labels, [number for number, _ in keys])
     placed = passages.hstack(pl.DataFrame(rows, _LISTED, orient="row"))
 
