@@ -35,6 +35,16 @@ def test_units_of_one_size_give_students_interval():
     assert ratio_interval(3 * values, np.full(7, 3)) == pytest.approx(tuple(expected))
 
 
+def test_two_units_get_the_widest_interval_however_their_numbers_round():
+    rng = np.random.default_rng(1)
+    sizes = np.array([900, 100])
+    rates = rng.normal(size=(2, 500))
+    low, high = ratio_interval(rates * sizes[:, None], sizes)
+    # If a unit's size does not steady its rate, each rate has half the squared difference.
+    variance = (rates[0] - rates[1]) ** 2 / 2 * (0.9**2 + 0.1**2)
+    assert (high - low) / 2 == pytest.approx(stats.t.ppf(0.975, 1) * np.sqrt(variance), rel=0.01)
+
+
 def test_groups_are_as_if_asked_alone_and_empty_units_count_for_nothing():
     rng = np.random.default_rng(1)
     sizes, groups = rng.integers(0, 6, 60) * 100, rng.integers(0, 3, 60)

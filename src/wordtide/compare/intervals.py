@@ -38,14 +38,18 @@ def ratio_interval(
     number = 1 if groups is None else group.max(initial=-1) + 1
     shape = ((number,) if groups is not None else ()) + numerators.shape[1:]
     used = denominators > 0
-    group, sizes = group[used], denominators[used].astype(float)[:, None]
+    group = group[used]
+    sizes = denominators[used].astype(float)[:, None]
     sums = numerators[used].reshape(len(group), *numerators.shape[1:] or [1]).astype(float)
     members = csr_array((np.ones(len(group)), (group, np.arange(len(group)))), (number, len(group)))
     total: Total = members.dot
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        units, size = total(np.ones_like(sizes)), total(sizes)
-        ratio, rates, shares = total(sums) / size, sums / sizes, sizes / size[group]
+        units = total(np.ones_like(sizes))
+        size = total(sizes)
+        ratio = total(sums) / size
+        rates = sums / sizes
+        shares = sizes / size[group]
         variance, effective = _by_model(rates, shares, units, group, total)
         jackknife = _by_jackknife(rates - ratio[group], shares, group, total)
         variance += _JACKKNIFE * (jackknife - variance)
@@ -62,8 +66,13 @@ def _by_model(
 
     A unit of size n has a rate with variance θ(1 + h/n): its author's habits, and the chance of a
     short text. θ and h are fitted by restricted maximum likelihood.
+
+    Two units give one difference, which every h fits equally well. They get the smallest h, which
+    gives the widest interval.
     """
-    fits = []
+    misfits = []
+    variances = []
+    effective_units = []
     for h in _HALVES:
         spread = 1 + h / (shares * units[group])
         precision = total(1 / spread)
@@ -71,19 +80,19 @@ def _by_model(
         theta = total((rates - mean[group]) ** 2 / spread) / (units - 1)
         misfit = total(np.log(spread)) + np.log(precision) + (units - 1) * np.log(theta)
         parts = shares**2 * spread
-        effective = total(parts) ** 2 / total(parts**2)
-        fits.append(np.broadcast_arrays(misfit, theta * total(parts), effective))
-    misfits, *rest = np.swapaxes(fits, 0, 1)
-    best = misfits.argmin(axis=0)[None]
-    variance, effective = (np.take_along_axis(values, best, axis=0)[0] for values in rest)
-    return variance, effective
+        misfits.append(np.where(units > 2, misfit, 0))
+        variances.append(theta * total(parts))
+        effective_units.append(total(parts) ** 2 / total(parts**2))
+    best = np.argmin(misfits, axis=0)  # of equal fits, the first
+    return np.choose(best, variances), np.choose(best, effective_units)
 
 
 def _by_jackknife(
     residuals: np.ndarray, shares: np.ndarray, group: np.ndarray, total: Total
 ) -> np.ndarray:
     """The squared moves of the ratio as each unit is left out, unbiased if units vary alike."""
-    pull, squares = (shares / (1 - shares)) ** 2, total(shares**2)
+    pull = (shares / (1 - shares)) ** 2
+    squares = total(shares**2)
     return total(pull * residuals**2) * squares / total(pull * (1 - 2 * shares + squares[group]))
 
 
@@ -92,5 +101,6 @@ def _skewed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Even on the scale of cube roots, where rates are nearly normal (Wilson and Hilferty)."""
     step = np.maximum(reach, np.sqrt(ratio / size)) / ratio / 3  # units may agree by luck
-    low, high = ratio * np.maximum(1 - step, 0) ** 3, ratio * (1 + step) ** 3
+    low = ratio * np.maximum(1 - step, 0) ** 3
+    high = ratio * (1 + step) ** 3
     return np.where(ratio > 0, low, 0), np.where(ratio > 0, high, _UNSEEN / size)
