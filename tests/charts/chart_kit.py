@@ -106,7 +106,8 @@ def group_table(groups, slices):
 def style_table(words, slices):
     places, ends = np.random.default_rng(4).normal(size=20), [", ".join(words)] * 2
     rows = [(slices[i % 2], i // 10, x, 1.0, 1.0, *ends) for i, x in enumerate(places)]
-    return table("slice axis place mass weight words_low words_high", rows)
+    units = table("slice axis place mass weight words_low words_high", rows)
+    return units.with_columns(follows=pl.lit(words[0]), is_time=pl.col("axis") == 1)
 
 
 def k_table():

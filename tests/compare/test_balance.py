@@ -9,6 +9,7 @@ from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
 from wordtide.change.methods.context_test.verdicts import Baseline, measure
+from wordtide.runtime.feedback import watching
 from wordtide.web import write_report
 
 TALKED = {"mast": "psalm", "psalm": "mast", "coin": "sword", "sword": "coin"}
@@ -55,8 +56,7 @@ def called(table):
 
 def test_genre_passes_for_change_unless_the_slices_are_balanced(mixed, said):
     assert called(mixed.drift(balance="none", all=True)) >= set(TALKED)
-    assert "differ in kind" in said.text
-    assert "not balanced" in said.text
+    assert "genre is “essay” fall from 75% to 25% of the text. The slices were not" in said.text
     for balance in (None, "auto", "Genre"):
         table = mixed.drift(balance=balance, all=True)
         assert not called(table) & set(TALKED)
@@ -74,6 +74,17 @@ def test_a_timeline_gives_all_its_slices_one_mix(mixed, balance):
     assert table["changed_in"].to_list() == [None] * 3 + ["1900"] * 3
 
 
+@pytest.mark.parametrize("balance", ["auto", "genre", "none"])
+def test_balancing_takes_one_note_which_leads_with_the_column(mixed, balance):
+    with watching() as watch:
+        mixed.plot.balance(balance=balance)
+    [said] = watch.notes
+    assert str(said).startswith(
+        "Documents whose genre is “essay” fall from 75% to 25% of the text."
+    )
+    assert said.warning == (balance == "none")
+
+
 def test_the_weights_and_the_remaining_sample_are_those_worked_by_hand(mixed, said):
     # A quarter are novels on one side and three quarters on the other, so the common mix is even.
     units = mixed.plot.table(mixed.plot.balance(balance="genre")).filter(axis=1, slice="1800")
@@ -81,7 +92,7 @@ def test_the_weights_and_the_remaining_sample_are_those_worked_by_hand(mixed, sa
     assert units["weight"].to_numpy() == pytest.approx(np.where(novel, 2, 2 / 3))
     row = mixed.balance(balance="genre").row(0, named=True)
     assert [row["kept_from"], row["kept_to"]] == pytest.approx([1 / (4 / 4 + 3 / 4 * 4 / 9)] * 2)
-    assert "75% of the sample in 1800" in said.text
+    assert "like having 75% of the text in 1800" in said.text
     assert "novel 25% → 75%" in said.text
 
 
@@ -114,7 +125,9 @@ def test_slices_that_do_not_overlap_are_said_to(sliced, said):
     with pytest.raises(wordtide.WordtideError, match='do not overlap in "genre"'):
         study.balance(balance="genre")
     assert study.balance()["gap_balanced"].max() > 3
-    assert "overlap too little" in said.text
+    assert "1900 of “" in said.text
+    assert "Too few texts are alike to even this out" in said.text
+    assert "Each slice has one genre" in said.text
     with pytest.raises(wordtide.NotFoundError, match='no column "gnere"'):
         study.balance(balance="gnere")
 
@@ -193,4 +206,4 @@ def test_a_papers_report_sets_its_ranking_beside_ours(study_of, tmp_path):
     theirs, ours = re.findall('<th scope="row"[^>]*>(.*?)</th>', rivals)
     assert (theirs, ours) == (study.drift()["word"][0], MOVER)
     assert "differ in kind" in page
-    assert re.search(r"mix of “genre”,\s+which left 75% of the effective sample in 1800", page)
+    assert re.search(r"mix of “genre”\.\s+Uneven .* with 75% of the text in 1800", page)

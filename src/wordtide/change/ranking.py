@@ -9,6 +9,7 @@ import polars as pl
 from wordtide.change.flags import flags, uninformative
 from wordtide.change.methods.scorer import Scorer, scorer_of
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thin_ends import warn_of_thin_ends
 from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.corpus.columns.selection import ordered
 from wordtide.corpus.search.terms import counts, listed, names_even_if_absent
@@ -40,6 +41,7 @@ def table(
 ) -> Result:
     """The ranking as the user gets it: explained, sorted, and with the facts of its method."""
     scorer = scorer_of(models, comparison, encoder)
+    warn_of_thin_ends(comparison)
     terms = None if words is None else names_even_if_absent(models.corpus, listed(words))
     ranked = ranking(scorer, terms, top, everything, stable, min_count, only_significant)
     ranked = ordered(explained(scorer, ranked, everything), sort)

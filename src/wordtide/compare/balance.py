@@ -9,15 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from wordtide.compare.style_axes import Style
+from wordtide.compare.style_axes import Style, years_of
 from wordtide.compare.units import ENOUGH_UNITS
 from wordtide.private_columns import UNIT
 
-AUTO, NONE = "auto", "none"
+AUTO = "auto"
+NONE = "none"
 LARGE_GAP = 0.5  # standard deviations between slices, on an axis of style
 # A unit's n uses of a word count as √n. Over all words, its mass is this power of its size.
 _GROWTH = 0.75
-_LEAST_SHARE, _LEAST_UNITS = 0.2, 5  # that automatic weights must leave of each slice
+_LEAST_SHARE = 0.2  # of each slice's sample, that automatic weights must leave
+_LEAST_UNITS = 5  # that each slice must still be worth
 _LEAST_WEIGHT = 0.01
 _RIDGE = 0.1
 _FIT_CELLS = 200_000  # units times slices
@@ -35,11 +37,17 @@ class Balance:
 
     def gaps(self, weighed: bool) -> np.ndarray:
         """For each axis, the distance between the slices that lie furthest apart."""
-        means = self.style.means(self.unit_mass(int(weighed)))
+        means = self.style.means(self.mass(weighed))
         return np.ptp(means[_deciding(self.style)], axis=0)
 
+    def furthest_apart(self, axis: int, weighed: bool) -> tuple[int, int]:
+        """The slice that lies lowest on an axis, and the one that lies highest."""
+        slices = np.flatnonzero(_deciding(self.style))
+        means = self.style.means(self.mass(weighed))[slices, axis]
+        return slices[means.argmin()], slices[means.argmax()]
+
     def differing(self, weighed: bool) -> np.ndarray:
-        """The axes on which that is large, and more than the luck of few units explains."""
+        """The axes whose gap is large, and beyond the luck of few units, the largest first."""
         luck = np.sqrt(2 * np.mean(1 / self.units(weighed)[_deciding(self.style)]))
         gaps = self.gaps(weighed)
         order = np.argsort(-gaps)
@@ -47,16 +55,32 @@ class Balance:
 
     def shares(self) -> np.ndarray:
         """How much of each slice's sample remains, by Kish's effective sample size."""
-        plain, once, twice = (self._by_slice(self.unit_mass(power)) for power in range(3))
-        return once**2 / (plain * twice).clip(1e-30)
+        plain = self._by_slice(self.mass(weighed=False))
+        weighed = self._by_slice(self.mass(weighed=True))
+        squared = self._by_slice(self._unit_mass(power=2))
+        return weighed**2 / (plain * squared).clip(1e-30)
 
     def units(self, weighed: bool = True) -> np.ndarray:
         """How many units of equal weight each slice is worth."""
-        mass = self.unit_mass(int(weighed))
+        mass = self.mass(weighed)
         return (self._by_slice(mass) ** 2 / self._by_slice(mass**2).clip(1e-30)).clip(1e-30)
 
-    def unit_mass(self, power: int) -> np.ndarray:
-        """Each unit's mass in the test, with the weights to this power."""
+    def mean_years(self, weighed: bool) -> np.ndarray:
+        """The mean date of each slice's dated documents, or NaN if it has none."""
+        means = np.full(len(self.weights), np.nan)
+        for n, side in enumerate(self.style.sides):
+            years = years_of(side)
+            mass = mass_of(side) * self.weights[n] if weighed else mass_of(side)
+            dated = ~np.isnan(years) & (mass > 0)
+            if dated.any():
+                means[n] = np.average(years[dated], weights=mass[dated])
+        return means
+
+    def mass(self, weighed: bool) -> np.ndarray:
+        """How much each unit counts in the test, with the weights or without."""
+        return self._unit_mass(power=1 if weighed else 0)
+
+    def _unit_mass(self, power: int) -> np.ndarray:
         sides = zip(self.style.sides, self.weights, strict=True)
         return np.concatenate([np.bincount(x[UNIT], mass_of(x) * w**power) for x, w in sides])
 
@@ -77,13 +101,20 @@ def mass_of(side: pl.DataFrame) -> np.ndarray:
     return tokens * np.bincount(side[UNIT], tokens).clip(1)[side[UNIT]] ** (_GROWTH - 1)
 
 
-def mix(sides: list[pl.DataFrame], name: str) -> tuple[pl.Series, list[np.ndarray], np.ndarray]:
-    """A column's values, each document's place among them, and the mass [slice, value]."""
+def text_shares(sides: list[pl.DataFrame], name: str) -> tuple[list[str], np.ndarray]:
+    """A column's values, and each one's share of each slice's words: [slice, value]."""
+    values, codes = _coded(sides, name)
+    tokens = np.array(
+        [np.bincount(c, x["tokens"], len(values)) for c, x in zip(codes, sides, strict=True)]
+    )
+    return values.to_list(), tokens / tokens.sum(axis=1, keepdims=True)
+
+
+def _coded(sides: list[pl.DataFrame], name: str) -> tuple[pl.Series, list[np.ndarray]]:
+    """A column's values, of which a blank is one, and each document's place among them."""
     cells = [side[name].cast(pl.String).fill_null("") for side in sides]
     values = pl.concat(cells).unique().sort()
-    codes = [x.cast(pl.Enum(values)).to_physical().to_numpy() for x in cells]
-    mass = [np.bincount(c, mass_of(x), len(values)) for c, x in zip(codes, sides, strict=True)]
-    return values, codes, np.array(mass)
+    return values, [x.cast(pl.Enum(values)).to_physical().to_numpy() for x in cells]
 
 
 def _deciding(style: Style) -> np.ndarray:
@@ -94,7 +125,9 @@ def _deciding(style: Style) -> np.ndarray:
 
 def _by_column(even: Balance) -> Balance:
     style = even.style
-    _, codes, mass = mix(style.sides, even.by)
+    values, codes = _coded(style.sides, even.by)
+    sides = zip(codes, style.sides, strict=True)
+    mass = np.array([np.bincount(code, mass_of(side), len(values)) for code, side in sides])
     inverse = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 0)
     deciding = _deciding(style)
     common = (mass[deciding] > 0).all(axis=0) / inverse[deciding].sum(axis=0).clip(1e-30)
@@ -106,11 +139,14 @@ def _by_column(even: Balance) -> Balance:
 
 def _by_style(even: Balance) -> Balance:
     """Balance each axis in turn, unless the slices overlap too little on it."""
-    best, style, deciding = even, even.style, _deciding(even.style)
+    style = even.style
+    deciding = _deciding(style)
+    mass = even.mass(weighed=False)
+    best = even
     for axis in range(style.places.shape[1]):
         axes = (*best.axes, axis)
         of_unit = style.corpus.store.cached_array(
-            _overlap_weights, style.places[:, axes], style.slice, deciding, even.unit_mass(0)
+            _overlap_weights, style.places[:, axes], style.slice, deciding, mass
         )
         weights = [
             _scaled(side, _scaled(side, of_unit[first:][side[UNIT]]).clip(_LEAST_WEIGHT))
@@ -120,7 +156,7 @@ def _by_style(even: Balance) -> Balance:
         if (
             tried.shares()[deciding].min() >= _LEAST_SHARE
             and tried.units()[deciding].min() >= _LEAST_UNITS
-            and tried.gaps(True)[list(axes)].max() <= LARGE_GAP
+            and tried.gaps(weighed=True)[list(axes)].max() <= LARGE_GAP
         ):
             best = tried
     return best
@@ -137,7 +173,8 @@ def _overlap_weights(
 
     x = np.c_[np.ones(len(mass)), places]
     first = np.searchsorted(slice_of, range(len(deciding)))
-    slopes, weights = _slopes(x, slice_of, first, mass), []
+    slopes = _slopes(x, slice_of, first, mass)
+    weights = []
     for n, part in enumerate(np.split(x, first[1:])):
         chances = log_softmax(part @ slopes, axis=1)
         logs = -logsumexp(-chances[:, deciding], axis=1) - chances[:, n]
@@ -151,9 +188,11 @@ def _slopes(x: np.ndarray, slice_of: np.ndarray, first: np.ndarray, mass: np.nda
     from scipy.special import log_softmax
 
     slices = len(first)
-    step = -(-np.bincount(slice_of) // max(100, _FIT_CELLS // slices**2))[slice_of]
+    most = max(100, _FIT_CELLS // slices**2)  # units of a slice
+    step = np.ceil(np.bincount(slice_of) / most).astype(int)[slice_of]
     taken = (np.arange(len(x)) - first[slice_of]) % step == 0
-    x, mass = x[taken], (mass * step)[taken]
+    x = x[taken]
+    mass = (mass * step)[taken]
     truth = (slice_of[taken, None] == np.arange(slices)) * (mass / mass.sum())[:, None]
     ridge = np.r_[0, np.full(x.shape[1] - 1, _RIDGE / len(x))][:, None]
 
@@ -164,10 +203,12 @@ def _slopes(x: np.ndarray, slice_of: np.ndarray, first: np.ndarray, mass: np.nda
         value = (ridge * slopes**2).sum() / 2 - (truth * chances).sum()
         return value, (gradient + ridge * slopes).ravel()
 
-    start, precise = np.zeros(x.shape[1] * slices), {"ftol": 1e-14, "gtol": 1e-9}
+    start = np.zeros(x.shape[1] * slices)
+    precise = {"ftol": 1e-14, "gtol": 1e-9}
     return minimize(loss, start, jac=True, method="L-BFGS-B", options=precise).x.reshape(-1, slices)
 
 
 def _scaled(side: pl.DataFrame, weights: np.ndarray) -> np.ndarray:
+    """The weights of a slice's documents, scaled to average 1."""
     mass = mass_of(side)
     return weights * mass.sum() / max(weights @ mass, 1e-30)

@@ -1,210 +1,165 @@
-"""How slices differ in kind, and what balancing did about it: in a table, and in words."""
+"""The one note that says how slices differ in kind, and what balancing did about it."""
 
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from wordtide.compare.balance import AUTO, NONE, Balance, mix
+from wordtide.compare.balance import AUTO, NONE, Balance, text_shares
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.style_axes import Style
-from wordtide.corpus.columns.selection import public
-from wordtide.output.result import Result
-from wordtide.private_columns import UNIT
+from wordtide.compare.explanations import column_behind
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option, Text
-from wordtide.runtime.wording import plural
+from wordtide.runtime.wording import plural, year_name
 
-_WORDS, _DOCUMENTS, _VALUES = 8, 3, 6  # that are shown
-_FOLLOWS = 0.1  # of an axis's variance, that a column must explain to be named
-_LITTLE = 1 / 3  # of a sample
-_NO_KINDS = ("id", "title", "author", "source", "slice", "tokens", "year", "iso_date")
-_SEE_BALANCE = Message(Command("wordtide balance"), " shows how they differ.")
-_SCHEMA = pl.Schema(
-    {"axis": pl.Int64, "gap": pl.Float64, "gap_balanced": pl.Float64, "follows": pl.String}
-    | dict.fromkeys(["words_low", "words_high", "documents_low", "documents_high"], pl.String)
-    | dict.fromkeys(["kept_from", "kept_to"], pl.Float64)
-    | dict.fromkeys(["slice_from", "slice_to"], pl.String)
-)
+NOTABLE_SHIFT = 0.1  # in a value's share of the text
+_LITTLE_SAMPLE = 1 / 3  # that the weights leave of a slice
+_LITTLE_TIME = 3 / 4  # that they leave of the time between the slices
+_WORDS = 3  # that stand for an end of an axis
+_SEE_BALANCE = Message(Command("wordtide balance"), " shows how the slices differ.")
+_TRY_NONE = Message("See what ", Option("balance", NONE), " finds too.")
+_MAY_BE_GENRE = "so a word may seem to change only because the kind of writing did."
 
 
 def facts(comparison: Comparison) -> dict[str, Any]:
     """What the slices were balanced on, and the share of each one's sample that remains."""
     balance = comparison.balance
-    kept = dict(zip(comparison.labels, balance.shares().tolist(), strict=True))
-    return {"balance": balance.by, "axes": len(balance.axes), "kept": kept}
+    style = balance.style
+    return {
+        "balance": balance.by,
+        "axes": len(balance.axes),
+        "kept": dict(zip(comparison.labels, balance.shares().tolist(), strict=True)),
+        "without_trends": style.without_trends and bool(style.lateness.any()),
+    }
 
 
 def describe(comparison: Comparison, advice: Text = _SEE_BALANCE) -> None:
-    """Say what the weights did, and warn of what they left."""
-    balance, labels = comparison.balance, comparison.labels
+    """Warn of a difference that the weights left or, failing that, say what they did."""
+    balance = comparison.balance
     if not balance.possible:
-        raise WordtideError(
-            f'Nothing can be balanced: the slices do not overlap in "{balance.by}". No value of '
-            f"it is found in {'both ' + ' and '.join(labels) if len(labels) == 2 else 'them all'}.",
-            advice=Message("Give another column, or ", Option("balance", "auto"), "."),
-            about="balance",
-        )
+        raise _nothing_in_common(comparison)
     if balance.by == NONE:
-        return caution(comparison, "They were not balanced", advice)
-    left = [axis for axis in balance.differing(balance.by != AUTO) if axis not in balance.axes]
-    if balance.by != AUTO or balance.axes:
-        shares = balance.shares()
-        on = f"{len(balance.axes)} {'axes' if balance.axes[1:] else 'axis'} of style"
-        said = (
-            f"The slices were weighed to the same mix of {on if balance.axes else balance.by}, "
-            f"which leaves {_remaining(shares, labels)}."
-        )
-        if settled := [axis for axis in balance.differing(False) if axis not in left]:
-            warn(f"The slices differ in kind{_apart(balance, settled[0])}. {said}", advice)
-        elif shares.min() < _LITTLE:
-            warn(said)
+        caution(comparison, "The slices were not balanced", advice)
+        return
+
+    by_column = balance.by != AUTO
+    left = [axis for axis in balance.differing(weighed=by_column) if axis not in balance.axes]
+    if left:
+        why = "Too few texts are alike to even this out"
+        if by_column:
+            why = f"Balancing by {balance.by} does not even this out"
+        difference = _difference(comparison, left[0], weighed=by_column)
+        warn(f"{difference} {why}, {_MAY_BE_GENRE}{_time_lost(balance)}", advice)
+    elif by_column or balance.axes:
+        said = _what_weights_did(comparison) + _time_lost(balance)
+        if balance.shares().min() < _LITTLE_SAMPLE or _time_lost(balance):
+            warn(said, _TRY_NONE)
         else:
             note(said)
-    elif not left:
-        note(f"The slices were not balanced: they have too few units ({plural(comparison.unit)}).")
-    if left:
-        why = "they overlap too little to be balanced there"
-        why = why if balance.by == AUTO else f"balancing {balance.by} does not remove that"
-        warn(
-            f"The slices differ in kind{_apart(balance, left[0])}, and {why}. A change may "
-            "be one of genre or register.",
-            advice,
+    else:
+        note(
+            f"There are too few {plural(comparison.unit)} to give the slices the same mix of "
+            "kinds of writing, so they were not balanced."
         )
-    return None
-
-
-def caution(comparison: Comparison, why: str, advice: Text = _SEE_BALANCE) -> None:
-    """Warn of a large difference in kind, for a result that takes no account of it."""
-    balance = comparison.balance
-    axes = balance.differing(False)
-    if len(axes):
-        warn(
-            f"The slices differ in kind{_apart(balance, axes[0])}. {why}, so a change may "
-            "be one of genre or register.",
-            advice,
-        )
-
-
-def table(comparison: Comparison) -> Result:
-    """A row for each axis of style, between two slices."""
-    balance, style = comparison.balance, comparison.balance.style
-    describe(comparison, "")
-    follows = {name: _explained(style, name) for name in _kinds(style)}
-    for name in follows if balance.by in (AUTO, NONE) else [balance.by]:
-        _describe_mix(comparison, name)
-    before, after = (np.diff(style.means(balance.unit_mass(n)), axis=0)[0] for n in (0, 1))
-    names, rows = _names(style), []
-    for axis, places in enumerate(style.places.T):
-        named = sorted(follows, key=lambda name: -follows[name][axis])
-        shares = [f"{x} ({follows[x][axis]:.0%})" for x in named if follows[x][axis] >= _FOLLOWS]
-        order = np.argsort(places, kind="stable")
-        words_low, words_high = style.ends(axis, _WORDS)
-        kept_from, kept_to = balance.shares()
-        rows.append(
-            {
-                "axis": axis + 1,
-                "gap": before[axis],
-                "gap_balanced": after[axis],
-                "follows": ", ".join(shares) or None,
-                "words_low": ", ".join(words_low),
-                "words_high": ", ".join(words_high),
-                "documents_low": "; ".join(names.gather(order[:_DOCUMENTS])),
-                "documents_high": "; ".join(names.gather(order[::-1][:_DOCUMENTS])),
-                "kept_from": kept_from,
-                "kept_to": kept_to,
-                "slice_from": comparison.labels[0],
-                "slice_to": comparison.labels[1],
-            }
-        )
-    found = pl.DataFrame(rows, _SCHEMA)
-    return Result.of(found, unit=comparison.unit, **facts(comparison))
-
-
-def places(comparison: Comparison) -> pl.DataFrame:
-    """A row for each unit and axis: the unit's place, its mass in the test, and its weight."""
-    balance, style = comparison.balance, comparison.balance.style
-    describe(comparison, "")
-    mass = balance.unit_mass(0)
-    units = pl.DataFrame(
-        {"slice": pl.Series(comparison.labels).gather(style.slice), "document": _names(style)}
-    ).with_columns(mass=mass, weight=balance.unit_mass(1) / mass.clip(1e-30))
-    axes = []
-    for n, place in enumerate(style.places.T):
-        low, high = (pl.lit(", ".join(words)) for words in style.ends(n, _WORDS))
-        axes.append(units.with_columns(axis=n + 1, place=place, words_low=low, words_high=high))
-    if not axes:
-        raise WordtideError(
-            "Within each slice the texts are all alike, so there is no axis to draw."
-        )
-    return pl.concat(axes)
-
-
-def _apart(balance: Balance, axis: int) -> str:
-    low, high = (", ".join(words) for words in balance.style.ends(axis, 3))
-    gap = balance.gaps(False)[axis]
-    return f", by {gap:.1f} standard deviations on an axis from “{low}” to “{high}”"
-
-
-def _remaining(shares: np.ndarray, labels: list[str]) -> str:
-    if len(labels) == 2:
-        return f"{shares[0]:.0%} of the sample in {labels[0]} and {shares[1]:.0%} in {labels[1]}"
-    least = labels[shares.argmin()]
-    return f"from {shares.min():.0%} of a slice's sample, in {least}, to {shares.max():.0%}"
-
-
-def _names(style: Style) -> pl.Series:
-    """Each unit, by its longest document."""
-    name = pl.coalesce("title", "id").sort_by("tokens", "id").last().str.replace_all(r"\s+", " ")
-    return pl.concat(x.group_by(UNIT).agg(name=name).sort(UNIT)["name"] for x in style.sides)
-
-
-def _kinds(style: Style) -> list[str]:
-    """The columns that sort the documents into a few kinds."""
-    documents = pl.concat(style.sides)
-    return [
-        name
-        for name in public(documents)
-        if name not in (*_NO_KINDS, style.corpus.slicing.by)
-        and not documents[name].dtype.is_nested()
-        and 1 < documents[name].n_unique() <= len(style.tokens) / 3
-    ]
-
-
-def _explained(style: Style, name: str) -> np.ndarray:
-    """The share of each axis's variance within the slices that a column explains (adjusted R²)."""
-    sides = [
-        side.select(name, slice_=n, unit_=pl.col(UNIT) + int(first), size_="tokens")
-        for n, (first, side) in enumerate(zip(style.first, style.sides, strict=True))
-    ]
-    # A unit has the value that most of its text has.
-    parts = pl.concat(sides).group_by("slice_", "unit_", name).agg(pl.col("size_").sum())
-    units = parts.sort("unit_", "size_", name).unique("unit_", keep="last", maintain_order=True)
-    groups = units.select(pl.struct("slice_", name).rank("dense") - 1).to_series().to_numpy()
-
-    def variance(group: np.ndarray) -> np.ndarray:
-        sizes = np.bincount(group)
-        within = [x - (np.bincount(group, x) / sizes)[group] for x in style.places.T]
-        return np.square(within).sum(axis=-1) / max(len(group) - len(sizes), 1)
-
-    return 1 - variance(groups) / variance(style.slice).clip(1e-30)
-
-
-def _describe_mix(comparison: Comparison, name: str) -> None:
-    values, _, mass = mix(comparison.balance.style.sides, name)
-    shares = mass / mass.sum(axis=1, keepdims=True)
-    moved = np.abs(shares[1] - shares[0])
-    parts = [
-        f"{values[int(i)] or '(blank)'} {shares[0, i]:.0%} → {shares[1, i]:.0%}"
-        for i in np.argsort(-moved, kind="stable")
-        if shares[:, i].max() >= min(0.005, shares.max())
-    ]
-    more = f", and {len(parts) - _VALUES:,} more" if len(parts) > _VALUES else ""
-    note(f"The mix of {name}: {', '.join(parts[:_VALUES])}{more}.")
 
 
 def describe_weights(comparison: Comparison) -> None:
     """Say what the weights did, for a question that is balanced only on request."""
     if comparison.is_weighted:
         describe(comparison)
+
+
+def caution(comparison: Comparison, why: str, advice: Text = _SEE_BALANCE) -> None:
+    """Warn of a large difference in kind, for a result that takes no account of it."""
+    axes = comparison.balance.differing(weighed=False)
+    if len(axes):
+        warn(f"{_difference(comparison, axes[0], weighed=False)} {why}, {_MAY_BE_GENRE}", advice)
+
+
+def _nothing_in_common(comparison: Comparison) -> WordtideError:
+    labels = comparison.labels
+    slices = f"both {labels[0]} and {labels[1]}" if len(labels) == 2 else "them all"
+    return WordtideError(
+        f'Nothing can be balanced: the slices do not overlap in "{comparison.balance.by}". '
+        f"No value of it is found in {slices}.",
+        advice=Message("Give another column, or ", Option("balance", AUTO), "."),
+        about="balance",
+    )
+
+
+def _what_weights_did(comparison: Comparison) -> str:
+    balance = comparison.balance
+    axes = balance.differing(weighed=False)
+    difference = None
+    if balance.by != AUTO:
+        difference = _shift(comparison, balance.by)
+    elif len(axes):
+        difference = _difference(comparison, axes[0], weighed=False)
+    cost = f"which is like having {_remaining(balance.shares(), comparison.labels)}"
+    if difference:
+        return f"{difference} Texts were weighted to even this out, {cost}."
+    mix = "mix of kinds of writing" if balance.by == AUTO else f"mix by {balance.by}"
+    return f"Texts were weighted to give the slices the same {mix}, {cost}."
+
+
+def _difference(comparison: Comparison, axis: int, weighed: bool) -> str:
+    """How the slices differ on an axis: by a column if one explains it, or else by words."""
+    balance = comparison.balance
+    name = column_behind(balance, axis)
+    shift = _shift(comparison, name) if name else None
+    if shift:
+        return shift
+    lowest, highest = (comparison.labels[n] for n in balance.furthest_apart(axis, weighed))
+    low_words, high_words = balance.style.ends(axis, _WORDS)
+    leanings = [
+        f"{label} has more texts full of “{', '.join(words)}”"
+        for label, words in ((lowest, low_words), (highest, high_words))
+        if words
+    ]
+    if len(leanings) == 2:
+        leanings[1] = f"{highest} of “{', '.join(high_words)}”"
+    return f"The slices differ in kind: {', and '.join(leanings)}."
+
+
+def _shift(comparison: Comparison, name: str) -> str | None:
+    """The value of a column whose share of the text differs most between slices, if notably."""
+    values, shares = text_shares(comparison.balance.style.sides, name)
+    shifts = np.ptp(shares, axis=0).round(6)
+    most = max(range(len(values)), key=lambda n: (shifts[n], values[n] != ""))
+    if shifts[most] < NOTABLE_SHIFT:
+        return None
+    value = values[most]
+    documents = f"Documents whose {name} is “{value}”" if value else f"Documents with no {name}"
+    first, last = sorted([shares[:, most].argmin(), shares[:, most].argmax()])
+    before = shares[first, most]
+    after = shares[last, most]
+    labels = comparison.labels
+    if len(labels) == 2 and comparison.corpus.in_sequence:
+        verb = "rise" if after > before else "fall"
+        return f"{documents} {verb} from {before:.0%} to {after:.0%} of the text."
+    return (
+        f"{documents} are {before:.0%} of the text in {labels[first]} and {after:.0%} in "
+        f"{labels[last]}."
+    )
+
+
+def _remaining(shares: np.ndarray, labels: list[str]) -> str:
+    if len(labels) == 2:
+        return f"{shares[0]:.0%} of the text in {labels[0]} and {shares[1]:.0%} in {labels[1]}"
+    least = labels[shares.argmin()]
+    return f"{shares.min():.0%} of the text in {least}, and at least as much in the others"
+
+
+def _time_lost(balance: Balance) -> str:
+    """A sentence to add if the weights favour the years where the slices meet."""
+    if not balance.style.without_trends:
+        return ""
+    before = balance.mean_years(weighed=False)[[0, -1]]
+    after = balance.mean_years(weighed=True)[[0, -1]]
+    if not np.ptp(after) < _LITTLE_TIME * np.ptp(before):  # nor is it so where dates are NaN
+        return ""
+    said = " The weights also bring the slices closer in time"
+    if np.ptp(before) - np.ptp(after) >= 2:
+        was, now = (" and ".join(year_name(int(y // 1)) for y in x) for x in (before, after))
+        said += f", from about {was} to {now}"
+    return f"{said}, which hides slow changes."

@@ -1,7 +1,7 @@
 """What is compared: some slices, the documents of them that count, their units and weights."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Self, cast
 
@@ -20,7 +20,8 @@ from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.feedback import concerning, note, warn
 from wordtide.runtime.wording import counted, listing
 
-WHOLE, MOST_GROUPS = "all", 24
+WHOLE = "all"  # the one slice of a corpus that has none
+MOST_GROUPS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Comparison:
     labels: list[str]
     options: Measuring  # as they were asked for
     group: tuple[str, str] | None = None  # a column and its value, where groups are followed apart
+    # For each of two slices, whether it is only the default. That changes no result.
+    by_default: tuple[bool, bool] = field(default=(False, False), compare=False)
 
     @classmethod
     def between(cls, corpus: Corpus, start: Label, end: Label, options: Comparing) -> Self:
@@ -41,14 +44,16 @@ class Comparison:
             named = [
                 None if name is None else x for name, x in zip((start, end), pair, strict=True)
             ]
-            if empty := [x for x in named if x and x not in held]:
+            empty = [x for x in named if x and x not in held]
+            if empty:
                 raise NotFoundError(
                     f"Slice {empty[0]} has too little text that meets the conditions.",
                     advice=f"The slices that have enough are {listing(held)}.",
                 )
             others = [x for x in held if x not in named]
             pair = named[0] or others[0], named[1] or others[-1]
-        return cls(corpus, list(pair), cast(Measuring, options))
+        by_default = (start is None, end is None)
+        return cls(corpus, list(pair), cast(Measuring, options), by_default=by_default)
 
     @classmethod
     def throughout(cls, corpus: Corpus, options: Comparing, least: int = 2) -> Self:
@@ -74,7 +79,7 @@ class Comparison:
         """The answer to this comparison or, for each value of a column, to that part of it."""
         if by is None:
             return ask(self)
-        name, tables = column(self.corpus.documents, by), []
+        name = column(self.corpus.documents, by)
         cells = self.documents[name].cast(pl.String).replace("", None)
         values = cells.drop_nulls().unique().to_frame().sort(natural(name), name)[name]
         if not 0 < len(values) <= MOST_GROUPS:
@@ -85,6 +90,7 @@ class Comparison:
             )
         if missing := cells.null_count():
             note(f"{counted(missing, 'document')} with no {name} left out.")
+        tables = []
         for value in values:
             labels = _with_enough_text(self.labels, self.documents.filter(cells == value))
             if not labels:
@@ -114,12 +120,13 @@ class Comparison:
         if asked is not None:
             special = asked in ("document", "block") and asked not in documents.columns
             return asked if special else column(documents, asked)
-        sizes = [
-            (x[NAMED_AUTHOR].drop_nulls().n_unique(), len(x)) for x in map(self.of, self.labels)
-        ]
-        enough = (np.reshape(sizes, (-1, 2)) >= ENOUGH_UNITS).sum(axis=0)
+        sides = [self.of(label) for label in self.labels]
         needed = min(len(self.labels), max(2, len(self.labels) / 2))
-        return "author" if enough[0] >= needed else "document" if enough[1] >= needed else "block"
+        if sum(x[NAMED_AUTHOR].drop_nulls().n_unique() >= ENOUGH_UNITS for x in sides) >= needed:
+            return "author"
+        if sum(len(x) >= ENOUGH_UNITS for x in sides) >= needed:
+            return "document"
+        return "block"
 
     @property
     def balanced_by(self) -> str:
@@ -173,6 +180,10 @@ def named(table: pl.DataFrame, by: str) -> pl.DataFrame:
     return table if by in table.columns else table.rename({"group": by})
 
 
+def tokens_by_slice(documents: pl.DataFrame) -> dict[str, int]:
+    return dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
+
+
 def _with_enough_text(labels: list[str], documents: pl.DataFrame) -> list[str]:
-    sizes = dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
+    sizes = tokens_by_slice(documents)
     return [label for label in labels if sizes.get(label, 0) >= LEAST_TOKENS]

@@ -143,33 +143,42 @@ class Style:
         sums = np.add.reduceat(self.places * mass[:, None], self.first)
         return sums / np.add.reduceat(mass, self.first).clip(1e-30)[:, None]
 
+    def less_trends(self, places: np.ndarray) -> np.ndarray:
+        """[unit, axis]: these places, less what follows the date within each slice."""
+        return _less_trends(self._rates, self.lateness, places)
+
     def ends(self, axis: int, most: int) -> tuple[list[str], list[str]]:
         """The words of an axis's low end and of its high end, the most telling first."""
         follows = self.directions[1, :, axis]
-        low, high = (
-            [i for i in np.argsort(-side, kind="stable")[:most] if side[i] > 0]
-            for side in (-follows, follows)
-        )
         words = self.corpus.words.gather(self._rates.words).to_list()
-        return [words[i] for i in low], [words[i] for i in high]
+        low = [words[i] for i in np.argsort(follows, kind="stable")[:most] if follows[i] < 0]
+        high = [words[i] for i in np.argsort(-follows, kind="stable")[:most] if follows[i] > 0]
+        return low, high
 
 
-def _mean_dates(side: pl.DataFrame) -> np.ndarray:
+def years_of(documents: pl.DataFrame) -> np.ndarray:
+    """Dates in years and parts of a year, or NaN. A bare year or month stands for its middle."""
     month = pl.col(DAY) // 100 % 100
     day = (pl.col(DAY) % 100).replace(0, 15)
     part_of_year = ((month - 1) / 12 + day / 372).fill_null(0.5)
-    dates = side.select(pl.col("year") + part_of_year).to_series().to_numpy()
+    return documents.select(pl.col("year") + part_of_year).to_series().to_numpy()
+
+
+def _mean_dates(side: pl.DataFrame) -> np.ndarray:
+    dates = years_of(side)
     sizes = np.where(np.isnan(dates), 0, side["tokens"])
+    sums = np.bincount(side[UNIT], sizes * np.nan_to_num(dates))
     with np.errstate(invalid="ignore"):
-        return np.bincount(side[UNIT], sizes * np.nan_to_num(dates)) / np.bincount(
-            side[UNIT], sizes
-        )
+        return sums / np.bincount(side[UNIT], sizes)
+
+
+def _less_trends(units: _Rates, lateness: np.ndarray, places: np.ndarray) -> np.ndarray:
+    slopes = np.add.reduceat(places * (np.sqrt(units.tokens) * lateness)[:, None], units.first)
+    return places - lateness[:, None] * slopes[units.slice]
 
 
 def _style_places(units: _Rates, lateness: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    places = units.matrix @ directions
-    slopes = np.add.reduceat(places * (np.sqrt(units.tokens) * lateness)[:, None], units.first)
-    places -= lateness[:, None] * slopes[units.slice]
+    places = _less_trends(units, lateness, units.matrix @ directions)
     return places - places.mean(axis=0)
 
 

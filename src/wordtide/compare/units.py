@@ -1,5 +1,7 @@
 """Independent units of text, such as authors: what a test or a bootstrap takes as its sample."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -16,8 +18,13 @@ from wordtide.private_columns import (
 )
 
 ENOUGH_UNITS = 8
-_NAME, _FROM, _END = "_name", "_from", "_end"  # working columns, beside those of the user
-_BLOCKS, _LEAST_BLOCK = 64, 50  # blocks to a slice, and tokens to a block
+_BLOCKS = 64  # to a slice
+_LEAST_BLOCK = 50  # tokens
+
+# Working columns, beside those of the user:
+_NAME = "_name"
+_FROM = "_from"
+_END = "_end"
 
 
 def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
@@ -30,7 +37,7 @@ def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
     if unit in documents.columns:
         name = pl.coalesce(pl.col(NAMED_AUTHOR if unit == "author" else unit).cast(pl.String), own)
     elif unit == "block":
-        size = max(_LEAST_BLOCK, -(-int(documents["tokens"].sum()) // _BLOCKS))
+        size = max(_LEAST_BLOCK, math.ceil(int(documents["tokens"].sum()) / _BLOCKS))
         documents = documents.with_columns(pl.int_ranges(0, "tokens", size).alias(UNIT_START))
         documents = documents.explode(UNIT_START, empty_as_null=False).with_columns(
             pl.col(FIRST_TOKEN) + pl.col(UNIT_START),

@@ -54,7 +54,7 @@ class Scorer:
 
     def explained(self, ranking: pl.DataFrame, hidden: list[np.ndarray]) -> pl.DataFrame:
         """`hidden` marks, for each slice, the word ids that an explanation leaves out."""
-        balance_summary.caution(self.comparison, f"The {self.name} method cannot balance them")
+        balance_summary.caution(self.comparison, f"The {self.name} method cannot even this out")
         return ranking
 
     def finish_timeline(self, timeline: pl.DataFrame) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Where two slices lie on each axis of style, before and after balancing."""
+"""The kinds of writing in two slices, before and after balancing."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,9 @@ from wordtide.runtime.wording import plural
 _WIDTH = 660
 _GAP = 24  # between the views before and after balancing
 _HEIGHT = 84  # of the highest curve
-_ROW = 166  # from one axis to the next
+_ROW = 184  # from one axis to the next
 _TOP = 26
+_LINE = 16
 
 _BINS = 120
 _BANDWIDTH = 0.25  # of the smoothing, in standard deviations
@@ -26,9 +27,10 @@ def balance(table: pl.DataFrame, by: str, unit: str, *, caption: Sequence[str] =
     slices = spec.in_order(table["slice"])
     views = {"As they are": table["mass"]}
     if by != "none":
-        views[f"Balanced on {'style' if by == 'auto' else by}"] = table["mass"] * table["weight"]
+        views["Balanced" if by == "auto" else f"Balanced by {by}"] = table["mass"] * table["weight"]
     table = table.with_columns(mass.alias(f"mass_{n}") for n, mass in enumerate(views.values()))
-    across = (print_width.width(_WIDTH) + _GAP) / len(views) - _GAP
+    width = print_width.width(_WIDTH)
+    across = (width + _GAP) / len(views) - _GAP
     lefts = [n * (across + _GAP) for n in range(len(views))]
     heads = [
         {"x": x, "y": 4, "text": text.shorten(v, across - 16)}
@@ -36,13 +38,16 @@ def balance(table: pl.DataFrame, by: str, unit: str, *, caption: Sequence[str] =
     ]
     curves: list[Spec] = []
     rules: list[Spec] = []
+    names: list[Spec] = []
     lows: list[Spec] = []
     highs: list[Spec] = []
     gaps: list[Spec] = []
     for row, part in enumerate(table.partition_by("axis")):
         low, high = np.quantile(part["place"], [0.002, 0.998]) + np.array([-3, 3]) * _BANDWIDTH
         sides = part.partition_by("slice")
-        floor = _TOP + row * _ROW + 18 + _HEIGHT
+        top = _TOP + row * _ROW + 6
+        floor = top + _LINE + 14 + _HEIGHT
+        names.append({"x": 0, "y": top, "text": text.shorten(_name(row + 1, part), width)})
         shapes = [[_density(x, f"mass_{n}", low, high) for x in sides] for n in range(len(views))]
         for n, left in enumerate(lefts):
             for name, shape in zip(slices, shapes[n], strict=True):
@@ -51,8 +56,7 @@ def balance(table: pl.DataFrame, by: str, unit: str, *, caption: Sequence[str] =
                 curve = {"slice": name, "curve": f"{row} {n}", "floor": floor}
                 curves += [{"x": x, "y": y, **curve} for x, y in np.c_[xs, ys].round(1).tolist()]
             first, last = (np.average(x["place"], weights=x[f"mass_{n}"]) for x in sides)
-            gap = f"Axis {row + 1}: a gap of {abs(last - first):.2f}"
-            gaps.append({"x": left, "y": floor - _HEIGHT - 12, "text": gap})
+            gaps.append({"x": left, "y": top + _LINE, "text": _apart(abs(last - first))})
             rules.append(spec.segment((left, floor), (left + across, floor)))
             for labels, x, end in ((lows, left, "words_low"), (highs, left + across, "words_high")):
                 lines = text.wrap(part[end][0], across / 2 - 8)[:2]
@@ -73,18 +77,32 @@ def balance(table: pl.DataFrame, by: str, unit: str, *, caption: Sequence[str] =
         ),
         layer(rules, {"type": "rule", "color": theme.FAINT}, **spec.span()),
         spec.words(heads, align="left", fontWeight="bold", fontSize=theme.TEXT_SIZE + 1),
-        spec.words(gaps, align="left"),
+        spec.words(names, align="left"),
+        spec.words(gaps, align="left", color=theme.MUTED),
         spec.words(lows, align="left", **ends),
         spec.words(highs, align="right", **ends),
     ]
-    width, height = lefts[-1] + across, _TOP + table["axis"].n_unique() * _ROW - 26
+    height = _TOP + table["axis"].n_unique() * _ROW - 30
     note = (
-        f"How each slice’s {plural(unit)} are spread along the main axes of style. The words "
-        "grow commoner towards each end. The gap between the slices’ means is in standard "
-        "deviations."
+        f"Each row sorts the {plural(unit)} by their commonest words, from those that use the "
+        "words on the left most to those that use the words on the right. The gap is between the "
+        f"slices’ averages. A gap of 1 is how far a typical {unit} lies from its slice’s average."
     )
     title = f"How {slices[0]} and {slices[1]} differ in kind"
     return spec.finish(spec.panel(layers, width, height), title, [note, *caption], 0.85 * width)
+
+
+def _name(number: int, axis: pl.DataFrame) -> str:
+    if axis["is_time"][0]:
+        return f"{number}. Time: this follows the year, and is not style"
+    follows = axis["follows"][0]
+    return f"{number}. Style, which follows {follows}" if follows else f"{number}. Style"
+
+
+def _apart(gap: float) -> str:
+    if gap <= 0.5:
+        return f"Close: a gap of {gap:.1f}"
+    return f"{'Apart' if gap <= 1 else 'Far apart'}: a gap of {gap:.1f}"
 
 
 def _density(units: pl.DataFrame, mass: str, low: float, high: float) -> np.ndarray:

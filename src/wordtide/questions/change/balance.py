@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from wordtide.charts import Chart
     from wordtide.embed.models import Models
 
+_SLIGHT_GAP = 0.2  # below which neither slice is said to have more of a kind
+
 
 @dataclass(frozen=True, kw_only=True)
 class Balance(Table, Comparing, TwoSlices):
@@ -24,9 +26,9 @@ class Balance(Table, Comparing, TwoSlices):
     columns = ("axis", "gap", "gap_balanced", "follows", "words_low", "words_high")
 
     def answer(self, models: "Models") -> "pl.DataFrame":
-        from wordtide.compare import balance_summary
+        from wordtide.compare import balance_tables
 
-        return balance_summary.table(self.between(models, self.comparing))
+        return balance_tables.table(self.between(models, self.comparing))
 
     def view(self, table: "pl.DataFrame") -> View:
         """Two rows for each axis, one for each of its ends."""
@@ -34,18 +36,27 @@ class Balance(Table, Comparing, TwoSlices):
 
         if table.is_empty():
             return View(table, "Within each slice the texts are all alike, so there is no axis")
+        start, end = table.select("slice_from", "slice_to").row(0)
         ends = []
-        for end in ("low", "high"):
-            titles = pl.col(f"documents_{end}").str.replace_all(r"([^;]{28})[^;]{3,}", "${1}…")
-            ends.append(table.with_columns(end=pl.lit(end), words=f"words_{end}", documents=titles))
-        once = pl.when(pl.col("axis").is_first_distinct()).then(
-            pl.col("axis", "gap", "gap_balanced", "follows")
-        )
+        for side in ("low", "high"):
+            towards_start = pl.col("gap") >= 0 if side == "low" else pl.col("gap") < 0
+            titles = pl.col(f"documents_{side}").str.replace_all(r"([^;]{28})[^;]{3,}", "${1}…")
+            leaning = pl.when(towards_start).then("slice_from").otherwise("slice_to")
+            ends.append(table.with_columns(leaning=leaning, words=f"words_{side}", titles=titles))
         rows = pl.concat(ends).sort("axis", maintain_order=True)
-        start, end = table["slice_from"][0], table["slice_to"][0]
+        once = pl.when(pl.col("axis").is_first_distinct())
+        shown = {
+            "axis": once.then("axis"),
+            "gap": once.then(pl.col("gap").abs()),
+            "once balanced": once.then(pl.col("gap_balanced").abs()),
+            "follows": once.then("follows"),
+            "more in": pl.when(pl.col("gap").abs() >= _SLIGHT_GAP).then("leaning"),
+            "texts full of": "words",
+            "such as": "titles",
+        }
         return View(
-            rows.select(once.name.replace("_", " "), "end", "words", "documents"),
-            f"How far {end} lies above {start} on each axis of style, in standard deviations",
+            rows.select(**shown),
+            f"How {start} and {end} differ in kind (a gap above 0.5 is large)",
         )
 
     @classmethod
@@ -55,17 +66,17 @@ class Balance(Table, Comparing, TwoSlices):
 
 @dataclass(frozen=True, kw_only=True)
 class BalanceFigure(Figure, Comparing, TwoSlices):
-    """Where two slices lie on each axis of style, before and after balancing."""
+    """The kinds of writing in two slices, before and after balancing."""
 
     name = "balance"
 
     def answer(self, models: "Models") -> "Chart":
         from wordtide import charts
-        from wordtide.compare import balance_summary
+        from wordtide.compare import balance_tables
         from wordtide.questions import captions, drawing
 
         comparison = self.between(models, self.comparing)
-        table = balance_summary.places(comparison)
+        table = balance_tables.places(comparison)
         draw = partial(charts.balance, table, comparison.balance.by, comparison.unit)
         notes = captions.filtering(self.where) + captions.dating(models.corpus)
         return drawing.drawn(draw, table, self.width, notes)
