@@ -194,7 +194,7 @@ def test_the_demo_shows_what_the_tutorial_says(workplace):
 def test_examples_run(page, workplace, command, tmp_path, monkeypatch):
     monkeypatch.setattr("wordtide.change.methods.encoder_test.scoring.SAMPLE_USES", 20)
     for size in ("_SENSE_USES", "_LEAST_IN_SLICE"):
-        monkeypatch.setattr(f"wordtide.senses.sense_shares.{size}", 20)
+        monkeypatch.setattr(f"wordtide.senses.like_uses.{size}", 20)
     monkeypatch.setattr("wordtide.embed.encoder.use_vectors.WIDTH", 40)
     shutil.copytree(workplace, tmp_path, dirs_exist_ok=True)
     names = {"study": wordtide.Study.open("books.study")}

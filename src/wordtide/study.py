@@ -411,9 +411,26 @@ class Study:
         return Labelling.from_values(locals()).answer(self._models)
 
     def senses(
-        self, word: str, *, encoder: str | None = None, device: str = "auto"
+        self,
+        word: str,
+        *,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        contextual: bool = False,
+        encoder: str | None = None,
+        device: str = "auto",
+        concepts: Concepts | None = None,
+        threshold: Threshold = None,
+        size: int | None = None,
+        vectors: PathLike | None = None,
+        per_slice: bool = False,
     ) -> pl.DataFrame:
-        """Clusters of the word's uses, with their shares and a typical passage in each slice."""
+        """Each labelled sense's share of each slice, with a 95% interval and a passage.
+
+        With `concepts`, the shares of a concept's hits that are right and wrong. A term that has no
+        labels is read by an encoder, which gives groups of like uses.
+        """
         return self._ask(Senses, locals())
 
     def collocates(

@@ -103,6 +103,16 @@ def group_table(groups, slices):
     return lines.with_columns(share="score", uses="count", role=led, unit=pl.lit(groups[1]))
 
 
+def share_table(senses, slices):
+    rows = [
+        (senses[0], label, name, 0.3, 0.1, 0.6, 4, label, label, label, label, label, label, 1850)
+        for label in senses
+        for name in slices
+    ]
+    columns = "word label slice share low high labelled definition id left match right author year"
+    return table(columns, rows).with_columns(title="id")
+
+
 def style_table(words, slices):
     places, ends = np.random.default_rng(4).normal(size=20), [", ".join(words)] * 2
     rows = [(slices[i % 2], i // 10, x, 1.0, 1.0, *ends) for i, x in enumerate(places)]
@@ -143,6 +153,7 @@ def every_figure(texts):
         "spread": lambda: charts.spread(
             group_table(texts, texts), (a, False, [0.0, 1.0]), events, **notes
         ),
+        "sense_shares": lambda: charts.sense_shares(share_table(texts, texts), a, events, **notes),
         "senses": lambda: charts.senses(sense_table(texts, texts), **notes),
     }
 

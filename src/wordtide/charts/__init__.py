@@ -7,6 +7,7 @@ from wordtide.charts.figures.heat_map import concept_heatmap
 from wordtide.charts.figures.jaccard import distribution, k_sensitivity
 from wordtide.charts.figures.neighbors import neighbors
 from wordtide.charts.figures.over_time import senses, timeline, trend
+from wordtide.charts.figures.sense_shares import sense_shares
 from wordtide.charts.figures.ternary import ternary
 from wordtide.charts.figures.usage import association, collocate_changes, collocates, spread
 from wordtide.charts.figures.word_map import word_map
@@ -28,6 +29,7 @@ __all__ = [
     "neighbors",
     "render",
     "save",
+    "sense_shares",
     "senses",
     "spread",
     "ternary",

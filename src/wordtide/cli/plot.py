@@ -82,7 +82,7 @@ def _question(figure: type[Figure], kind: str, values: dict[str, Any]) -> Figure
         values["word"], *words = words
     if "slices" in parameters:
         values["slices"], words = _slices([*words, *values.pop("slice", [])], values), []
-    if "concepts" in parameters:
+    if "concepts" in parameters and parameters["concepts"].required:
         values.setdefault("concepts", [])
 
     unused = [flag(name) for name in values if name not in parameters]

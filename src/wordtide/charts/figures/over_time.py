@@ -159,7 +159,7 @@ def trend(
 
 
 def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] = ()) -> Chart:
-    """The share of a word's uses that each sense has, slice by slice."""
+    """The share of a word's uses that each group of like uses has, slice by slice."""
     table = spec.drawable(table, "senses")
     slices = spec.in_order(table["slice"])
     totals = table.group_by("slice", maintain_order=True).agg(total=pl.col("uses").sum())
@@ -183,10 +183,10 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
         )
     )
     key = {"orient": "bottom", "direction": "vertical", "labelLimit": print_width.width()}
-    heading = "Sense, with its distinctive context words"
+    heading = "Group, with its distinctive context words"
     styles = spec.series("series", spec.in_order(rows["series"]), heading, theme.SERIES, **key)
     y = measure("share", "Share of uses", format="%") | {"scale": {"domain": [0, 1]}}
-    tips = tooltip(series="Sense", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
+    tips = tooltip(series="Group", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
     layers = [
         slice_axis(slices),
         *lines(positioned(rows, slices, "sense", apart=False), y, styles, tips),
@@ -196,8 +196,10 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
     if max(map(text.width, sizes)) + 2 < print_width.width() / len(slices):
         above = totals.select(x=across(position(slices), slices), y=-14, text=pl.Series(sizes))
         layers.append(spec.words(above, color=theme.MUTED, fontSize=theme.TEXT_SIZE - 1))
-        notes.append("A sense is a cluster of similar uses; n is the number of uses sampled.")
-    title = f"Senses of “{table['word'][0]}”, slice by slice"
+        notes.append(
+            "The groups are clusters, and need not be senses; n is the number of uses sampled."
+        )
+    title = f"Groups of like uses of “{table['word'][0]}”, slice by slice"
     return spec.finish(
         spec.panel(layers, print_width.width(), print_width.height(_HEIGHT)),
         title,

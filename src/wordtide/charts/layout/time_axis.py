@@ -70,7 +70,8 @@ def lines(
     A column `joined` that is false leaves the points apart.
     """
     # The legend would outline its symbols with the lines' dashes.
-    color, shape, dash = (x | {"legend": x["legend"] | {"symbolStrokeWidth": 0}} for x in styles)
+    no_outline = {"symbolStrokeWidth": 0}
+    color, shape, dash = (x | {"legend": x["legend"] and x["legend"] | no_outline} for x in styles)
     jumps = pl.col("position").diff().over("index").fill_null(0) != 1
     if "joined" in rows.columns:
         jumps |= ~pl.col("joined")
