@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -38,10 +39,17 @@ from wordtide.runtime.blas_threads import repeatable
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted
+from wordtide.senses.sense_terms import find_sense
 from wordtide.store import Store, retry_if_changed
 
 if TYPE_CHECKING:
     from wordtide.plots import Plots
+
+
+def _opened(store: Store) -> Models:
+    models = Models(Corpus(store))
+    models.corpus.find_sense = partial(find_sense, models)
+    return models
 
 
 @repeatable
@@ -53,7 +61,7 @@ class Study:
 
     def __init__(self, path: PathLike) -> None:
         self._path = Path(path).expanduser()
-        self._state = Models(Corpus(Store(self._path)))
+        self._state = _opened(Store(self._path))
 
     @classmethod
     def create(cls, path: PathLike, *, exist_ok: bool = False) -> Self:
@@ -86,7 +94,7 @@ class Study:
     def _models(self) -> Models:
         """The study as it now is, whichever process changed it."""
         if not self._state.store.is_current():
-            self._state = Models(Corpus(self._state.store.reopened()))
+            self._state = _opened(self._state.store.reopened())
         return self._state
 
     @property

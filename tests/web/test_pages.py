@@ -177,7 +177,7 @@ def test_a_rare_word_and_a_phrase_still_have_passages(client):
 
 def test_senses_are_found_on_request(explored, client_of, markup):
     client = client_of(explored, encoder="sentence-transformers/all-MiniLM-L6-v2")
-    (link,) = read(client, "/word?word=zeppelin").xpath("//*[@id='senses']//a/@href")
+    _, link = read(client, "/word?word=zeppelin").xpath("//*[@id='senses']//a/@href")
     senses = read(client, link).get_element_by_id("senses")
     assert senses.xpath(".//mark/text()") == ["Zeppelin"]
     assert markup in senses.findtext(".//cite")

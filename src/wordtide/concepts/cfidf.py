@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from wordtide.compare.units import ENOUGH_UNITS, with_units
 from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import senses_among
 from wordtide.output.result import Result
 from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT
 from wordtide.runtime.errors import WordtideError, choice
@@ -55,7 +57,8 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
     names = [concept.name for concept in lexicon.concepts]
     terms = lexicon.words.select("^(concept|word|slice)$").rows()
     excluded = [concept.exclude for concept in lexicon.concepts]
-    key = (corpus, *names, *terms, *excluded, documents[ROW].to_numpy().tobytes())
+    senses = senses_among(corpus, [*lexicon.words["word"], *chain(*excluded)])
+    key = (corpus, *names, *terms, *excluded, *senses, documents[ROW].to_numpy().tobytes())
     unique = object() if lexicon.options.get("contextual") else None  # more decides those hits
     hits, passages = _count(_Counting((key, unique), lexicon, documents))
     size, holding = len(documents), (hits >= 0.5).sum(axis=0)

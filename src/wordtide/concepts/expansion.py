@@ -11,6 +11,7 @@ from wordtide.concepts import named_terms
 from wordtide.concepts.definition import Concept
 from wordtide.concepts.mean_contexts import Blend, MeanContexts, contexts, nearness
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import senses_among
 from wordtide.embed.models import Plan
 from wordtide.embed.vectors import Vectors
 
@@ -68,7 +69,13 @@ class Space:
 def words(space: Space, concept: Concept) -> pl.DataFrame:
     """A concept's rows of the concepts table."""
     is_file = space.vectors is not None and space.plan is None  # those are too large to keep
-    if is_file:
+    named = [
+        *concept.seeds,
+        *concept.include,
+        *concept.exclude,
+        *(concept.listed(space.label) or ()),
+    ]
+    if is_file or senses_among(space.corpus, named):
         return _words(space, concept)
     return _recent_words(space, concept)
 

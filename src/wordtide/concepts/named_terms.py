@@ -24,7 +24,10 @@ from wordtide.runtime.messages import Message, Text
 def parts(corpus: Corpus, text: str) -> list[terms.Term]:
     """The members of a family; none if it is no term, which `check` reports."""
     with suppress(WordtideError):
-        return [terms.parse(corpus, form.name) for form in terms.parse(corpus, text).forms]
+        term = terms.parse(corpus, text)
+        if isinstance(term, terms.Sense):
+            return [term]
+        return [terms.parse(corpus, form.name) for form in term.forms]
     return []
 
 
@@ -56,6 +59,8 @@ def blend(corpus: Corpus, vectors: Vectors, text: str) -> Blend | None:
     """A term's vector is the mean of its words': of a wildcard's or a family's, by their counts."""
     found, weights = [], []
     for part in parts(corpus, text):
+        if isinstance(part, terms.Sense):  # its word's vector would bring in the other senses
+            continue
         words = [part.name] if vectors.rows([part.name])[0] >= 0 else part.forms[0].words
         slots = [vectors.rows(rows(corpus, [word])) for word in words if word != "*"]
         slots = [slot[slot >= 0] for slot in slots]

@@ -1,8 +1,9 @@
 """A study's corpus as the analyses read it: documents, slices, words and tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -79,6 +80,8 @@ class Corpus:
 
     def __init__(self, store: Store, entries: Entries | None = None) -> None:
         self.store = store
+        # From a term and a name to a `Sense`, or None. That needs the models, so a `Study` sets it.
+        self.find_sense: Callable[[Any, str], Any] | None = None
         try:
             self.entries = entries or Entries(**store.manifest.get("entries", {}))
             self.tokenizer = Tokenizer(**store.manifest["reading"])

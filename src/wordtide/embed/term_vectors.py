@@ -17,10 +17,14 @@ _GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between whole numbers
 _WORDS, _EACH, _MOST_USES = 4000, 100, 5000  # words and uses that the map is fitted on
 
 
-@lru_cache(maxsize=4)
 def vectors_with(models: Models, label: str | None, name: str) -> Vectors:
     """A model in which the term, if it is common enough, has taken the place of its own words."""
-    vectors, term = models.get(label), parse(models.corpus, name)
+    return _vectors_with(models, label, parse(models.corpus, name))
+
+
+@lru_cache(maxsize=4)
+def _vectors_with(models: Models, label: str | None, term: Term) -> Vectors:
+    vectors = models.get(label)
     if term.is_entry or term.count(models.plan(label).documents) < models.settings.min_count:
         return vectors
     own = vectors.rows(models.corpus.words.gather(term.members))

@@ -1,5 +1,7 @@
 """The vectors that senses are learnt from. They need no label, so they are made once for a term."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -8,6 +10,7 @@ from wordtide.corpus.search.uses import first_ids
 from wordtide.embed.contexts.windows import Windows, by_group
 from wordtide.embed.contexts.word_features import WordFeatures
 from wordtide.embed.vectors import unit
+from wordtide.private_columns import DIGEST, ROW
 from wordtide.runtime.feedback import progress
 
 _REACH = 40  # words on each side. One at a distance of d weighs 1 / (d + 2)
@@ -21,7 +24,8 @@ _DOCUMENT, _SLICES, _ENCODER = 0.2, 0.1, 3.0
 
 def context_vectors(features: WordFeatures, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
     """[use, axis]: the words around each use, the two next to it, and its own first word."""
-    views = _views(features, corpus, uses.gather_every(-(-len(uses) // _FITTED)))
+    in_order = uses.sort(corpus.documents[DIGEST].gather(uses[ROW]), "position")  # however read
+    views = _views(features, corpus, in_order.gather_every(math.ceil(len(uses) / _FITTED)))
     weights = (_TOPIC, _GRAMMAR, _OWN_WORD)
     scales = [np.full(x.shape[1], _scale(x, w)) for x, w in zip(views, weights, strict=True)]
     sample, scale = np.hstack(views), np.concatenate(scales)
@@ -65,10 +69,10 @@ def with_surroundings(vectors: np.ndarray, documents: np.ndarray, slices: np.nda
 
     slices = np.unique(slices, return_inverse=True)[1]
     sizes = np.bincount(slices)
-    members = by_group(slices, 1 / np.sqrt(sizes[slices], dtype=np.float32), len(sizes))
+    members = by_group(slices, 1 / np.sqrt(sizes[slices]), len(sizes))
     _, spreads, directions = np.linalg.svd(members @ vectors, full_matrices=False)
     kept = len(sizes) - 1  # the vectors are centred
-    of_slices = vectors @ (directions[:kept].T * spreads[:kept] ** 2)
+    of_slices = vectors @ (directions[:kept].T * spreads[:kept] ** 2).astype(np.float32)
     more = [of_document * _scale(of_document, _DOCUMENT), of_slices * _scale(of_slices, _SLICES)]
     return np.hstack([vectors, *more])
 

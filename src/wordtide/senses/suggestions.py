@@ -131,7 +131,8 @@ def _encoded(
 
 def most_doubtful(models: Models, labels: Labels, count: int) -> pl.DataFrame:
     """The unlabelled uses whose two likeliest senses are closest, from different authors."""
-    found = learnt(models, labels)
+    found = suggest(models, labels)
+    require_learnt(models, found)
     second, first = np.sort(found.probabilities, axis=1)[:, -2:].T
     ranked = np.argsort(first - second, kind="stable")
     uses = labels.subject.uses[ranked[~found.is_read[ranked]][: 5 * count]]
@@ -143,7 +144,8 @@ def earliest_candidates(models: Models, labels: Labels, sense: str, count: int) 
 
     They are in order of date, each with its `probability`.
     """
-    found = learnt(models, labels)
+    found = suggest(models, labels)
+    require_learnt(models, found)
     number, uses = found.names.index(sense), labels.subject.uses
     dated = uses.hstack(models.corpus.documents.select("year", DAY)[uses[ROW]]).with_columns(
         probability=found.probabilities[:, number],
@@ -158,15 +160,13 @@ def earliest_candidates(models: Models, labels: Labels, sense: str, count: int) 
     return likeliest.select(*uses.columns, "probability")
 
 
-def learnt(models: Models, labels: Labels) -> Suggestions:
-    """Suggestions that tell one use from another, or else the reason that there are none."""
-    found = suggest(models, labels)
+def require_learnt(models: Models, found: Suggestions) -> None:
+    """Say why, if the suggestions do not tell one use from another."""
     if not found.is_learnt:
         if len(set(found.given[found.given >= 0])) > 1:
             models.get(None)  # says what to train
         raise WordtideError(
-            f'Every labelled use of "{labels.subject.name}" has the same sense, so there is '
+            f'Every labelled use of "{found.labels.subject.name}" has the same sense, so there is '
             "nothing to tell apart.",
             advice="Label a use in another sense.",
         )
-    return found

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label, Words
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.corpus.search.terms import Term, listed
 from wordtide.corpus.search.uses import turns
@@ -57,7 +58,7 @@ def passages(
             kind="order of passages",
         )
         shown = near[turns(corpus, near).arg_sort()].head(top or len(uses))
-        return with_sources(corpus, shown, width).with_columns(order=pl.lit("nearest"))
+        return _quoted(corpus, shown, width, "nearest")
     against = None if against is None else corpus.label(str(against))
     if order is None:
         contrast = term and len(corpus.usable_slices) > 1 and (against or models.has(None))
@@ -102,7 +103,15 @@ def passages(
         advice,
         kind="order of passages",
     )
-    return with_sources(corpus, shown, width).with_columns(order=pl.lit(order))
+    return _quoted(corpus, shown, width, order)
+
+
+def _quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:
+    """The uses of a labelled term keep their senses."""
+    senses = uses.select(
+        pl.selectors.by_name("sense", "sense_by", "probability", require_all=False)
+    )
+    return with_sources(corpus, uses, width).with_columns(pl.lit(order).alias("order"), *senses)
 
 
 def _far(models: Models, label: str) -> str:

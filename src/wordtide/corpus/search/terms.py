@@ -23,6 +23,7 @@ from wordtide.runtime.wording import counted, listing
 
 MOST_FORMS = 100  # in a family
 _MOST_MATCHES_SHOWN = 12  # in the note on a wildcard
+_TERM_AND_SENSE = re.compile(r"(.*?\S)#(.+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +107,61 @@ class Term:
         return table.sort("count", "word", descending=[True, False])
 
 
-@lru_cache(maxsize=256)
+@dataclass(frozen=True, eq=False)
+class Sense(Term):
+    """Those of a term's uses that have one of the scholar's senses, as in wit#joke.
+
+    It takes a model to tell which they are, so `Corpus.find_sense` makes it.
+    """
+
+    whole: Term
+    sense: str
+    all_uses: pl.DataFrame
+    remark: str  # on who gave those uses their sense
+    advice: Message
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.whole.name}#{self.sense}"
+
+    @property
+    def cache_key(self) -> object:
+        return [self.name, self.all_uses]
+
+    @cached_property
+    def is_entry(self) -> bool:
+        return False
+
+    @property
+    def is_words(self) -> bool:
+        return False
+
+    def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
+        return self.all_uses.filter(pl.col(ROW).is_in(documents[ROW].implode()))
+
+
 def parse(corpus: Corpus, query: str) -> Term:
     """The term that a query stands for, whether it occurs or not."""
+    parts = _TERM_AND_SENSE.fullmatch(query.strip())
+    if parts and corpus.find_sense and corpus.ids([parts[0].lower()])[0] < 0:
+        sense = corpus.find_sense(_parse_forms(corpus, parts[1]), parts[2].strip())
+        if sense:
+            return sense
+    return _parse_forms(corpus, query)
+
+
+def senses_among(corpus: Corpus, queries: Iterable[str]) -> tuple[Sense, ...]:
+    """Those of some terms whose uses follow the labels. A cache of names needs them in its key."""
+    found = []
+    for query in queries:
+        if "#" in query:
+            with suppress(WordtideError):  # whoever asks for the term will hear of that
+                found.append(parse(corpus, query))
+    return tuple(term for term in found if isinstance(term, Sense))
+
+
+@lru_cache(maxsize=256)
+def _parse_forms(corpus: Corpus, query: str) -> Term:
     typed = query.strip()
     if corpus.tokenizer.tokenized:  # One of the user's own tokens may hold * or |.
         ids = corpus.ids([typed.lower()])
@@ -132,6 +185,8 @@ def term(corpus: Corpus, query: str) -> Term:
     for message in absent:
         warn(message)
     _warn_of_variants(found)
+    if isinstance(found, Sense):
+        note(found.remark, found.advice)
     if "*" in found.name and not found.is_entry:
         _note_matches(found)
     return found
@@ -231,6 +286,9 @@ def _absent_words(corpus: Corpus, form: Form) -> list[str]:
 
 def _absence(corpus: Corpus, form: Form) -> Message:
     """What to say of a form that does not occur."""
+    parts = _TERM_AND_SENSE.fullmatch(form.name)
+    if parts:
+        return Message(f'"{form.name}" is no sense, since "{parts[1]}" has no labelled uses.')
     if absent := _absent_words(corpus, form):
         name = absent[0]
         suggestion = "" if "*" in name else _suggest(corpus, name)

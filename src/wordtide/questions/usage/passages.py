@@ -88,6 +88,7 @@ class Passages(Table, FindingHits, Beside):
     def answer(self, models: "Models") -> "Result":
         from wordtide.corpus.search import terms
         from wordtide.output.result import Result
+        from wordtide.senses.sense_terms import with_senses
         from wordtide.usage.collocates import Window
         from wordtide.usage.passages import passages
 
@@ -101,7 +102,7 @@ class Passages(Table, FindingHits, Beside):
         else:
             warn_if_given(self, ["device"], "without a concept")
             term = terms.term(corpus, self.word)
-            uses = term.uses(documents)
+            uses = with_senses(models, term, term.uses(documents))
         if self.collocate is None:
             warn_if_given(self, ["window", "side"], Message("without ", Option("collocate")))
         else:
@@ -140,7 +141,9 @@ class Passages(Table, FindingHits, Beside):
         has_full_dates = "iso_date" in table.columns and table["iso_date"].count() == years
         date = "iso_date" if has_full_dates else "year"
         blank = [name for name in ("slice", "author", date) if not table[name].count()]
-        shown = table.select("slice", "left", "match", "right", "author", date, "id").drop(blank)
+        shown = table.select(
+            "slice", "left", "match", "right", "^sense(_by)?$", "author", date, "id"
+        ).drop(blank)
         return View(
             shown, f"Passages in {table['order'][0]} order" if len(table) else "No passages"
         )

@@ -49,7 +49,7 @@ class _OfSenses(Encoding, Expanding):
 
 @dataclass(frozen=True, kw_only=True)
 class Senses(Table, _OfSenses):
-    """Measure the share of each sense that you labelled, slice by slice."""
+    """Measure each labelled sense, slice by slice."""
 
     name = "senses"
     purpose = "Follow a word or a phrase"

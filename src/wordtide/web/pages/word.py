@@ -15,10 +15,10 @@ from wordtide.questions.usage.associate import AssociateFigure
 from wordtide.questions.usage.collocates import CollocatesFigure
 from wordtide.questions.usage.neighbors import Neighbors, NeighborsFigure
 from wordtide.questions.usage.passages import Passages
-from wordtide.questions.usage.senses import Senses, SensesFigure
 from wordtide.questions.usage.spread import Spread, SpreadFigure
 from wordtide.runtime.errors import choice
 from wordtide.web.pages.visit import ShownAnswer, Visit
+from wordtide.web.pages.word_senses import senses_of
 
 _BESIDE, _LISTED, _TESTABLE = 5, 12, 20
 _CITED = ("id", "title", "author", "year")
@@ -36,7 +36,7 @@ def word(request: Request) -> Response:
     pair = {"start": start, "end": end} if end else {}
     order = choice("The order", visit.get("order", "typical"), ("typical", "random", "date"))
     sides = [(start, end), (end, start)] if end else [(start, None)]
-    parts: dict[str, Any] = {}
+    parts = senses_of(visit, name)
     parts["uses"] = {here: _uses(visit, name, here, there, order) for here, there in sides}
     parts |= _neighbors(visit, name, start, end)
 
@@ -58,10 +58,6 @@ def word(request: Request) -> Response:
     if end:
         test = comparing.related(Drift, words=[name], method="context", **pair)
         parts["tested"] = visit.soon(test)
-    if visit.is_on("senses"):
-        parts["senses"] = visit.soon(Senses(word=name))
-        if parts["senses"].value is not None and visit.slices:
-            parts["shares"] = visit.soon(SensesFigure(word=name))
     if parts.keys() & {"senses", "spread"}:
         parts["sources"] = visit.documents.select(_CITED)
     return visit.show(

@@ -9,7 +9,7 @@ import polars as pl
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.units import placed, root_weights, with_units
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search.terms import parse
+from wordtide.corpus.search.terms import Sense, parse, senses_among
 from wordtide.embed.contexts.windows import Windows, by_group
 from wordtide.embed.contexts.word_features import REACH, WordFeatures, features_of
 from wordtide.embed.models import Models
@@ -35,7 +35,10 @@ def context_words(
     ids = models.corpus.ids(models.get(None).words)
     shown = [~hide[ids] for hide in hidden]
     features = features_of(models)
-    return models.store.cached_table(_context_words, models.corpus, features, sides, shown, words)
+    senses = senses_among(models.corpus, words)
+    return models.store.cached_table(
+        _context_words, models.corpus, features, sides, shown, words, senses
+    )
 
 
 def _context_words(
@@ -44,6 +47,7 @@ def _context_words(
     sides: list[pl.DataFrame],
     shown: list[np.ndarray],
     words: pl.Series,
+    senses: tuple[Sense, ...],  # only for the key: their names do not say which uses they have
 ) -> pl.DataFrame:
     _ = features.topic  # once, before the threads need it
     parts = (words.slice(i, _AT_ONCE) for i in range(0, len(words), _AT_ONCE))

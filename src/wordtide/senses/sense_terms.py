@@ -1,0 +1,83 @@
+"""A sense as a term, such as wit#joke, and the sense of each of a labelled term's uses."""
+
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from wordtide.corpus.labels.history import UNCLEAR, sense_key
+from wordtide.corpus.labels.reading import labels_of
+from wordtide.corpus.labels.subjects import Subject, changes_to
+from wordtide.corpus.search.terms import Sense, Term
+from wordtide.embed.models import Models
+from wordtide.private_columns import ROW
+from wordtide.runtime.errors import NotFoundError, closest
+from wordtide.runtime.messages import Command, Message
+from wordtide.runtime.wording import counted, listing
+from wordtide.senses.suggestions import Suggestions, has_senses, require_learnt, suggest
+
+
+def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
+    """A term's sense, which may have been renamed since. None if the term has no senses."""
+    found = _suggestions(models, whole)
+    if found is None:
+        return None
+    history = found.labels.history
+    sense = history.sense_called(name) or history.former_names.get(sense_key(name))
+    used = [x for number, x in enumerate(found.names) if number in found.given]
+    if sense not in used:
+        raise NotFoundError(
+            f'No use of "{whole.name}" is labelled with a sense "{name}".{closest(name, used)}',
+            advice=f"Its senses are {listing(used)}.",
+        )
+    require_learnt(models, found)
+    return _sense(found, whole, sense)
+
+
+def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
+    """Uses of a term and, if it has labels, their `sense`, `sense_by` and `probability`."""
+    found = _suggestions(models, term.whole if isinstance(term, Sense) else term)
+    if found is None:
+        return uses
+    names = np.array([*found.names, UNCLEAR])  # which is number -1
+    by_model = ~pl.col("is_read") & found.is_learnt
+    answers = found.labels.subject.uses.select(
+        ROW,
+        "position",
+        sense=pl.Series(names[found.senses]),
+        is_read=found.is_read,
+        probability=found.probabilities.max(axis=1),
+    ).select(
+        ROW,
+        "position",
+        sense=pl.when(pl.col("is_read") | by_model).then("sense"),
+        sense_by=pl.when("is_read").then(pl.lit("person")).when(by_model).then(pl.lit("model")),
+        probability=pl.when(by_model).then(pl.col("probability").round(3)),
+    )
+    return uses.join(answers, on=[ROW, "position"], maintain_order="left")
+
+
+def _suggestions(models: Models, term: Term) -> Suggestions | None:
+    """The labels are looked at every time, so no answer outlasts them."""
+    changes = changes_to(models.corpus, "term", term.name)
+    return _learnt_from(models, term, tuple(x.name for x in changes)) if changes else None
+
+
+@lru_cache(maxsize=4)
+def _learnt_from(models: Models, term: Term, changes: tuple[str, ...]) -> Suggestions | None:
+    labels = labels_of(Subject.of_term(term))
+    return suggest(models, labels) if has_senses(labels) else None
+
+
+@lru_cache(maxsize=8)
+def _sense(found: Suggestions, whole: Term, name: str) -> Sense:
+    has_it = found.senses == found.names.index(name)
+    by_person = int((has_it & found.is_read).sum())
+    remark = (
+        f'"{whole.name}#{name}" has {counted(int(has_it.sum()), "use")}: {by_person:,} that a '
+        f"person labelled, and the rest by the model. {found.describe()} Its counts favour the "
+        "commoner sense, so do not take shares from them."
+    )
+    advice = Message("Shares come from ", Command("wordtide senses"), ".")
+    uses = found.labels.subject.uses.filter(has_it)
+    return Sense(whole.corpus, whole.forms, whole, name, uses, remark, advice)
