@@ -396,6 +396,8 @@ class Study:
         sheet: Any = None,
         *,
         sample: int | None = None,
+        doubtful: int | None = None,
+        earliest: str | None = None,
         where: Where = None,
         coder: str | None = None,
         rename: Mapping[str, str] | Sequence[str] | str | None = None,

@@ -5,10 +5,6 @@ import polars as pl
 import pytest
 
 from wordtide import NotFoundError
-from wordtide.corpus.labels.reading import labels_of
-from wordtide.corpus.labels.subjects import Subject
-from wordtide.corpus.search.terms import parse
-from wordtide.senses.suggestions import earliest_candidates, most_doubtful
 
 USE = ["id", "offset"]
 
@@ -71,18 +67,20 @@ def test_mistakes_are_explained_and_an_old_name_still_works(craft):
 def test_the_uses_to_ask_about_are_unlabelled_and_doubtful_or_early(craft):
     later = craft.truth.filter(pl.col("slice") != "1800").select(*USE, "sense")
     craft.study.label("craft", later.gather_every(10))
-    models = craft.study._models
-    labels = labels_of(Subject.of_term(parse(models.corpus, "craft")))
-    every = craft.study.passages("craft", order="date", width=0)
-    every = every.hstack(labels.subject.uses.select("_row", "position"))  # both in corpus order
+    every = craft.study.passages("craft", order="date")
 
-    doubtful = every.join(most_doubtful(models, labels, 10), on=["_row", "position"])
+    doubtful = every.join(craft.study.label("craft", doubtful=10), on=USE, how="semi")
     assert len(doubtful) == 10 and set(doubtful["sense_by"]) == {"model"}
     assert doubtful["probability"].max() < every["probability"].quantile(0.2)
 
-    early = every.join(earliest_candidates(models, labels, "sea", 5), on=["_row", "position"])
-    candidates = early.join(craft.truth, on=USE, suffix="_true")
-    assert candidates.select("sense_true", "year").rows() == [("sea", 1800)] * 5
+    early = craft.truth.join(craft.study.label("craft", earliest="Sea"), on=USE, how="semi")
+    assert len(early) == 20 and set(early["slice"]) == {"1800"}
+    assert (early["sense"] == "sea").sum() >= 0.8 * min(
+        20, len(craft.truth.filter(slice="1800", sense="sea"))
+    )
+    craft.study.label("craft", early.select(*USE, "sense"))
+    assert craft.study.label("craft", earliest="sea").is_empty()
+    assert craft.study.senses("craft").facts["sample"] == 0
 
 
 def test_the_word_page_leads_to_labelling_and_shows_the_shares(craft, client_of):

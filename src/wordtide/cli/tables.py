@@ -78,7 +78,7 @@ def _label(kind: type[Table], values: Values) -> None:
     if out.path:
         sheets.refuse_to_replace(study._corpus, out.path)
     table = study.label(**question.given())
-    if out != Destination() or question.sample is not None or not question.edits:
+    if out != Destination() or question.requests or not question.edits:
         out.show_answer(question, table)
 
 

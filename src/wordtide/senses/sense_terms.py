@@ -5,31 +5,29 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.labels.history import UNCLEAR, sense_key
+from wordtide.corpus.labels.history import UNCLEAR
 from wordtide.corpus.labels.reading import labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.corpus.search.terms import Sense, Term
 from wordtide.embed.models import Models
 from wordtide.private_columns import ROW
-from wordtide.runtime.errors import NotFoundError, closest
 from wordtide.runtime.messages import Command, Message
-from wordtide.runtime.wording import counted, listing
-from wordtide.senses.suggestions import Suggestions, has_senses, require_learnt, suggest
+from wordtide.runtime.wording import counted
+from wordtide.senses.suggestions import (
+    Suggestions,
+    has_senses,
+    require_learnt,
+    sense_named,
+    suggest,
+)
 
 
 def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
-    """A term's sense, which may have been renamed since. None if the term has no senses."""
+    """None if no use of the term has a sense."""
     found = _suggestions(models, whole)
     if found is None:
         return None
-    history = found.labels.history
-    sense = history.sense_called(name) or history.former_names.get(sense_key(name))
-    used = [x for number, x in enumerate(found.names) if number in found.given]
-    if sense not in used:
-        raise NotFoundError(
-            f'No use of "{whole.name}" is labelled with a sense "{name}".{closest(name, used)}',
-            advice=f"Its senses are {listing(used)}.",
-        )
+    sense = sense_named(found.labels, name)
     require_learnt(models, found)
     return _sense(found, whole, sense)
 

@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.labels.history import sense_key
 from wordtide.corpus.labels.reading import Labels
 from wordtide.corpus.search.uses import turns
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.private_columns import DAY, ROW, USE
-from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.feedback import progress
+from wordtide.runtime.wording import listing
 from wordtide.senses import classifier, features
 
 _ENCODED = 200  # uses of each slice, beside those that are labelled
@@ -76,6 +78,20 @@ class Suggestions:
 def has_senses(labels: Labels) -> bool:
     """Whether any use has been given a sense."""
     return any(label.sense in labels.senses for label in labels.placed.values())
+
+
+def sense_named(labels: Labels, name: str) -> str:
+    """The sense that the user means, which some use has. It may have been renamed since."""
+    history = labels.history
+    sense = history.sense_called(name) or history.former_names.get(sense_key(name))
+    given = {label.sense for label in labels.placed.values()}
+    used = [x for x in labels.senses if x in given]
+    if sense not in used:
+        raise NotFoundError(
+            f'No use of "{labels.subject.name}" is labelled "{name}".{closest(name, used)}',
+            advice=f"Its senses are {listing(used)}." if used else "Label a random sample first.",
+        )
+    return sense
 
 
 def suggest(models: Models, labels: Labels, encoder: UseEncoder | None = None) -> Suggestions:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wordtide.embed.models import Models
 
 _ON_SCREEN = 40  # characters on each side of a stored label's use
+_CANDIDATES = 20  # for a sense's first use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,14 @@ class Labelling(Table, FindingHits):
             "N",
             in_routes=False,
         ),
+    ] = None
+    doubtful: Annotated[
+        int | None,
+        Parameter("Ask for the N uses that would teach the model most.", "N", in_routes=False),
+    ] = None
+    earliest: Annotated[
+        str | None,
+        Parameter("Ask for the uses that may be the first in a sense.", "SENSE", in_routes=False),
     ] = None
     where: Where = None
     coder: Annotated[str | None, Parameter("Whose labels these are.", "NAME")] = None
@@ -86,6 +95,8 @@ class Labelling(Table, FindingHits):
         if self.sample is not None:
             return Result(self._sheet(models, labels))
         warn_if_given(self, ["where"], Message("without ", Option("sample")))
+        if self.requests:
+            return Result(self._offered(models, labels))
         labels.report()
         if labels.history.changes:
             tables.describe(labels)
@@ -131,6 +142,11 @@ class Labelling(Table, FindingHits):
         return self.given().keys() & {"sheet", "rename", "define", "undo"}
 
     @property
+    def requests(self) -> set[str]:
+        """The parameters that were given, of those that ask for uses to label."""
+        return self.given().keys() & {"sample", "doubtful", "earliest"}
+
+    @property
     def _is_about_concepts(self) -> bool:
         settings = self.related(FindingHits).given().keys() - {"device", "sample"}
         return self.concepts is not None or bool(settings)
@@ -142,6 +158,17 @@ class Labelling(Table, FindingHits):
             raise WordtideError(
                 Message(Option("sample"), f" is {self.sample}."),
                 advice="Give a number of uses, such as 60.",
+            )
+        if self.doubtful is not None and self.doubtful < 1:
+            raise WordtideError(
+                Message(Option("doubtful"), f" is {self.doubtful}."),
+                advice="Give a number of uses, such as 20.",
+            )
+        if len(self.requests) > 1:
+            first, second, *_ = map(Option, sorted(self.requests))
+            raise WordtideError(
+                Message(first, " cannot go with ", second, "."),
+                advice="Ask for one sheet at a time.",
             )
         if self.undo and len(self.edits) > 1:
             raise WordtideError(
@@ -195,6 +222,33 @@ class Labelling(Table, FindingHits):
                 Message(Option("sample", 0), " gives them all."),
             )
         return tables.sheet(labels, numbers)
+
+    def _offered(self, models: "Models", labels: "Labels") -> "pl.DataFrame":
+        """A sheet of uses that the model chose."""
+        from wordtide.senses import suggestions
+        from wordtide.senses.labelling import sampling, tables
+
+        if self.earliest is None:
+            uses = suggestions.most_doubtful(models, labels, self.doubtful or 0)
+            reason, what = "doubtful", "of which the model is least sure"
+            otherwise = "Every use is labelled."
+        else:
+            sense = suggestions.sense_named(labels, self.earliest)
+            uses = suggestions.earliest_candidates(models, labels, sense, _CANDIDATES)
+            reason = "earliest"
+            what = f'likeliest to be "{sense}", of those dated before any that is labelled so'
+            otherwise = f'No unlabelled use is dated before the first that is labelled "{sense}".'
+        if uses.is_empty():
+            note(otherwise)
+        else:
+            note(
+                f"Chose the {counted(len(uses), 'use')} {what}. Their labels teach the model, and "
+                "count in no share.",
+                Message(
+                    "Store the sheet: ", Command("wordtide label", models.store.name, "TERM SHEET")
+                ),
+            )
+        return tables.sheet(labels, sampling.offer(labels, uses, reason))
 
     def view(self, table: "pl.DataFrame") -> View:
         """Stored labels are shown briefly, and first those on which coders differ."""
