@@ -30,7 +30,6 @@ SETTINGS = {
     "jaccard": {"method": "jaccard"},
 }
 TESTS = ("context", "none")
-SIX_SLICES = np.array([0.08, 0.25, 0.12, 0.2, 0.1, 0.25])  # their shares of the authors
 Figures = Iterator[tuple[str, str, float]]  # measure, method, value
 
 
@@ -127,33 +126,6 @@ def unchanged(books: Books, scratch: Path, seed: int) -> Figures:
             yield f"{trial}: called", name, (table["q"] < 0.05).sum()
 
 
-def dated(books: Books, scratch: Path, seed: int) -> Figures:
-    """The other methods have no test, so they date a word by its largest step."""
-    rng = np.random.default_rng(seed)
-    slices, pairs = books.deal(SIX_SLICES, rng), books.pairs(1000, 10_000, 50, rng)
-    trades = [Change(a, b, 0.5, 1 + n % 5) for n, (a, b) in enumerate(pairs)]
-    study = books.study(scratch / "dated", slices, trades, seed)
-    truth = {
-        books.words[int(w)]: str(FIRST + start) for a, b, _, start, _ in trades for w in (a, b)
-    }
-    for name in TESTS:
-        table = study.drift(all=True, **SETTINGS[name])
-        found = dict(table.select("word", "changed_in").iter_rows())
-        yield "six slices: dated rightly", name, np.mean([found.get(w) == truth[w] for w in truth])
-        steady = table.filter(~pl.col("word").is_in(list(truth)))["changed_in"]
-        yield "six slices: unchanged words dated", name, steady.count() / len(steady)
-    for method in ("cosine", "jaccard"):
-        steps = study.timeline(*truth, method=method).drop_nulls("score")
-        found = dict(
-            steps.group_by("word").agg(pl.col("slice").get(pl.col("score").arg_max())).iter_rows()
-        )
-        yield (
-            "six slices: dated rightly",
-            method,
-            np.mean([found.get(w) == truth[w] for w in truth]),
-        )
-
-
 def semeval(folder: Path, scratch: Path, seed: int) -> Figures:
     gold = pl.read_csv(folder / "gold.csv")
     study = wordtide.Study.create(scratch / "semeval")
@@ -190,7 +162,7 @@ def main() -> None:
     books = Books(study, args.slices, args.genres)
     trials = {confounded: args.genres and books, planted: books, unequal: books}
     trials |= {drifting: args.ends and Books(study, args.ends, None), semeval: args.semeval}
-    trials |= {dated: books, unchanged: books}
+    trials |= {unchanged: books}
     for trial, data in trials.items():
         if not data or (args.trials and trial.__name__ not in args.trials):
             continue

@@ -8,7 +8,7 @@ import pytest
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
-from wordtide.change.methods.context_test import statistics
+from wordtide.change.methods.context_test import distances
 from wordtide.change.turnover import turnover
 from wordtide.compare.comparison import Comparison
 from wordtide.corpus.corpus import Corpus
@@ -75,13 +75,6 @@ def test_nothing_is_called_when_nothing_changed(ready, later):
     assert 0.35 < pl.concat(tables)["p"].mean() < 0.65
 
 
-def test_a_timeline_has_intervals_that_tell_change_from_none(trained):
-    steady, moved = trained.timeline(MOVER)[1:].rows(named=True)
-    assert steady["low"] < 0.05
-    assert 0.3 < moved["low"] < moved["score_from_first"] < moved["high"]
-    assert moved["changed_in"] == "1900"
-
-
 @pytest.mark.parametrize(("documents", "unit"), [(10, "document"), (1, "block")])
 def test_it_works_without_authors_and_names_the_unit(ready, documents, unit):
     rows = planted(authors=documents, sentences=1500 // documents)
@@ -138,44 +131,19 @@ def test_typical_passages_show_the_new_use_from_different_authors(ready):
 
 def test_the_distance_between_folds_is_the_sum_over_their_pairs():
     rng = np.random.default_rng(0)
-    sums, mass = rng.normal(size=(2, 5, 3)), rng.uniform(1, 4, (2, 5))
+    sums, mass = (
+        rng.normal(size=(2, 5, 3)) + np.array([[[3, 0, 2]], [[0, 3, 2]]]),
+        rng.uniform(1, 4, (2, 5)),
+    )
 
     def product(s, t):
         pairs = [(i, j) for i in range(5) for j in range(5) if (s, i) != (t, j)]
         total = sum(sums[s, i] @ sums[t, j] for i, j in pairs)
         return total / sum(mass[s, i] * mass[t, j] for i, j in pairs)
 
-    expected = product(0, 0) + product(1, 1) - 2 * product(0, 1)
-    assert statistics.squared_distance(sums, mass) == pytest.approx(expected)
-
-
-def test_words_of_few_authors_do_not_spoil_the_dates_among_many_slices(study_of):
-    rows = planted(years=range(1800, 1825), authors=8, sentences=40, changes_in=1812)
-    for i, row in enumerate(rows):  # sizes fall with the author's number, which fixes the folds
-        row["text"] = " ".join(row["text"].split()[: 640 - i % 8])
-        rare = (
-            " ".join(f"rare{letter} ship" for letter in "abcdefghijkl") if i % 2 else "ship " * 24
-        )
-        row["text"] += f" {rare}" * 6
-    study = study_of(rows)
-    study.slice(every=1)
-    study.train(**QUICK)
-    table = study.timeline(MOVER, "rarea").unique("word").sort("word")
-    assert table["changed_in"].to_list() == ["1812", None]
-    assert table["change_p"][0] < 1e-4  # beyond the flips of all the words
-    assert 0.01 < table["change_p"][1] <= 1
-
-
-def test_a_change_is_dated_with_the_unit_that_the_table_names(ready):
-    # The last slice has too few authors to be the unit, though most of the slices have enough.
-    rows = planted(years=(1800, 1850, 1900), authors=12)
-    for i, row in enumerate(rows):
-        row["author"] = f"{row['year']} {i % (4 if row['year'] == 1900 else 8)}"
-    study = ready(rows)
-    table = study.drift(words="ship")
-    by = {unit: study.timeline("ship", unit=unit)["change_p"][0] for unit in ("author", "document")}
-    assert table["unit"][0] == "document"
-    assert table["change_p"][0] == by["document"] != by["author"]
+    expected = 1 - 2 * product(0, 1) / (product(0, 0) + product(1, 1))
+    assert 0 < expected < 1
+    assert distances.estimates(sums, mass) == pytest.approx(expected)
 
 
 def test_a_vanishing_word_is_judged_where_it_is_common(study_of):
@@ -201,7 +169,7 @@ def test_groups_that_overlap_in_time_are_no_sequence(study_of):
         assert timeline["score_from_first"][2] > 0.3
         assert study.concepts(["ship"], per_slice=True)["enters"].count() == 0
         assert "joined in order" not in str(study.plot.map(MOVER).title)
-        assert "from the first slice" in study.plot.timeline(MOVER, method="jaccard").to_json()
+        assert "from Green" in study.plot.timeline(MOVER, method="jaccard").to_json()
 
 
 def test_turnover_keeps_to_the_documents_of_its_comparison(study_of):

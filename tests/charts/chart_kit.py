@@ -41,7 +41,11 @@ def timeline_table(words=WORDS[:3], slices=SLICES):
         for s, name in enumerate(slices)
     ]
     columns = "word slice count per_million score score_from_first jaccard low high changed_in"
-    return table(columns, rows)
+    return table(columns, rows).with_columns(
+        first_slice=pl.lit(slices[0]),
+        changed_earliest=pl.lit(slices[1]),
+        changed_latest="changed_in",
+    )
 
 
 def trend_table(concepts=WORDS[:3], slices=SLICES):

@@ -61,13 +61,15 @@ def test_a_word_with_no_score_at_all_still_has_its_frequency():
     assert len(kit.Drawing(chart).marks("symbol")) == len(kit.SLICES)
 
 
-def test_the_change_point_and_events_stand_at_their_slices():
+def test_the_range_of_dates_and_events_stand_at_their_slices():
     table = kit.timeline_table(["peace"]).with_columns(changed_in=pl.lit("early"))
     events = kit.table("position year label", [(1.0, 1815, "Waterloo"), (9.0, 1989, "Berlin")])
     chart = charts.timeline(table, "context", events)
     drawing = kit.Drawing(chart)
-    *points, ring = drawing.marks("symbol")[:-4]  # the rest are frequencies
-    assert distance(ring, points[1]) == 0
+    *points, likeliest = drawing.marks("symbol")[:-4]  # the rest are frequencies
+    assert likeliest.x == pytest.approx(points[1].x)
+    (bar,) = kit.plotted(chart, "likeliest")[:1]
+    assert (bar["x"], bar["x2"]) == (140, 560)  # from the second of four slices to the last
     assert drawing.marks("rule")[0].x == pytest.approx(points[1].x)
     assert "Outside these slices: 1 event." in kit.caption(chart)
 

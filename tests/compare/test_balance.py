@@ -139,7 +139,8 @@ def test_a_kind_that_one_slice_lacks_is_left_out_of_both(sliced, said):
     assert table.facts["kept"] == pytest.approx({"1800": 1, "1900": 0.5})
     assert not called(table) & set(TALKED)
     assert table["word"][0] == MOVER
-    assert table["changed_in"].count() == 0  # the slice between has no essays
+    # The slice between has no essays, so it cannot say on which side of it the change lies.
+    assert table.select("changed_earliest", "changed_latest").row(0) == ("1850", "1900")
 
 
 @pytest.mark.parametrize("seed", range(4))

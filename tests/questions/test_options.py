@@ -53,6 +53,7 @@ EXAMPLES = {
     "toward": ["barn"],
     "against": ["cash"],
     "collocate": "ship",
+    "smooth": 2,
     "window": 2,
     "side": "left",
     "width": "85mm",

@@ -320,9 +320,9 @@ def test_a_change_in_one_group_alone_is_found(papers):
 
 def test_a_timeline_names_the_terms_whose_scores_are_chance(trained, said, command):
     trained.timeline(MOVER, "cash")
-    assert 'Chance can explain the scores of "cash" (' in said.text
+    assert "“cash” changed no more than chance explains" in said.text
     row = trained.timeline("cash", by="kind").row(0, named=True)
-    shown = command(f"timeline {trained.path.as_posix()} cash --by kind").out.splitlines()[1]
+    shown = command(f"timeline {trained.path.as_posix()} cash --by kind").out
     rate, low, high = (f"{row[f'per_million{end}']:,.1f}" for end in ("", "_low", "_high"))
     assert f"{rate}  {low} to {high}" in shown
 

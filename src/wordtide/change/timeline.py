@@ -1,85 +1,264 @@
-"""A term through all the slices: its frequency, and its change from step to step."""
+"""A term through all the slices: its frequency, and its distance from one baseline."""
 
+import math
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.catalog import QUICK
-from wordtide.change.methods.scorer import Scorer, default_method, scorer_of
+from wordtide.argument_types import Label
+from wordtide.change import timeline_wording
+from wordtide.change.methods.catalog import METHODS, QUICK
+from wordtide.change.methods.scorer import default_method, scorer_of
+from wordtide.change.timeline_verdicts import Ends, verdicts
+from wordtide.compare import balance_summary, sliding_windows
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Measuring
-from wordtide.compare.thresholds import SIGNIFICANT
+from wordtide.compare.same_mix import able_to_match
+from wordtide.compare.sliding_windows import Window
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.terms import Term, counts, names_of, parse
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
 from wordtide.private_columns import UNIT, WEIGHT
-from wordtide.runtime.feedback import note
-from wordtide.runtime.wording import listing
+from wordtide.runtime.errors import WordtideError, choice
+from wordtide.runtime.feedback import concerning, note, warn
+from wordtide.runtime.messages import Message, Option
 
-_SCHEMA = pl.Schema(
-    {"word": pl.String, "slice": pl.String, "count": pl.Int64}
-    | dict.fromkeys(["per_million", "score", "score_from_first", "low", "high"], pl.Float64)
-    | dict.fromkeys(["first_slice", "note"], pl.String)
+_FREQUENCY = pl.Schema(
+    {"word": pl.String, "slice": pl.String, "count": pl.Int64, "per_million": pl.Float64}
 )
 _RATES = dict.fromkeys(["per_million_low", "per_million_high"], pl.Float64)
+_DISTANCE = ("score_from_first", "low", "high")
+_LANGUAGE = ("language", "language_low", "language_high")
+_WINDOW = ("window_from", "window_to")
+_CHANGE = pl.Schema(
+    dict.fromkeys(["score", *_DISTANCE, *_LANGUAGE], pl.Float64)
+    | dict.fromkeys(["first_slice", "note", *_WINDOW], pl.String)
+)
 
 
-def timeline(models: Models, queries: Iterable[str], by: str | None, options: Measuring) -> Result:
-    words = names_of(models.corpus, queries)
-    table = Comparison.throughout(models.corpus, options).by_group(
-        by, lambda part: _table(scorer_of(models, part, allowed=QUICK), words)
-    )
-    if not models.corpus.in_sequence:
-        note("The slices are no sequence in time, so each is set against the first alone.")
-    steady = _steady(table) if "change_p" in table.columns else []
-    if steady:
-        note(f"Chance can explain the scores of {listing(steady)} (change_p ≥ {SIGNIFICANT}).")
-    method = options.get("method") or default_method(models)
-    return Result.of(table, method=method, by=table.columns[1] if by else None)
+def timeline(
+    models: Models,
+    queries: Iterable[str],
+    by: str | None,
+    start: Label,
+    end: Label,
+    smooth: int | None,
+    options: Measuring,
+) -> Result:
+    corpus, words = models.corpus, names_of(models.corpus, queries)
+    method = choice(Option("method"), options.get("method") or default_method(models), QUICK)
+    has_test = "q" in METHODS[method].columns
+    whole = Comparison.throughout(corpus, options)
+    asked = _asked(whole, start, end)
+    groups: list[tuple[Comparison, pl.DataFrame]] = []
+
+    def count(group: Comparison) -> pl.DataFrame:
+        groups.append((group, _frequencies(group, words)))
+        return groups[-1][1].clone()
+
+    frequencies = whole.by_group(by, count)
+    size = _window_size(whole, [table for _, table in groups], smooth, has_test)
+    windows = sliding_windows.slide(whole.labels, size)
+    lines = []
+    for group, table in groups:
+        with _concerning(group):
+            lines.append(_Lines(models, group, table, windows, asked, has_test))
+    baseline = _baseline(lines, windows, asked[0])
+    changes = pl.concat(group.table(baseline) for group in lines)
+    table = pl.DataFrame([*frequencies, *changes])
+    if similarity := METHODS[method].similarity:
+        table.insert_column(
+            table.columns.index("first_slice"), (1 - table["score"]).alias(similarity)
+        )
+    _describe(table, size, corpus.in_sequence)
+    return Result.of(table, method=method, by=table.columns[1] if by else None, smooth=size)
 
 
-def _steady(table: pl.DataFrame) -> list[str]:
-    """The terms that were tested, and in no group changed by more than chance."""
-    least = table.group_by("word", maintain_order=True).agg(pl.col("change_p").min())
-    return least.filter(pl.col("change_p") >= SIGNIFICANT)["word"].to_list()
+class _Lines:
+    """The timelines of all the terms, in one group of documents."""
+
+    def __init__(
+        self,
+        models: Models,
+        group: Comparison,
+        frequencies: pl.DataFrame,
+        windows: list[Window],
+        asked: Ends,
+        has_test: bool,
+    ) -> None:
+        self.group, self.windows, self.has_test = group, windows, has_test
+        self.uses = {
+            word: dict(rows.select("slice", "count").iter_rows())
+            for (word,), rows in frequencies.group_by("word", maintain_order=True)
+        }
+        self.asked = asked
+        compared = sliding_windows.pooled(group, windows)
+        if has_test:
+            compared = self._as_between_its_ends(compared)
+            balance_summary.describe(compared)
+        self.scorer = scorer_of(models, compared)
+        self.reasons = {
+            (word, window): self._why_unscored(word, window)
+            for word in self.uses
+            for window in windows
+        }
+
+    def _as_between_its_ends(self, compared: Comparison) -> Comparison:
+        """With their unit and mix, so that a term that can be tested there has a line."""
+        named = [x and sliding_windows.around(self.windows, x) for x in self.asked]
+        labels = [x.label if x and x.label in compared.labels else None for x in named]
+        ends = [labels[0] or compared.labels[0], labels[1] or compared.labels[-1]]
+        if all(labels):
+            options: Measuring = {**compared.options, "unit": replace(compared, labels=ends).unit}
+            compared = replace(compared, options=options)
+        return able_to_match(compared, ends)
+
+    def _why_unscored(self, word: str, window: Window) -> str | None:
+        if window.label in self.scorer.labels:
+            return self.scorer.why_unscored(word, window.label)
+        if set(window.slices).isdisjoint(self.group.labels):
+            return f"has no text in {window.label}"
+        return f"{window.label} cannot be given the same mix of {self.group.balanced_by}"
+
+    def lines_from(self, baseline: Window) -> int:
+        """How many of the terms can be measured from a window."""
+        others = [window for window in self.windows if not window.overlaps(baseline)]
+        return sum(
+            any(not self.reasons[word, window] for window in others)
+            for word in self.uses
+            if not self.reasons[word, baseline]
+        )
+
+    def table(self, baseline: Window) -> pl.DataFrame:
+        """A row for each term and slice, in the order of their frequencies."""
+        # A window that shares texts with the baseline would seem too near to it.
+        apart = [x for x in self.windows if x == baseline or not x.overlaps(baseline)]
+        window_of = {
+            label: baseline if label in baseline.slices else sliding_windows.around(apart, label)
+            for label in self.group.labels
+        }
+        shown = [window for window in apart if window in window_of.values()]
+        language = {window: self._language(baseline, window) for window in shown}
+        rows = []
+        for word in self.uses:
+            points = {x: self._point(word, baseline, x) | language[x] for x in shown}
+            for window in window_of.values():
+                row = points[window] if window else {"note": "is too near the baseline"}
+                rows.append(row | {"first_slice": baseline.slices[0]})
+        table = pl.DataFrame(rows, _CHANGE).fill_nan(None)
+        if not self.has_test:
+            return table.drop("low", "high", *_LANGUAGE, *_WINDOW)
+        return table.hstack(self._verdicts()).with_columns(unit=pl.lit(self.scorer.comparison.unit))
+
+    def _point(self, word: str, baseline: Window, window: Window) -> dict[str, Any]:
+        point: dict[str, Any] = {"window_from": window.slices[0], "window_to": window.slices[-1]}
+        if reason := self.reasons[word, window]:
+            return point | {"note": reason}
+        earlier = [x for x in self.windows if x.place < window.place and not x.overlaps(window)]
+        if earlier and self.group.corpus.in_sequence and not self.reasons[word, earlier[-1]]:
+            point["score"] = self.scorer.distance(word, earlier[-1].label, window.label)[0]
+        if self.reasons[word, baseline]:
+            return point | {"note": f"cannot be measured in the baseline, {baseline.label}"}
+        if window == baseline:
+            return point | dict.fromkeys(_DISTANCE, 0.0)
+        found = self.scorer.distance(word, baseline.label, window.label)
+        if math.isnan(found[0]):
+            return point | {"note": "its uses are too few or too varied to measure"}
+        return point | dict(zip(_DISTANCE, found, strict=False))
+
+    def _language(self, baseline: Window, window: Window) -> dict[str, float]:
+        if not {baseline.label, window.label} <= set(self.scorer.labels):
+            return {}
+        if window == baseline:
+            return dict.fromkeys(_LANGUAGE, 0.0)
+        return dict(
+            zip(_LANGUAGE, self.scorer.language(baseline.label, window.label), strict=False)
+        )
+
+    def _verdicts(self) -> pl.DataFrame:
+        """Each term's verdict, repeated for each of its slices."""
+        found = verdicts(self.scorer.models, self.group, self.windows, self.uses, self.asked)
+        words = pl.DataFrame({"word": [word for word in self.uses for _ in self.group.labels]})
+        return words.join(found, on="word", how="left", maintain_order="left").drop("word")
 
 
-def _table(scorer: Scorer, words: list[str]) -> pl.DataFrame:
-    """A term's first slice is the first in which it can be scored."""
-    comparison, rows = scorer.comparison, []
-    corpus, sides = comparison.corpus, {label: comparison.of(label) for label in scorer.labels}
+def _asked(whole: Comparison, start: Label, end: Label) -> Ends:
+    """The slices that were named, once it is known that they can be compared."""
+    if start is None and end is None:
+        return None, None
+    first, last = Comparison.between(whole.corpus, start, end, whole.options).labels
+    return None if start is None else first, None if end is None else last
+
+
+def _concerning(group: Comparison) -> AbstractContextManager[None]:
+    return concerning(group.group[1]) if group.group else nullcontext()
+
+
+def _baseline(lines: list[_Lines], windows: list[Window], start: str | None) -> Window:
+    """The one that was asked for, or else the first from which the most terms can be measured."""
+    if start and (window := sliding_windows.around(windows, start)):
+        return window
+    return max(windows, key=lambda window: sum(group.lines_from(window) for group in lines))
+
+
+def _window_size(
+    whole: Comparison, frequencies: list[pl.DataFrame], smooth: int | None, has_test: bool
+) -> int:
+    if not has_test or not whole.corpus.in_sequence:
+        if smooth not in (None, 1):
+            why = "the slices are no sequence in time" if has_test else "each has its own model"
+            warn(Message(Option("smooth"), f" has no effect: slices cannot be pooled, as {why}."))
+        return 1
+    largest = len(whole.labels) // 2
+    if smooth is not None:
+        if not 1 <= smooth <= largest:
+            raise WordtideError(
+                Message(
+                    Option("smooth"), f" is {smooth}, and there are {len(whole.labels)} slices."
+                ),
+                advice=f"Give a number of slices from 1 to {largest}, so that two windows fit.",
+            )
+        return smooth
+    uses = []
+    for table in frequencies:
+        own = table["count"].to_numpy().reshape(table["word"].n_unique(), -1)
+        places = [whole.labels.index(label) for label in table["slice"][: own.shape[1]]]
+        uses.append(np.zeros((len(own), len(whole.labels))))
+        uses[-1][:, places] = own
+    documents = np.array([len(whole.of(label)) for label in whole.labels])
+    return sliding_windows.size_for(np.concatenate(uses), documents)
+
+
+def _describe(table: pl.DataFrame, size: int, in_sequence: bool) -> None:
+    if findings := timeline_wording.findings(table):
+        note(" ".join(findings), kind="finding")
+    if size > 1:
+        note(
+            f"Each distance pools {size} neighbouring slices, in a sliding window.",
+            Message(Option("smooth"), " sets how many."),
+        )
+    if not in_sequence:
+        note("The slices are no sequence in time, so nothing is dated.")
+
+
+def _frequencies(comparison: Comparison, words: list[str]) -> pl.DataFrame:
+    corpus, sides = comparison.corpus, {label: comparison.of(label) for label in comparison.labels}
     uses = {label: counts(corpus, words, documents) for label, documents in sides.items()}
+    rows = []
     for i, word in enumerate(words):
-        notes = {label: scorer.why_unscored(word, label) for label in sides}
-        first = next((label for label in sides if not notes[label]), None)
-        previous = None
         for label, documents in sides.items():
             count = int(uses[label][i])
-            row: dict[str, Any] = {"word": word, "slice": label, "count": count}
-            row |= {
-                "per_million": 1e6 * count / int(documents["tokens"].sum()),
-                "note": notes[label],
-            }
+            row = [word, label, count, 1e6 * count / int(documents["tokens"].sum())]
             if comparison.group:
-                row |= zip(
-                    _RATES, _rates(parse(corpus, word), documents, comparison.unit), strict=True
-                )
-            if first and not notes[label]:
-                since = (0.0, 0.0, 0.0) if label == first else scorer.distance(word, first, label)
-                row |= dict(zip(("score_from_first", "low", "high"), since, strict=False))
-                if previous and corpus.in_sequence:
-                    row["score"] = scorer.distance(word, previous, label)[0]
-            previous = None if notes[label] else label
-            rows.append(row | {"first_slice": first})
-    schema = _SCHEMA | _RATES if comparison.group else _SCHEMA
-    table = scorer.finish_timeline(pl.DataFrame(rows, schema).fill_nan(None))
-    if similarity := scorer.method.similarity:
-        table.insert_column(6, (1 - pl.col("score")).alias(similarity))
-    return table
+                row += _rates(parse(corpus, word), documents, comparison.unit)
+            rows.append(row)
+    return pl.DataFrame(rows, _FREQUENCY | _RATES if comparison.group else _FREQUENCY, orient="row")
 
 
 def _rates(term: Term, documents: pl.DataFrame, unit: str) -> list[float]:

@@ -6,9 +6,10 @@ from wordtide.charts.figures.drift import drift
 from wordtide.charts.figures.heat_map import concept_heatmap
 from wordtide.charts.figures.jaccard import distribution, k_sensitivity
 from wordtide.charts.figures.neighbors import neighbors
-from wordtide.charts.figures.over_time import senses, timeline, trend
+from wordtide.charts.figures.over_time import senses, trend
 from wordtide.charts.figures.sense_shares import sense_shares
 from wordtide.charts.figures.ternary import ternary
+from wordtide.charts.figures.timeline import timeline
 from wordtide.charts.figures.usage import association, collocate_changes, collocates, spread
 from wordtide.charts.figures.word_map import word_map
 from wordtide.charts.layout.print_width import Chart, fit

@@ -9,6 +9,7 @@ import polars as pl
 
 import wordtide
 from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
+from wordtide.change.timeline_wording import date_phrase
 from wordtide.questions.parameters import Parameter
 from wordtide.runtime.feedback import foremost, more_notes
 from wordtide.runtime.messages import Command, Mention, Message, Option, StudyName, in_plain_words
@@ -38,6 +39,7 @@ class Templates:
             "days": days_name,
             "zip": zip,
             "plural": plural,
+            "date_phrase": date_phrase,
             "counted": lambda n, noun: counted(int(n), noun),
             "worded": self._worded,
             "if_possible_here": self._if_possible_here,

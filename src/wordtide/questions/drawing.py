@@ -13,6 +13,7 @@ from wordtide.corpus.slices.periods import span_name
 from wordtide.runtime.errors import WordtideError
 
 _TABLE = "wordtide_table"
+_NAMES_OF_SLICES = "^(slice|first_slice|(slice|window)_(from|to)|changed_(in|earliest|latest))$"
 
 
 def drawn(
@@ -53,12 +54,13 @@ def over_time(
     shown = _in_series(table, slices["slice"])
     shown = shown.with_columns(joined=pl.lit(corpus.in_sequence), slice_id="slice")
     every = corpus.slicing.every
-    if isinstance(every, int) and every > 1:
+    is_pooled = getattr(table, "facts", {}).get("smooth", 1) > 1  # windows are named by slices
+    if isinstance(every, int) and every > 1 and not is_pooled:
         spans = {
             label: span_name(start, end - 1).replace("-", "–")
             for label, start, end in slices.select("slice", "start", "end").rows()
         }
-        shown = shown.with_columns(pl.col("^(slice|changed_in)$").replace(spans))
+        shown = shown.with_columns(pl.col(_NAMES_OF_SLICES).replace(spans))
     return shown, marks
 
 

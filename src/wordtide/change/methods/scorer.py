@@ -57,8 +57,13 @@ class Scorer:
         balance_summary.caution(self.comparison, f"The {self.name} method cannot even this out")
         return ranking
 
-    def finish_timeline(self, timeline: pl.DataFrame) -> pl.DataFrame:
-        return timeline.drop("low", "high")
+    def language(self, start: str, end: str) -> tuple[float, ...]:
+        """The median word's `distance` and the two other quartiles, if the method gives them."""
+        return ()
+
+    def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
+        """With the date of each word that stands out, if the method gives dates."""
+        return ranking
 
 
 class ByVectors(Scorer):

@@ -1,4 +1,4 @@
-"""Figures through the slices: a word's change, its senses, and the weight of concepts."""
+"""Figures through the slices: a word's senses, and the weight of concepts."""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import altair as alt
 import polars as pl
 
-from wordtide.change.methods.catalog import METHODS
 from wordtide.charts.layout import print_width, spec, text, theme
-from wordtide.charts.layout.spec import Chart, Spec, layer, tooltip
+from wordtide.charts.layout.spec import Chart, tooltip
 from wordtide.charts.layout.time_axis import (
     across,
     event_marks,
@@ -24,73 +23,6 @@ from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.wording import plural
 
 _HEIGHT = 270
-
-
-def timeline(
-    table: pl.DataFrame,
-    method: str,
-    events: pl.DataFrame | None = None,
-    *,
-    caption: Sequence[str] = (),
-) -> Chart:
-    """Each word's change slice by slice, over a smaller panel of its frequency."""
-    table = spec.drawable(table, "words")
-    table = table if "series" in table.columns else table.with_columns(series="word")
-    slices, names = spec.slices_of(table), spec.in_order(table["word"])
-    joined = "joined" not in table.columns or table["joined"].all()
-    units = spec.in_order(table["unit"]) if "unit" in table.columns else []
-    notes = [f"The independent unit is the {' or '.join(units)}."] if units else []
-    similarity = METHODS[method].similarity
-    if similarity and joined:
-        field, heading = similarity, f"{METHODS[method].label} similarity to the previous slice"
-        title = f"Stability of the neighbours of {spec.quoted(names, 'word')}"
-        notes += ["The lower a point, the more the neighbours changed since the slice before."]
-    else:
-        field, heading = "score_from_first", f"{METHODS[method].caption} from the first slice"
-        title = f"Change in the use of {spec.quoted(names, 'word')}"
-        firsts = table.drop_nulls(field).unique("series", keep="first", maintain_order=True)
-        late = firsts.filter(pl.col("slice") != slices[0]).select("series", "slice").rows()
-        notes += [f"“{word}” is measured from {first}." for word, first in late]
-    intervals = has_intervals(table)
-    rows = positioned(table, slices, "series", apart=intervals)
-    # One rare slice's interval must not flatten the rest.
-    values = rows[field].cast(float).drop_nulls().to_numpy()
-    room = max(0.5 * values.max(initial=0), 0.2)
-    limits = values.min(initial=0) - room, values.max(initial=0) + room
-    if intervals:
-        cut = ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
-        ends = f", cut off at {limits[0]:.2f} and {limits[1]:.2f}".replace("-", "−") if cut else ""
-        notes.append(f"Vertical bars are 95% intervals{ends}.")
-    if (rows[field].cast(float) < 0).any():
-        notes.append("A value below 0 is sampling noise.")
-    if rows.filter(pl.col("position") > 0)[field].has_nulls():
-        notes.append("A gap means that the word has no score there, not a score of 0.")
-
-    line_names = spec.in_order(table["series"])
-    styles = spec.series("series", line_names, "Word" if line_names == names else None)
-    y = measure(field, heading)
-    tips = tooltip(
-        series="Line", slice="Slice", count=("Uses", ","), per_million=("Per million", ",.1f")
-    )
-    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
-    layers = [
-        slice_axis(slices, named=False),
-        *marks,
-        *lines(
-            rows, y, styles, tips + tooltip(**{field: (heading, ".3f")}), intervals, limits=limits
-        ),
-    ]
-    if "changed_in" in rows.columns:
-        layers += _change_points(rows, y, styles[0]["legend"].get("orient", "right"))
-    above = spec.panel(layers, print_width.width(), print_width.height(_HEIGHT))
-    bars = "per_million_low" in rows.columns
-    rows = rows.with_columns(low="per_million_low", high="per_million_high") if bars else rows
-    rates = lines(rows, _frequency(rows["per_million"]), styles, tips, bars, size=30)
-    below = spec.panel(
-        [slice_axis(slices), *rates], print_width.width(), print_width.height(150 if bars else 90)
-    )
-    chart = alt.VConcatChart(vconcat=[above, below], spacing=18)
-    return spec.finish(chart, title, [" ".join(notes), *left_out, *caption])
 
 
 def trend(
@@ -205,29 +137,3 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
         title,
         [*notes, *caption],
     )
-
-
-def _frequency(rates: pl.Series) -> Spec:
-    """On a linear scale a common word would flatten a rare one; a plain logarithm would lose 0."""
-    used = [rate for rate in rates.drop_nulls() if rate > 0]
-    if not used or max(used) < 30 * max(1, min(used)):
-        return measure("per_million", ["Uses per", "million words"], tickCount=3)
-    ticks = [0] + [10**n for n in range(1, math.ceil(math.log10(max(used))) + 1)]
-    y = measure("per_million", ["Uses per million", "(log above 1)"], values=ticks, format=",d")
-    return y | {"scale": {"type": "symlog", "domain": [0, ticks[-1]]}}
-
-
-def _change_points(rows: pl.DataFrame, y: Spec, side: str) -> list[alt.Chart]:
-    changed = rows.filter(pl.col("slice") == pl.col("changed_in")).drop_nulls(y["field"])
-    if changed.is_empty():
-        return []
-    ring = {"type": "point", "filled": False, "size": 170, "strokeWidth": 1.1}
-    stroke = {
-        "field": "ring",
-        "type": "nominal",
-        "scale": {"range": [theme.INK]},
-        "legend": {"title": None, "symbolSize": 160, "orient": side},
-    }
-    rings = changed.with_columns(ring=pl.lit("Change point"))
-    tips = tooltip(word="Word", changed_in="Changed in")
-    return [layer(rings, ring, x=spec.raw("x"), y=y, stroke=stroke, tooltip=tips)]

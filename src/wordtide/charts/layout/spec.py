@@ -33,6 +33,8 @@ _TEXT_COLUMNS = (
     "concept",
     "color",
     "changed_in",
+    "changed_earliest",
+    "changed_latest",
 )
 
 

@@ -87,6 +87,8 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
     def view(self, table: "pl.DataFrame") -> View:
         import polars as pl
 
+        from wordtide.change.timeline_wording import date_range
+
         if table.is_empty():
             return View(table, "No word is left to show")
         start, end = table["slice_from"][0], table["slice_to"][0]
@@ -97,7 +99,9 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
         if "q" in table.columns:
             shown.append(pl.col("q"))
         shown.append(pl.format("{} → {}", "count_from", "count_to").alias("uses"))
-        headings = {"changed_in": "changed in", "flag": "flag", "note": "note"}
+        if "changed_in" in table.columns and table["changed_in"].count():
+            shown.append(pl.lit(pl.Series("changed in", map(date_range, table.to_dicts()))))
+        headings = {"flag": "flag", "note": "note"}
         headings |= {"neighbors_from": f"near in {start}", "neighbors_to": f"near in {end}"}
         if self.words:
             headings["context_from"] = f"beside it in {start}"

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from wordtide.argument_types import Label
 from wordtide.questions.options import Events, Groups, Measuring, Terms
+from wordtide.questions.parameters import Parameter
 from wordtide.questions.question import Figure, Table, View, without_blank_columns
 from wordtide.runtime.wording import number
 
@@ -17,7 +19,42 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Timeline(Table, Measuring):
+class OverTime(Measuring):
+    """Which terms are followed, from where, and how thin slices are pooled."""
+
+    words: Terms
+    by: Groups = None
+    start: Annotated[
+        Label,
+        Parameter(
+            "Measure from this slice. Default: the first with enough uses.",
+            "SLICE",
+            label="From",
+            offers="slices",
+        ),
+    ] = None
+    end: Annotated[
+        Label,
+        Parameter(
+            "Test and date the change up to this one. Default: the last with enough.",
+            "SLICE",
+            label="To",
+            offers="slices",
+        ),
+    ] = None
+    smooth: Annotated[
+        int | None,
+        Parameter(
+            "Pool N neighbouring slices for each distance. Default: as many as thin ones need.",
+            "N",
+            label="Slices to pool",
+            blank="automatic",
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline(Table, OverTime):
     """Follow frequency and change, slice by slice."""
 
     name = "timeline"
@@ -25,42 +62,68 @@ class Timeline(Table, Measuring):
     example = '"human rights" peace --by party'
     columns = ("word", "slice", "count", "per_million", "score", "score_from_first", "note")
 
-    words: Terms
-    by: Groups = None
-
     def answer(self, models: "Models") -> "Result":
         from wordtide.change.timeline import timeline
 
-        table = timeline(models, self.words, self.by, self.measuring)
+        table = timeline(
+            models, self.words, self.by, self.start, self.end, self.smooth, self.measuring
+        )
         self.warn_of_unused(table.facts["method"])
         return table
 
     def view(self, table: "pl.DataFrame") -> View:
         import polars as pl
 
-        shown = table.drop("first_slice", "unit", strict=False)
-        if "per_million_low" in shown.columns:  # beside the rate, where the heading can be short
-            ends = shown.select("per_million_low", "per_million_high")
-            intervals = pl.Series("95% interval", [_interval(*row) for row in ends.rows()])
-            shown = shown.drop(ends.columns)
-            shown.insert_column(shown.columns.index("per_million") + 1, intervals)
-        return View(without_blank_columns(shown.select(pl.exclude("note"), "note")))
+        from wordtide.change.timeline_wording import baseline
+
+        shown = table[:, : table.columns.index("per_million") + 1].get_columns()
+        if "per_million_low" in table.columns:
+            shown.append(
+                _intervals(table, "per_million_low", "per_million_high", "95% interval of rate")
+            )
+        if "language" in table.columns:
+            if (table["window_from"] != table["window_to"]).any():
+                pooled = pl.format("{}–{}", "window_from", "window_to").alias("window")
+                shown += table.select(pooled)
+            shown.append(table["score_from_first"].alias("distance"))
+            shown.append(_intervals(table, "low", "high", "95% interval"))
+            shown += [table["language"], _dates(table)]
+        else:
+            shown += table.select("^(score|score_from_first|jaccard)$")
+        title = f"Distance from {baseline(table)}"
+        return View(without_blank_columns(pl.DataFrame([*shown, table["note"]])), title)
 
 
-def _interval(low: float | None, high: float | None) -> str:
-    if low is None:
-        return ""
-    return f"{number(low, 'per_million')} to {number(high, 'per_million')}"
+def _intervals(table: "pl.DataFrame", low: str, high: str, heading: str) -> "pl.Series":
+    import polars as pl
+
+    cells = [
+        None if not end else f"{number(start, low)} to {number(end, high)}"
+        for start, end in table.select(low, high).rows()
+    ]
+    return pl.Series(heading, cells, pl.String)
+
+
+def _dates(table: "pl.DataFrame") -> "pl.Series":
+    """Marks the slices in which each term's change may lie."""
+    import polars as pl
+
+    line = table.columns[: table.columns.index("slice")]
+    here = pl.col("slice")
+    begun = (here == pl.col("changed_earliest")).cum_max().over(line)
+    not_over = (here == pl.col("changed_latest")).cum_max(reverse=True).over(line)
+    likeliest = pl.when(here == pl.col("changed_in")).then(pl.lit("likeliest"))
+    return table.select(
+        changed=likeliest.when(begun & not_over).then(pl.lit("perhaps"))
+    ).to_series()
 
 
 @dataclass(frozen=True, kw_only=True)
-class TimelineFigure(Figure, Measuring):
+class TimelineFigure(Figure, OverTime):
     """Change and frequency through the slices. `events` is a table of years and labels."""
 
     name = "timeline"
 
-    words: Terms
-    by: Groups = None
     events: Events = None
 
     def answer(self, models: "Models") -> "Chart":
@@ -69,6 +132,6 @@ class TimelineFigure(Figure, Measuring):
 
         table = self.related(Timeline).answer(models)
         shown, events = drawing.over_time(models.corpus, table, self.events)
-        draw = partial(charts.timeline, shown, table.facts["method"], events)
+        draw = partial(charts.timeline, shown, table.facts["method"], events, table.facts["smooth"])
         notes = captions.comparison(models.corpus, self, table.facts["by"])
         return drawing.drawn(draw, table, self.width, notes)

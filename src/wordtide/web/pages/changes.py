@@ -50,7 +50,8 @@ def changes(request: Request) -> Response:
     measuring = asked.related(Measuring, method=None if asked.is_slow else asked.method)
     timeline = scatter = None
     if len(rows):
-        timeline = visit.soon(measuring.related(Timeline, words=rows["word"].to_list()))
+        words = rows["word"].to_list()
+        timeline = visit.soon(asked.related(Timeline, words=words, method=measuring.method))
     if len(rows) and not (asked.is_slow or asked.words):
         scatter = visit.soon(replace(asked, top=None).related(DriftFigure))
     return visit.show(

@@ -7,6 +7,7 @@ import polars as pl
 from fastapi import Request, Response
 
 from wordtide.change.methods.catalog import QUICK
+from wordtide.change.timeline_verdicts import ends_of
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import TimelineFigure
 from wordtide.questions.contents import Vocabulary
@@ -20,7 +21,7 @@ from wordtide.runtime.errors import choice
 from wordtide.web.pages.visit import ShownAnswer, Visit
 from wordtide.web.pages.word_senses import senses_of
 
-_BESIDE, _LISTED, _TESTABLE = 5, 12, 20
+_BESIDE, _LISTED = 5, 12
 _CITED = ("id", "title", "author", "year")
 
 
@@ -55,6 +56,7 @@ def word(request: Request) -> Response:
         if (method or visit.info["method"]) != "jaccard":  # k is then for the neighbours alone
             timeline = replace(timeline, k=TimelineFigure.k)
         parts["timeline"] = visit.soon(timeline)
+        parts["pooled"] = _pooled_verdict(parts["timeline"], visit.slices)
     if end:
         test = comparing.related(Drift, words=[name], method="context", **pair)
         parts["tested"] = visit.soon(test)
@@ -73,6 +75,14 @@ def word(request: Request) -> Response:
     )
 
 
+def _pooled_verdict(timeline: ShownAnswer, slices: list[str]) -> dict[str, Any] | None:
+    """The timeline's verdict, if its slices were so thin that it is between two windows."""
+    if timeline.value is None or timeline.value.table.facts["by"]:
+        return None
+    row: dict[str, Any] = timeline.value.table.row(0, named=True)
+    return row if row.get("slice_from") not in (None, *slices) else None
+
+
 def _neighbors(visit: Visit, name: str, start: str | None, end: str | None) -> dict[str, Any]:
     near = visit.soon(Neighbors(word=name, k=_LISTED))
     parts: dict[str, Any] = {"neighbors": near}
@@ -89,12 +99,7 @@ def _pair(visit: Visit, counts: dict[str, int]) -> tuple[str | None, str | None]
     start, end = visit.get("start"), visit.get("end")
     for label in filter(None, (start, end)):
         choice("The slice", label, visit.slices)
-    used = [label for label, n in counts.items() if n]
-    common = [label for label in used if counts[label] >= _TESTABLE]
-    others = [x for x in (common if len(common) > 1 else used) if x not in (start, end)]
-    start = start or (others.pop(0) if others else None)
-    end = end or (others.pop() if others else None)
-    return (start, end) if start and start != end else (start or end, None)
+    return ends_of(counts, start, end)
 
 
 def _uses(visit: Visit, name: str, label: str | None, other: str | None, order: str) -> ShownAnswer:

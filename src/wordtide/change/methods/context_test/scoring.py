@@ -64,8 +64,11 @@ class ContextTest(Scorer):
     def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
         return timelines.distance(self, word, start, end)
 
-    def finish_timeline(self, timeline: pl.DataFrame) -> pl.DataFrame:
-        return timelines.finish_timeline(self, timeline)
+    def language(self, start: str, end: str) -> tuple[float, ...]:
+        return timelines.language(self, start, end)
+
+    def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
+        return timelines.dated(self, ranking)
 
     def say(self, result: str) -> None:
         note(f"{result} The independent unit is the {self.unit}.")

@@ -62,16 +62,6 @@ def compare_cuts(sums: Array, mass: Array, signs: Array) -> Cuts:
     return Cuts(distances[..., 0], noise[..., 0], balance, (distances / noise)[..., 1:].max(axis=1))
 
 
-def best_cut(sums: Array, mass: Array) -> Array:
-    """For each word, the cut that most lowers the squared error. Its cost is linear in slices."""
-    departures, (weights, balance) = _departures(sums, mass), _sides(mass)
-    own = np.einsum("wsfd,wsfd->ws", departures, departures).cumsum(axis=1, dtype=np.float64)
-    before = departures.sum(axis=2).cumsum(axis=1)[:, :-1]  # those after are its opposite
-    length = np.vecdot(before, before)
-    pairs = np.stack([length - own[:, :-1], -2 * length, length - own[:, -1:] + own[:, :-1]], 2)
-    return np.where(balance > 0, np.vecdot(weights, pairs) * balance, -np.inf).argmax(axis=1)
-
-
 def _departures(sums: Array, mass: Array) -> Array:
     mean = sums.sum(axis=(1, 2)) / np.maximum(mass.sum(axis=(1, 2)), _TINY)[:, None]
     return sums - mass[..., None] * mean[:, None, None]
@@ -100,23 +90,6 @@ def squared_length(sums: Array, mass: Array) -> Array:
     """|mean context|², without bias, from sums [..., fold, dimension] and mass [..., fold]."""
     across = np.square(sums.sum(axis=-2)).sum(axis=-1) - np.square(sums).sum(axis=(-2, -1))
     return across / np.maximum(mass.sum(axis=-1) ** 2 - np.square(mass).sum(axis=-1), _TINY)
-
-
-def squared_distance(sums: Array, mass: Array) -> Array:
-    """|a - b|², without bias, from sums [..., 2, fold, dimension]."""
-    means = sums.sum(axis=-2) / np.maximum(mass.sum(axis=-1), _TINY)[..., None]
-    return squared_length(sums, mass).sum(axis=-1) - 2 * means.prod(axis=-2).sum(axis=-1)
-
-
-def jackknife_error(sums: Array, mass: Array) -> float:
-    """The standard error of one word's `squared_distance`, leaving out each fold in turn."""
-    variance = 0.0
-    for side in range(2):
-        held = np.flatnonzero(mass[side])
-        keep = np.ones((len(held), *mass.shape))
-        keep[np.arange(len(held)), side, held] = 0
-        variance += (len(held) - 1) * squared_distance(sums * keep[..., None], mass * keep).var()
-    return float(np.sqrt(variance))
 
 
 def products(vectors: Array) -> Array:
