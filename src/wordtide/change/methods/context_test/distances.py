@@ -49,6 +49,5 @@ def with_interval(sums: Array, mass: Array) -> tuple[float, float, float]:
 
 def _parts(sums: Array, mass: Array) -> tuple[Array, Array]:
     """|a − b|², and |a|² + |b|²."""
-    means = sums.sum(axis=-2) / mass.sum(axis=-1)[..., None]
     lengths = statistics.squared_length(sums, mass).sum(axis=-1)
-    return lengths - 2 * means.prod(axis=-2).sum(axis=-1), lengths
+    return statistics.squared_distance(sums, mass), lengths

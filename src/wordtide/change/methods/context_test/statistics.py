@@ -92,6 +92,12 @@ def squared_length(sums: Array, mass: Array) -> Array:
     return across / np.maximum(mass.sum(axis=-1) ** 2 - np.square(mass).sum(axis=-1), _TINY)
 
 
+def squared_distance(sums: Array, mass: Array) -> Array:
+    """|a - b|², without bias, from sums [..., 2, fold, dimension]."""
+    means = sums.sum(axis=-2) / np.maximum(mass.sum(axis=-1), _TINY)[..., None]
+    return squared_length(sums, mass).sum(axis=-1) - 2 * means.prod(axis=-2).sum(axis=-1)
+
+
 def products(vectors: Array) -> Array:
     """Dot products between different folds; the diagonal is zero."""
     dots = vectors @ vectors.transpose(0, 2, 1)
