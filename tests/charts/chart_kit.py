@@ -155,7 +155,7 @@ def every_figure(texts):
             group_table(texts, texts), ([a], [b, c]), events, **notes
         ),
         "spread": lambda: charts.spread(
-            group_table(texts, texts), (a, False, [0.0, 1.0]), events, **notes
+            group_table(texts, texts), a, "later use", [0.0, 1.0], events, **notes
         ),
         "sense_shares": lambda: charts.sense_shares(share_table(texts, texts), a, events, **notes),
         "senses": lambda: charts.senses(sense_table(texts, texts), **notes),

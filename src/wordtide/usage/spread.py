@@ -1,6 +1,7 @@
 """Who took up a term's later use, and when."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -8,147 +9,160 @@ import polars as pl
 from wordtide.argument_types import Label
 from wordtide.compare.balance_summary import describe_weights
 from wordtide.compare.comparison import Comparison, as_written, named
-from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Comparing
 from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, NEW_TERM_RATIO, SIGNIFICANT
 from wordtide.compare.units import placed
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.search.quoting import with_sources
-from wordtide.corpus.search.terms import parse, term
+from wordtide.corpus.search.terms import term
 from wordtide.dates.spans import FIRST
-from wordtide.embed.contexts.word_features import (
-    features_of,
-)
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
 from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW, TEXT, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.wording import counted, listing
-from wordtide.usage import spread_leaders
+from wordtide.usage import spread_leaders, spread_levels
+from wordtide.usage.spread_lateness import Judge, by_context
 
-_FEW = 10  # uses that show a group to have taken the later use up, however few its units
-_FOLDS, _CLEAR = 10, 3  # standard errors that must lie between the earlier use and the later
+_ENOUGH = 10  # uses, for anything to be said of a group
+_MILLION = 1_000_000
+_FINDINGS = pl.Schema(
+    dict.fromkeys(["share", "low", "high", "lead", "p"], pl.Float64)
+    | {"role": pl.String, "adoption_time": pl.Int32, "id": pl.String, "year": pl.Int32}
+    | dict.fromkeys(["left", "match", "right"], pl.String)
+    | {"offset": pl.Int64}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Change:
+    """What is followed: the share of a term's later use, or the frequency of a new term."""
+
+    is_share: bool
+    texts: pl.DataFrame  # each with its own level as `value`, and the `mass` of that evidence
+    examples: pl.DataFrame  # the uses that may be quoted
+    rule: str
+
+    def levels(self, texts: pl.DataFrame) -> pl.DataFrame:
+        return spread_levels.shares(texts) if self.is_share else spread_levels.frequencies(texts)
+
+    def overall(self) -> pl.DataFrame:
+        """A row for each slice."""
+        return self.levels(_as_one_group(self.texts))
 
 
 def spread(
-    models: Models, query: str, by: str, start: Label, end: Label, options: Comparing
+    models: Models,
+    query: str,
+    by: str,
+    start: Label,
+    end: Label,
+    options: Comparing,
+    stands_out: Callable[[str], bool],
+    judge: Judge = by_context,
 ) -> Result:
-    """A row for each group and slice. `share` is 0 as in the first slice and 1 as in the last."""
+    """A row for each group and slice. Without a change to follow, it holds only frequencies.
+
+    `stands_out` says whether a term changed more than the language as a whole, and `judge` which of
+    its uses are the later one. A new term needs neither.
+    """
     corpus = models.corpus
-    word, by = term(corpus, query).name, column(corpus.documents, by)
-    comparison = Comparison.between(corpus, start, end, as_written(options)).spanned()
-    if comparison.unit == by and not options.get("unit"):  # a group needs several units
-        comparison = replace(comparison, options=comparison.options | {"unit": "document"})
-    describe_weights(comparison)
-    last = len(comparison.labels) - 1
-    if not corpus.in_sequence:
+    found, by = term(corpus, query), column(corpus.documents, by)
+    comparison = _comparison(models, by, start, end, options)
+    documents = _documents(comparison, by)
+    uses = placed(found.uses(documents), documents, TEXT, TIME)
+    texts = _texts(documents, uses)
+    period = f"between {comparison.labels[0]} and {comparison.labels[-1]}"
+
+    if _is_new(texts):
+        change = _new_term(texts, uses)
+    else:
+        _require_uses(comparison, found.name, texts)
+        if not stands_out(found.name):
+            why = f"does not stand out from the change in the whole language {period}"
+            return _frequencies_alone(comparison, found.name, by, texts, why)
+        change = _later_use(models, judge, texts, uses, documents)
+    overall = change.overall()
+    first, last = overall.row(0, named=True), overall.row(-1, named=True)
+    if None in (first["high"], last["low"]) or last["low"] <= first["high"]:
+        why = f"shows no clear rise of a later use {period}"
+        return _frequencies_alone(comparison, found.name, by, texts, why)
+
+    findings = _findings(change, first["level"], last["level"], models.settings.seed)
+    quotations = _earliest(comparison, change.examples, texts)
+    findings = findings.join(quotations, on=["group", TIME], how="left")
+    table = _table(comparison, found.name, texts, findings)
+    _describe(comparison, table, by, change, overall["level"])
+    return Result.of(
+        named(table, by),
+        by=by,
+        follows="later use" if change.is_share else "new term",
+        overall=(overall["level"] * (1 if change.is_share else _MILLION)).to_list(),
+    )
+
+
+def _comparison(
+    models: Models, by: str, start: Label, end: Label, options: Comparing
+) -> Comparison:
+    comparison = Comparison.between(models.corpus, start, end, as_written(options)).spanned()
+    if not models.corpus.in_sequence:
         raise WordtideError(
             "A use spreads through time, and these slices are no sequence in time.",
             advice="Slice the study into periods.",
             about="slices",
         )
-    texts = _texts(comparison, by)
-    uses = placed(parse(corpus, word).uses(texts), texts, TEXT, TIME)
-    texts = texts.group_by(TEXT).agg(
-        pl.col("group", TIME, UNIT).first(),
-        pl.col("tokens").sum(),
-        pl.col(WEIGHT).mean(),
-        year=(FIRST // 10_000 + (FIRST % 10_000) / 1232).mean(),
-    )
-    texts = texts.sort(TEXT).with_columns(uses=np.bincount(uses[TEXT], minlength=len(texts)))
-    first, final = (
-        texts.filter(pl.col(TIME) == time).select("uses", "tokens").sum().row(0)
-        for time in (0, last)
-    )
-    new = (
-        first[0] < LEAST_USES <= final[0]
-        and final[0] * first[1] >= NEW_TERM_RATIO * first[0] * final[1]
-    )
-    if new:
-        lateness, count = np.ones(len(uses)), pl.col("tokens")
-    else:
-        _require_uses(comparison, word, texts)
-        lateness, count = _lateness(models, uses), pl.col("uses")
-    sums = np.bincount(uses[TEXT], lateness, len(texts))
-    texts = texts.with_columns(
-        value=pl.lit(pl.Series(sums)) / count, mass=count.sqrt() * pl.col(WEIGHT)
-    )
-    texts = texts.filter(count > 0)
-    zero, one = _ends(texts, word, comparison.labels, new)
-    texts = texts.with_columns(value=(pl.col("value") - zero) / (one - zero))
-
-    table = _roles(
-        _cells(texts).join(spread_leaders.leaders(texts, models.settings.seed), on="group")
-    )
-    late = uses.filter(lateness >= np.median(lateness[uses[TIME] == last]))
-    table = table.join(_earliest(comparison, late, texts), on=["group", TIME], how="left")
-    order = pl.col("role").ne_missing("led"), "adoption_time", -pl.col("uses").sum().over("group")
-    table = table.sort(*order, natural("group"), "group", TIME, nulls_last=True)
-    labels = pl.Series(comparison.labels)
-    _describe(comparison, by, new, table.filter(role="led")["group"].unique(maintain_order=True))
-    table = table.select(
-        pl.lit(word).alias("word"),
-        "group",
-        labels.gather(table[TIME]).alias("slice"),
-        "uses",
-        "share",
-        "low",
-        "high",
-        "lead",
-        "p",
-        "role",
-        labels.gather(table["adoption_time"]).alias("adopted_in"),
-        "id",
-        "year",
-        "left",
-        "match",
-        "right",
-        "offset",
-    )
-    whole = _cells(texts.with_columns(group=0))
-    overall = dict(zip(labels.gather(whole[TIME]), whole["share"], strict=True))
-    return Result.of(named(table, by), by=by, new=new, overall=overall)
+    if comparison.unit == by and not options.get("unit"):  # a group needs several units
+        comparison = replace(comparison, options=comparison.options | {"unit": "document"})
+    describe_weights(comparison)
+    return comparison
 
 
-def _roles(cells: pl.DataFrame) -> pl.DataFrame:
-    sure = (pl.col("low") > 0) | (pl.col("uses") >= _FEW)
-    adopted = pl.col(TIME).filter(pl.col("share") >= 0.5, sure).min().over("group")
-    led, when = pl.col("p") < SIGNIFICANT, pl.col("adoption_time")
-    behind = (pl.col("lead") < 0) | (when > when.filter(led).min())
-    follows = led.any() & behind & when.is_not_null()
-    role = pl.when(led).then(pl.lit("led")).when(follows).then(pl.lit("followed"))
-    return cells.with_columns(adoption_time=adopted).with_columns(role=role)
-
-
-def _describe(comparison: Comparison, by: str, new: bool, leaders: pl.Series) -> None:
-    what = "The term is new, so any use is the later one" if new else "Uses are placed by context"
-    note(
-        f"{what}: share is 0 as in {comparison.labels[0]} and 1 as in {comparison.labels[-1]}. "
-        f"The independent unit is the {comparison.unit}."
+def _documents(comparison: Comparison, by: str) -> pl.DataFrame:
+    """With `_text`, which numbers what one unit wrote for one group in one slice."""
+    table = pl.concat(
+        comparison.units(label).with_columns(pl.lit(time).alias(TIME))
+        for time, label in enumerate(comparison.labels)
     )
-    nobody = f"No {by} led by more than chance can explain."
-    note(f"{listing(leaders)} led." if len(leaders) else nobody)
-
-
-def _texts(comparison: Comparison, by: str) -> pl.DataFrame:
-    """Documents, where `_text` numbers what one unit wrote for one group in one slice."""
-    parts = [
-        comparison.units(x).with_columns(pl.lit(n).alias(TIME))
-        for n, x in enumerate(comparison.labels)
-    ]
-    table = pl.concat(parts).with_columns(
-        group=pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
-    )
+    group = pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
+    table = table.with_columns(group=group)
     if missing := table.filter(pl.col("group").is_null())[ROW].n_unique():
         warn(f"{counted(missing, 'document')} with no {by} left out.")
-    table = table.drop_nulls("group")
+    table = table.drop_nulls("group").filter(pl.col("tokens") > 0)
     if table["group"].n_unique() < 2:
         raise WordtideError(
             f'The column "{by}" does not tell any groups apart.', advice="Give another."
         )
+    for time in (0, len(comparison.labels) - 1):
+        if time not in table[TIME]:
+            raise WordtideError(
+                f"No document in slice {comparison.labels[time]} has a {by}.",
+                advice="Start or end with another slice.",
+            )
     number = pl.struct(TIME, UNIT, "group").rank("dense").cast(int) - 1
     return table.with_columns(number.alias(TEXT))
+
+
+def _texts(documents: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:
+    year = FIRST // 10_000 + (FIRST % 10_000) / 1232  # from a date such as 18511231
+    texts = documents.group_by(TEXT).agg(
+        pl.col("group", TIME).first(),
+        pl.col("tokens").sum(),
+        pl.col(WEIGHT).mean(),
+        year=year.mean(),
+    )
+    return texts.sort(TEXT).with_columns(uses=np.bincount(uses[TEXT], minlength=len(texts)))
+
+
+def _as_one_group(texts: pl.DataFrame) -> pl.DataFrame:
+    return texts.with_columns(group=pl.lit(""))
+
+
+def _is_new(texts: pl.DataFrame) -> bool:
+    """Whether the term is too rare at first to have an earlier use, and far commoner at last."""
+    slices = texts.group_by(TIME).agg(pl.col("uses", "tokens").sum()).sort(TIME)
+    uses, rates = slices["uses"], slices["uses"] / slices["tokens"]
+    return uses[0] < LEAST_USES <= uses[-1] and rates[-1] >= NEW_TERM_RATIO * rates[0]
 
 
 def _require_uses(comparison: Comparison, word: str, texts: pl.DataFrame) -> None:
@@ -163,59 +177,145 @@ def _require_uses(comparison: Comparison, word: str, texts: pl.DataFrame) -> Non
             )
 
 
-def _lateness(models: Models, uses: pl.DataFrame) -> np.ndarray:
-    """Each use's place on the line along which the term's contexts moved through the slices.
-
-    The line is drawn without the use's own text, which would otherwise pull it near.
-    """
-    contexts = features_of(models).of_uses(models.corpus, uses)
-    time, fold = uses[TIME].to_numpy(), (uses[TEXT].rank("dense") % _FOLDS).to_numpy()
-    weight = uses.select(pl.col(WEIGHT) / pl.len().over(TEXT).sqrt()).to_series().to_numpy()
-    others = weight[:, None] * (fold[:, None] != np.arange(_FOLDS))
-    pulls = others * (time[:, None] - time @ others / others.sum(axis=0).clip(1e-12))
-    lines = contexts.sums(pulls.T).T
-    along, lengths = contexts.along(lines), np.square(lines).sum(axis=0)
-    along = (along - np.average(along, axis=0, weights=weight)) / np.sqrt(lengths).clip(1e-12)
-    return along[np.arange(len(uses)), fold]
-
-
-def _ends(texts: pl.DataFrame, word: str, labels: list[str], new: bool) -> tuple[float, float]:
-    """The mean values of the first and the last slice, if they can be told apart."""
-    sides = [
-        texts.filter(pl.col(TIME) == time).select("value", "mass").to_numpy().T
-        for time in (0, len(labels) - 1)
-    ]
-    zero, one = (np.average(value, weights=mass) for value, mass in sides)
-    variance = sum(
-        np.square(mass * (value - mean)).sum() / mass.sum() ** 2 * len(mass) / max(len(mass) - 1, 1)
-        for (value, mass), mean in zip(sides, (zero, one), strict=True)
-    )
-    if not new and not one - zero > _CLEAR * np.sqrt(variance):
-        raise WordtideError(
-            f'The uses of "{word}" in {labels[-1]} cannot be told from those in {labels[0]}, so it '
-            "has no later use to follow.",
-            advice="Try other slices, or a word that stands out. Its "
-            "timeline, by the same groups, shows who used it more often, and when.",
-        )
-    return zero, one
-
-
-def _cells(texts: pl.DataFrame) -> pl.DataFrame:
+def _new_term(texts: pl.DataFrame, uses: pl.DataFrame) -> _Change:
     texts = texts.with_columns(
-        sum=pl.col("value") * pl.col("mass"), cell=pl.struct("group", TIME).rank("dense") - 1
+        value=pl.col("uses") / pl.col("tokens"), mass=pl.col("tokens").sqrt() * pl.col(WEIGHT)
     )
-    low, high = ratio_interval(*(texts[name].to_numpy() for name in ("sum", "mass", "cell")))
-    cells = texts.group_by("cell", "group", TIME).agg(
-        pl.col("uses").sum(), share=pl.col("sum").sum() / pl.col("mass").sum()
-    )
-    return cells.sort("cell").with_columns(low=low, high=high).fill_nan(None)
+    rule = "The term is new, so it is followed by its frequency, and has no share."
+    return _Change(is_share=False, texts=texts, examples=uses, rule=rule)
 
 
-def _earliest(comparison: Comparison, late: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
-    """In each group and slice, the first use that is as late as most in the last slice."""
-    dates = comparison.corpus.documents.select("year", DAY)[late[ROW]]
-    late = late.hstack(dates).join(texts.select(TEXT, "group"), on=TEXT)
-    first = late.sort("year", DAY, ROW, "position", nulls_last=True).unique(
+def _later_use(
+    models: Models, judge: Judge, texts: pl.DataFrame, uses: pl.DataFrame, documents: pl.DataFrame
+) -> _Change:
+    lateness = judge(models, uses, documents)
+    later_uses = pl.Series(np.bincount(uses[TEXT], lateness.is_later, len(texts)))
+    texts = texts.with_columns(
+        value=pl.lit(later_uses) / pl.col("uses"), mass=pl.col("uses").sqrt() * pl.col(WEIGHT)
+    )
+    typical = np.median(lateness.clarity[uses[TIME] == uses[TIME].max()])
+    examples = uses.filter((lateness.is_later >= 0.5) & (lateness.clarity >= typical))
+    used = texts.filter(pl.col("uses") > 0)
+    return _Change(is_share=True, texts=used, examples=examples, rule=lateness.rule)
+
+
+def _findings(change: _Change, first: float, last: float, seed: int) -> pl.DataFrame:
+    """Each group's course and its part in a change, whose overall level went from first to last."""
+    progress = change.texts.with_columns(value=(pl.col("value") - first) / (last - first))
+    leads = spread_leaders.leaders(progress, seed)
+    cells = change.levels(change.texts).join(leads, on="group", maintain_order="left")
+    scale = (last - first) * (1 if change.is_share else _MILLION)
+    enough = pl.col("uses").sum().over("group") >= _ENOUGH
+    cells = cells.with_columns(
+        lead=pl.when(enough).then(pl.col("lead") * scale), p=pl.when(enough).then("p")
+    )
+    cells = _with_roles(cells, first, halfway=(first + last) / 2)
+    shares = [pl.col("level").alias("share"), pl.col("low", "high")] if change.is_share else []
+    return cells.select("group", TIME, *shares, "lead", "p", "role", "adoption_time")
+
+
+def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFrame:
+    """Add `adoption_time` and `role` to each group's cells, which are in the order of time."""
+    level, uses = pl.col("level"), pl.col("uses")
+    total, mass = pl.col("sum"), pl.col("mass")
+    cells = cells.with_columns(
+        from_then_on=(total.cum_sum(reverse=True) / mass.cum_sum(reverse=True)).over("group"),
+        others=((total.sum() - total) / (mass.sum() - mass)).over(TIME).fill_nan(None),
+    )
+    adopting = (
+        (uses >= _ENOUGH)
+        & (level >= halfway)
+        & (pl.col("from_then_on") >= halfway)
+        & (pl.col("low").fill_null(level) > first)  # one text's frequency has no interval
+    )
+    ahead = (pl.col("others") < halfway) & (level > pl.col("others"))
+    cells = cells.with_columns(
+        adoption_time=pl.col(TIME).filter(adopting).min().over("group"),
+        uses_ahead=uses.filter(ahead).sum().over("group"),
+    )
+    when = pl.col("adoption_time")
+    led = (pl.col("p") < SIGNIFICANT) & when.is_not_null() & (pl.col("uses_ahead") >= _ENOUGH)
+    behind = (pl.col("lead") < 0) | (when > when.filter(led).min())
+    followed = led.any() & behind & when.is_not_null()
+    role = pl.when(led).then(pl.lit("led")).when(followed).then(pl.lit("followed"))
+    return cells.with_columns(role=role)
+
+
+def _earliest(comparison: Comparison, examples: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
+    """The first example in each group and slice, as a quotation."""
+    dates = comparison.corpus.documents.select("year", DAY)[examples[ROW]]
+    dated = examples.hstack(dates).join(texts.select(TEXT, "group"), on=TEXT)
+    first = dated.sort("year", DAY, ROW, "position", nulls_last=True).unique(
         ["group", TIME], keep="first", maintain_order=True
     )
-    return first.select("group", TIME).hstack(with_sources(comparison.corpus, first, 100))
+    quotations = with_sources(comparison.corpus, first, 100)
+    return first.select("group", TIME).hstack(
+        quotations.select("id", "year", "left", "match", "right", "offset")
+    )
+
+
+def _frequencies_alone(
+    comparison: Comparison, word: str, by: str, texts: pl.DataFrame, why: str
+) -> Result:
+    warn(
+        f'"{word}" {why}, so no {by} is named as taking one up. Only its frequency is given.',
+        "Try other slices, or a word that stands out.",
+    )
+    note(f"The independent unit is the {comparison.unit}.")
+    table = _table(comparison, word, texts, texts.select("group", TIME).unique())
+    overall = spread_levels.frequencies(_as_one_group(texts))["level"] * _MILLION
+    return Result.of(named(table, by), by=by, follows=None, overall=overall.to_list())
+
+
+def _table(
+    comparison: Comparison, word: str, texts: pl.DataFrame, findings: pl.DataFrame
+) -> pl.DataFrame:
+    """The findings, blank where there are none, beside the frequencies. Leaders come first."""
+    frequencies = spread_levels.frequencies(texts).select(
+        "group",
+        TIME,
+        "uses",
+        per_million=pl.col("level") * _MILLION,
+        per_million_low=pl.col("low") * _MILLION,
+        per_million_high=pl.col("high") * _MILLION,
+    )
+    findings = pl.concat([pl.DataFrame(schema=_FINDINGS), findings], how="diagonal_relaxed")
+    table = findings.join(frequencies, on=["group", TIME]).sort(
+        pl.col("role").ne_missing("led"),
+        "adoption_time",
+        -pl.col("uses").sum().over("group"),
+        natural("group"),
+        "group",
+        TIME,
+        nulls_last=True,
+    )
+    labels = pl.Series(comparison.labels)
+    return table.select(
+        pl.lit(word).alias("word"),
+        "group",
+        labels.gather(table[TIME]).alias("slice"),
+        pl.col("uses", "share", "low", "high", "lead", "p", "role"),
+        labels.gather(table["adoption_time"]).alias("adopted_in"),
+        pl.col("id", "year", "left", "match", "right", "offset"),
+        pl.col("per_million", "per_million_low", "per_million_high"),
+    )
+
+
+def _describe(
+    comparison: Comparison, table: pl.DataFrame, by: str, change: _Change, overall: pl.Series
+) -> None:
+    word, start, end = table["word"][0], comparison.labels[0], comparison.labels[-1]
+    if change.is_share:
+        course = (
+            f'The later use of "{word}" goes from {overall[0]:.0%} of its uses in {start} to '
+            f"{overall[-1]:.0%} in {end}."
+        )
+    else:
+        course = (
+            f'"{word}" goes from {overall[0] * _MILLION:,.1f} uses per million words in {start} '
+            f"to {overall[-1] * _MILLION:,.1f} in {end}."
+        )
+    leaders = table.filter(role="led")["group"].unique(maintain_order=True)
+    verdict = f"{listing(leaders)} led." if len(leaders) else f"No {by} can be shown to have led."
+    note(f"{course} {verdict}", kind="finding")
+    note(f"{change.rule} The independent unit is the {comparison.unit}.")

@@ -174,66 +174,75 @@ def association(
 
 def spread(
     table: pl.DataFrame,
-    about: tuple[str, bool, list[float]],
+    by: str,
+    follows: str | None,
+    overall: Sequence[float],
     events: pl.DataFrame | None = None,
     *,
     caption: Sequence[str] = (),
 ) -> Chart:
-    """The share of the later use in the groups that led, and in the largest of the rest.
+    """A line for the groups that led, and for the largest of the rest.
 
-    `about` is the column of the groups, whether the term is new, and each slice's overall share.
+    `follows` is "later use", whose share is drawn; or "new term" or None, which draw the frequency.
+    `overall` is the same measure for all the texts, in each slice.
     """
-    by, new, overall = about
     table = spec.drawable(table, "groups")
-    slices = spec.slices_of(table)
+    slices, word = spec.slices_of(table), f"“{table['word'][0]}”"
+    if follows == "later use":
+        title = f"Who took up the later use of {word}, by {by}"
+        y = measure("share", "Share of uses that are of the later kind", format="%")
+        y["scale"] = {"domain": [0, 1]}
+        level_tip = tooltip(share=("Share", ".0%"))
+    else:
+        title = f"Who took up {word}, by {by}" if follows else f"Frequency of {word}, by {by}"
+        table = table.with_columns(low="per_million_low", high="per_million_high")
+        y = measure("per_million", "Uses per million words")
+        level_tip = tooltip(per_million=("Per million", ",.1f"))
+
+    rows = _leading_and_largest(table)
+    # One wide interval of a frequency would flatten all the lines.
+    ceiling = 1 if follows == "later use" else 1.5 * max(*rows["per_million"], *overall)
+    styles = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
+    tips = tooltip(series="Group", slice="Slice", uses=("Uses", ",")) + level_tip
+    placed = positioned(rows, slices, "series", apart=True)
+    drawn = lines(placed, y, styles, tips, intervals=True, limits=(0, ceiling))
+    whole = pl.DataFrame({y["field"]: overall})
+    whole = whole.with_columns(x=across(pl.int_range(pl.len()), slices))
+    band_style = {"type": "line", "color": theme.GRID, "strokeWidth": 7}
+    band = layer(whole, band_style, x=spec.raw("x"), y=y)
+    height = print_width.height(_HEIGHT)
+    marks, left_out = event_marks(events, slices, height)
+    chart = spec.panel([slice_axis(slices), band, *marks, *drawn], print_width.width(), height)
+    notes = _spread_notes(table, rows, by, follows, ceiling)
+    return spec.finish(chart, title, [notes, *left_out, *caption])
+
+
+def _leading_and_largest(table: pl.DataFrame) -> pl.DataFrame:
+    """The rows of the groups to draw, with a leader marked in its `series`."""
     led = pl.col("role").eq_missing("led")
     groups = table.group_by("series", maintain_order=True).agg(led.any(), pl.col("uses").sum())
-    shown = groups.sort("role", "uses", descending=True, maintain_order=True)["series"].head(
-        _MOST_GROUPS
-    )
-    rows = table.filter(pl.col("series").is_in(shown.implode()))
-    rows = rows.with_columns(
-        group="series", series=pl.when(led).then(pl.col("series") + " (led)").otherwise("series")
-    )
-    styles = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
-    tips = tooltip(series="Group", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
-    y = measure(
-        "share",
-        "Frequency, against the last slice’s" if new else "Share of the later use",
-        format="%",
-    )
-    limits = min(-0.5, *rows["share"]), max(1.5, *rows["share"])
-    ends = layer([{"share": 0}, {"share": 1}], {"type": "rule", "color": theme.FAINT}, y=y)
-    whole = pl.DataFrame({"share": overall}).with_columns(x=across(pl.int_range(pl.len()), slices))
-    band = layer(
-        whole, {"type": "line", "color": theme.GRID, "strokeWidth": 7}, x=spec.raw("x"), y=y
-    )
-    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
-    drawn = lines(
-        positioned(rows, slices, "series", apart=True),
-        y,
-        styles,
-        tips,
-        intervals=True,
-        limits=limits,
-    )
-    is_cut = ((rows["low"] < limits[0]) | (rows["high"] > limits[1])).any()
-    cut = ", cut off where long" if is_cut else ""
-    notes = [
-        f"The grey band is all the texts, from 0% in {slices[0]} to 100% in {slices[-1]}.",
-        f"Vertical bars are 95% intervals{cut}.",
-    ]
-    if not groups["role"].any():
-        notes.append("None led by more than chance can explain.")
-    if len(groups) > len(shown):
+    ranked = groups.sort("role", "uses", descending=True, maintain_order=True)
+    rows = table.filter(pl.col("series").is_in(ranked["series"].head(_MOST_GROUPS).implode()))
+    name = pl.when(led).then(pl.col("series") + " (led)").otherwise("series")
+    return rows.with_columns(group="series", series=name)
+
+
+def _spread_notes(
+    table: pl.DataFrame, shown: pl.DataFrame, by: str, follows: str | None, ceiling: float
+) -> str:
+    notes = []
+    if follows is None:
+        notes.append("It has no later use to follow: none stands out from the language’s drift.")
+    elif "led" not in table["role"]:
+        notes.append(f"No {by} can be shown to have led.")
+    if follows == "later use":
+        notes.append("Uses are sorted by the words around them, so some seem later by chance.")
+    cut = ", cut off where long" if (shown["high"] > ceiling).any() else ""
+    notes.append(f"The grey band is all the texts. Vertical bars are 95% intervals{cut}.")
+    groups = table["series"].n_unique()
+    if groups > _MOST_GROUPS:
+        first = "any that led, then those" if follows else "those"
         notes.append(
-            f"{len(shown)} of {counted(len(groups), 'group')} are shown: "
-            "any that led, then those with most uses."
+            f"{_MOST_GROUPS} of {counted(groups, 'group')} are shown: {first} with most uses."
         )
-    chart = spec.panel(
-        [slice_axis(slices), band, ends, *marks, *drawn],
-        print_width.width(),
-        print_width.height(_HEIGHT),
-    )
-    title = f"Who took up {'' if new else 'the later use of '}“{table['word'][0]}”, by {by}"
-    return spec.finish(chart, title, [" ".join(notes), *left_out, *caption])
+    return " ".join(notes)

@@ -5,9 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.questions.article import Article
+from wordtide.questions.change.drift import Drift
 from wordtide.questions.options import Describing, Events, Term, TwoSlices, row_limit
 from wordtide.questions.parameters import Parameter
 from wordtide.questions.question import Figure, Question, Table, View, without_blank_columns
+from wordtide.runtime.feedback import watching
 
 if TYPE_CHECKING:
     from wordtide.charts import Chart
@@ -40,10 +42,21 @@ class Spread(Table, Describing, TwoSlices):
         from wordtide.usage.spread import spread
 
         top = row_limit(self.top)
-        table = spread(models, self.word, self.by, self.start, self.end, self.comparing)
+        verdict = partial(self._stands_out, models)
+        table = spread(models, self.word, self.by, self.start, self.end, self.comparing, verdict)
         groups = table[:, 1].n_unique()
         first = table.filter(pl.nth(1).rle_id() < (top or groups))
         return Result.of(first, **table.facts, groups=groups)
+
+    def _stands_out(self, models: "Models", word: str) -> bool:
+        """The verdict that `drift` gives with the same options, and so balanced by default."""
+        from wordtide.change.methods.scorer import scorer_of
+        from wordtide.change.ranking import ranking
+
+        test = self.related(Drift, method="context")
+        with watching():  # its notes are about a ranking, which is not shown
+            row = ranking(scorer_of(models, test.between(models, test.measuring)), [word])
+        return bool(row["stands_out"][0])
 
     def view(self, table: "Result") -> View:
         """One row for each group."""
@@ -58,7 +71,8 @@ class Spread(Table, Describing, TwoSlices):
             pl.col("year").filter(adopting).first(),
             pl.concat_str(left, "match", right).filter(adopting).first().alias("first clear use"),
         )
-        title = f"Who took up the later use of {table['word'][0]}"
+        opening = {"later use": "Who took up the later use of", "new term": "Who took up"}
+        title = f"{opening.get(table.facts['follows'], 'Who used')} {table['word'][0]}"
         if len(shown) < table.facts["groups"]:
             title += f" ({len(shown)} of {table.facts['groups']:,})"
         return View(without_blank_columns(shown), title)
@@ -70,7 +84,7 @@ class Spread(Table, Describing, TwoSlices):
 
 @dataclass(frozen=True, kw_only=True)
 class SpreadFigure(Figure, Describing, TwoSlices):
-    """The share of the later use through the slices, in the groups that led and others."""
+    """The share of the later use, or else the frequency, in the groups that led and others."""
 
     name = "spread"
 
@@ -83,9 +97,15 @@ class SpreadFigure(Figure, Describing, TwoSlices):
         from wordtide.questions import captions, drawing
 
         table = self.related(Spread).answer(models)
-        about = table.facts["by"], table.facts["new"], list(table.facts["overall"].values())
         shown, events = drawing.over_time(models.corpus, table, self.events)
-        draw = partial(charts.spread, shown, about, events)
+        draw = partial(
+            charts.spread,
+            shown,
+            by=table.facts["by"],
+            follows=table.facts["follows"],
+            overall=table.facts["overall"],
+            events=events,
+        )
         return drawing.drawn(draw, table, self.width, captions.comparison(models.corpus, self))
 
     @classmethod
