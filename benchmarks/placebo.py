@@ -35,9 +35,12 @@ def timeline_dates(study: wordtide.Study, words: list[str]) -> pl.DataFrame:
     return study.timeline(*words, method="context").unique("word").select("word", "changed_in")
 
 
-def association_moved(study: wordtide.Study, word: str, pole: str) -> int:
+def association(study: wordtide.Study, word: str, pole: str) -> pl.DataFrame:
+    return study.associate(word, toward=pole).drop_nulls("score")
+
+
+def moved(table: pl.DataFrame) -> int:
     """1 if the last slice's interval lies above the first's, -1 if below, and otherwise 0."""
-    table = study.associate(word, toward=pole).drop_nulls("score")
     if len(table) < 2:
         return 0
     first, last = table.row(0, named=True), table.row(-1, named=True)
@@ -58,13 +61,17 @@ def placebo(study: wordtide.Study, words: list[str]) -> dict[str, list[str]]:
         "an author adopted": [],
         "a share outside 0 to 1": [],
         "collocates differ": [],
+        "association is not 0": [],
         "association differs": [],
     }
     # Each word's pole is the one half the list away, which is of another kind.
     for word, pole in zip(words, np.roll(words, len(words) // 2).tolist(), strict=True):
         if len(study.collocates(word, first, top=1)):
             claims["collocates differ"].append(word)
-        if association_moved(study, word, pole):
+        scores = association(study, word, pole)
+        if ((scores["low"] > 0) | (scores["high"] < 0)).any():
+            claims["association is not 0"].append(word)
+        if moved(scores):
             claims["association differs"].append(word)
         try:
             table = study.spread(word, by="author")
@@ -92,7 +99,7 @@ def power(study: wordtide.Study, truth: pl.DataFrame) -> pl.DataFrame:
     words, pairs = truth["word"].to_list(), truth.select("word", "donor").rows()
     table = followed(study, truth).with_columns(
         collocate=pl.Series([has_donors_collocate(study, *pair) for pair in pairs]),
-        association=pl.Series([association_moved(study, *pair) > 0 for pair in pairs]),
+        association=pl.Series([moved(association(study, *pair)) > 0 for pair in pairs]),
     )
     table = table.join(drift(study, words), on="word")
     table = table.join(timeline_dates(study, words), on="word", suffix="_timeline")

@@ -461,7 +461,7 @@ class Study:
         unit: str | None = None,
         balance: str | None = None,
     ) -> pl.DataFrame:
-        """A term's collocates in each slice. Given `start` or `end`, those that rose and fell."""
+        """A term's collocates in each slice. Given `start` or `end`, those that differ most."""
         return self._ask(Collocates, locals())
 
     def associate(

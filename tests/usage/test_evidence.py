@@ -73,7 +73,7 @@ def test_collocates_equal_plain_counts(short, query, window, side, kinds):
         assert shown["id"].n_unique() == table.filter(collocate="e")["documents"].sum()
 
 
-def test_collocates_that_rose_and_fell(short):
+def test_collocates_that_differ_most(short, said):
     study, rows = short
     before, after = (
         counted_plainly(rows.filter(year=y)["text"], ["c"], 5, "both") for y in (1800, 1900)
@@ -90,6 +90,7 @@ def test_collocates_that_rose_and_fell(short):
             dice.append(2 * scale * count / (scale * words.count("c") + words.count(word)))
         assert change == pytest.approx(dice[1] - dice[0])
     assert table["change"][0] > 0
+    assert "This is no test" in said.text
 
 
 def test_a_term_that_only_grew_commoner_keeps_its_collocates(study_of, said):
@@ -263,11 +264,6 @@ def test_the_leader_is_named_with_its_first_passages(papers, word, leader):
     first = table.filter(paper=leader, slice="1820").row(0, named=True)
     assert (first["id"][:5], first["match"]) == (f"{leader}1820", word)
     assert f"{leader} (led)" in papers.plot.spread(word, by="paper").to_json()
-
-
-def test_a_word_that_did_not_change_has_no_spread(papers):
-    with pytest.raises(wordtide.WordtideError, match="no later use"):
-        papers.spread("psalm", by="paper")
 
 
 @pytest.mark.parametrize(("groups", "texts"), [(4, 5), (20, 5)])

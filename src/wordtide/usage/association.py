@@ -27,7 +27,9 @@ from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import listing
 
-_SCORED_USES, _SCORED_UNITS = 5, 2  # fewer than a test needs, since the interval shows the doubt
+# Fewer than a test needs, since the interval shows the doubt.
+_SCORED_USES = 5
+_SCORED_UNITS = 2
 _SCHEMA = pl.Schema(
     {"word": pl.String, "slice": pl.String}
     | dict.fromkeys(["score", "low", "high", "baseline"], pl.Float64)
@@ -45,7 +47,8 @@ def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> n
             "There is nothing to associate it with.",
             advice=Message("Give some words: ", Option("toward", "a,b")),
         )
-    corpus, features = models.corpus, features_of(models)
+    corpus = models.corpus
+    features = features_of(models)
     axis = _pole(models, toward) - (_pole(models, against) if against else 0)
     along = np.append(features.topic @ axis, 0)[features.row_of]
     counts = corpus.counts(corpus.kept)
@@ -57,7 +60,10 @@ def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> n
 
 def _pole(models: Models, queries: Sequence[str]) -> np.ndarray:
     """Each term has one vote, which its words share by their counts."""
-    corpus, features, votes, problems = models.corpus, features_of(models), [], []
+    corpus = models.corpus
+    features = features_of(models)
+    votes = []
+    problems = []
     for query in queries:
         try:
             found = term(corpus, query)
@@ -86,7 +92,8 @@ def associate(
     options: Comparing,
 ) -> Result:
     """A row for each term, slice and, with `by`, group."""
-    words, poles = names_of(models.corpus, queries), (listed(toward), listed(against))
+    words = names_of(models.corpus, queries)
+    poles = listed(toward), listed(against)
     along = nearness(models, *poles)
     comparison = Comparison.of_any(models.corpus, as_written(options))
     table = comparison.by_group(by, lambda part: _table(part, words, along))
@@ -99,9 +106,10 @@ def associate(
         )
     other = f" than to {listing(poles[1])}" if against else ""
     note(
-        f"Above 0, the words around it lie nearer to {listing(poles[0])}{other}, compared with the "
-        "slice's words in general. low and high bound that at 95%. Compare the scores with one "
-        "another: their level also depends on the words of the poles."
+        f"The higher the score, the nearer the words around it lie to {listing(poles[0])}{other}. "
+        "This describes the texts, and is no test of a change in meaning. Most words lie to one "
+        "side of 0, so compare the scores with one another. low and high are a 95% interval.",
+        kind="finding",
     )
     return Result.of(table, poles=poles, by=table.columns[1] if by else None)
 
@@ -123,7 +131,8 @@ def _table(comparison: Comparison, words: Sequence[str], along: np.ndarray) -> p
                     row | {"note": f"needs {_SCORED_USES} uses, from {_SCORED_UNITS} units"}
                 )
                 continue
-            sums, mass = units["sum"].to_numpy(), units["mass"].to_numpy()
+            sums = units["sum"].to_numpy()
+            mass = units["mass"].to_numpy()
             low, high = map(float, ratio_interval(sums, mass))
             rows.append(row | {"score": sums.sum() / mass.sum(), "low": low, "high": high})
     return pl.DataFrame(rows, _SCHEMA)
@@ -144,7 +153,8 @@ def _scores(term: Term, uses: pl.DataFrame, along: np.ndarray) -> np.ndarray:
 def _baseline(comparison: Comparison, label: str, along: np.ndarray) -> float:
     if not comparison.is_weighted:
         return float(comparison.counts(label) @ along[:-1] / comparison.of(label)["tokens"].sum())
-    total, units = 0.0, comparison.units(label)
+    units = comparison.units(label)
+    total = 0.0
     for some, tokens in comparison.corpus.scan(units):
         total += along[tokens] @ some[WEIGHT].to_numpy().repeat(some["tokens"])
     return total / float(units[WEIGHT].dot(units["tokens"]) or 1)

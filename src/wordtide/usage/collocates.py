@@ -21,7 +21,8 @@ from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.wording import counted
 
-_WIDEST, _AT_ONCE = 50, 2_000_000  # words on a side; places that are looked at together
+_WIDEST = 50  # words on a side
+_AT_ONCE = 2_000_000  # places that are looked at together
 _FEW = 50  # uses, in which a collocate of one use in twenty is missed one time in thirteen
 _WEIGHTED = "^weighted_.*$"  # the columns that rank collocates, and are not shown
 
@@ -56,10 +57,8 @@ class Window:
             parts = (self.around(corpus, x) for x in uses.iter_slices(_AT_ONCE // self.reach))
             held = [(ids == corpus.ids([other.name])).any(axis=1) for ids in parts]
             return uses.filter(np.concatenate([np.zeros(0, bool), *held]))
-        (starts, ends), (others, _) = (
-            starts_and_ends(uses),
-            starts_and_ends(other.uses(corpus.kept)),
-        )
+        starts, ends = starts_and_ends(uses)
+        others, _ = starts_and_ends(other.uses(corpus.kept))
         left, right = (
             np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
             for edge in (starts - self.reach, ends)
@@ -78,31 +77,40 @@ def collocates(
     options: Comparing,
     by: str | None = None,
 ) -> Result:
-    """Each slice's collocates, the strongest first or, given a slice, those that rose and fell."""
-    found, options = term(corpus, query), as_written(options)
+    """Each slice's collocates, the strongest first or, given a slice, those that differ most."""
+    found = term(corpus, query)
+    options = as_written(options)
 
     def strongest(part: Comparison) -> pl.DataFrame:
         tables = (x.filter(pl.col("count") >= least) for x in _tables(part, found, window))
         return pl.concat(x.head(top or len(x)) for x in tables).drop(_WEIGHTED)
 
-    said = f"Within {window}. logdice = 14 + log2(2 × count / (uses + frequency))"
+    formula = "logdice = 14 + log2(2 × count / (uses + frequency))"
     if options["balance"] != NONE:
-        said += ", but with each document weighted for balance; the counts shown are plain"
+        formula += ", but with each document weighted for balance; the counts shown are plain"
     if start is None and end is None:
+        note(
+            f"Counted within {window}. The higher the logDice, the closer the tie.", kind="finding"
+        )
         table = Comparison.of_any(corpus, options).by_group(by, strongest)
     else:
-        said += ". change is in that fraction, as if the term were as frequent in both slices"
+        note(
+            f"Counted within {window}. This is no test: every word has such a list, even one whose "
+            "meaning has not changed.",
+            kind="finding",
+        )
+        formula += ". change is in that fraction, as if the term were as frequent in both slices"
         table = Comparison.between(corpus, start, end, options).by_group(
             by, lambda part: _changes(part, found, window, least, top)
         )
-    note(f"{said}.")
+    note(f"{formula}.")
     return Result.of(table, window=window, by=table.columns[1] if by else None)
 
 
 def _changes(
     comparison: Comparison, term: Term, window: Window, least: int, top: int | None
 ) -> pl.DataFrame:
-    """The collocates that rose most between two slices, then those that fell most, in both.
+    """The collocates that are stronger in the later slice, then in the earlier, with both rows.
 
     A term that doubles in frequency doubles its Dice coefficient with every commoner word, though
     it keeps the same company. So its uses in the slice where it is rarer count for more.
@@ -127,7 +135,9 @@ def _changes(
     )
     both = both.with_columns(weighted_dice=dice.fill_nan(0))
     later = pl.col("slice") == comparison.labels[1]
-    change = (pl.col("weighted_dice") * (2 * later.cast(int) - 1)).sum()
+    change = (
+        pl.col("weighted_dice").filter(later).sum() - pl.col("weighted_dice").filter(~later).sum()
+    )
     moves = both.group_by("collocate").agg(
         change=change.round(12),
         stronger=pl.col("count").filter(later == (change > 0)).sum(),
@@ -142,12 +152,11 @@ def _changes(
     ids = comparison.corpus.ids(table["collocate"])
     # Where a word is no collocate at all, it still has a frequency, and the term its uses.
     side = np.tile([0, 1], len(moves))
+    frequencies = np.array([comparison.counts(label) for label in comparison.labels])
     table = table.with_columns(
         pl.col("count", "documents", "units").fill_null(0),
         word=pl.lit(term.name),
-        frequency=np.array([comparison.counts(x)[ids] for x in comparison.labels])[
-            side, np.arange(len(ids))
-        ],
+        frequency=frequencies[side, ids],
         uses=np.array(uses)[side],
     )
     return table.select(*both.drop(_WEIGHTED, "units").columns, "change", "units")
@@ -161,7 +170,8 @@ def _tables(comparison: Comparison, term: Term, window: Window) -> list[pl.DataF
 
 
 def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl.DataFrame:
-    corpus, units = comparison.corpus, comparison.units(label)
+    corpus = comparison.corpus
+    units = comparison.units(label)
     uses = term.uses(comparison.of(label))
     weights = np.zeros(len(uses))
     weighed = placed(uses.with_row_index(USE), units)
@@ -171,8 +181,10 @@ def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl
         pl.lit(1).alias(WEIGHT)
     )
     uses = placed(uses, every_unit)
-    counts, weighted = np.zeros((2, len(corpus.words) + 1))  # -1 is the last
-    in_documents, in_units = [], []
+    counts = np.zeros(len(corpus.words) + 1)  # -1 is the last
+    weighted = np.zeros(len(counts))
+    in_documents = []
+    in_units = []
     step = _AT_ONCE // window.reach
     for first in range(0, len(uses), step):
         some = uses.slice(first, step)

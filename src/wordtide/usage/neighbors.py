@@ -35,7 +35,8 @@ def table(models: Models, query: str, slices: Label | Sequence[str | int], k: in
 def neighbors(models: Models, word: str, labels: list[str | None], k: int) -> pl.DataFrame:
     """A word's k nearest in each of the slices that have a vector for it."""
     check_k(k)
-    tables, lacking = [], []
+    tables = []
+    lacking = []
     for label in labels:
         vectors = vectors_with(models, label, word)
         rows = vectors.rows([word])
@@ -56,7 +57,8 @@ def neighbors(models: Models, word: str, labels: list[str | None], k: int) -> pl
 
 def listed(vectors: Vectors, words: pl.Series, wanted: np.ndarray, k: int = 5) -> pl.Series:
     """Each word's nearest few among the `wanted` rows, as one line; null where it has none."""
-    rows, among = vectors.rows(words), np.flatnonzero(wanted)
+    rows = vectors.rows(words)
+    among = np.flatnonzero(wanted)
     if not len(among):
         return pl.Series([None] * len(words), dtype=pl.String)
     near = among[nearest(vectors.directions[rows], vectors.directions[among], k + 1)[0]]

@@ -21,7 +21,7 @@ from wordtide.output.result import Result
 from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW, TEXT, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.feedback import note, warn
-from wordtide.runtime.wording import counted, listing
+from wordtide.runtime.wording import counted, listing, plural
 from wordtide.usage import spread_leaders, spread_levels
 from wordtide.usage.spread_lateness import Judge, by_context
 
@@ -41,7 +41,7 @@ class _Change:
 
     is_share: bool
     texts: pl.DataFrame  # each with its own level as `value`, and the `mass` of that evidence
-    examples: pl.DataFrame  # the uses that may be quoted
+    examples: pl.DataFrame  # the uses that may be quoted, and whether each `is_clear`
     rule: str
 
     def levels(self, texts: pl.DataFrame) -> pl.DataFrame:
@@ -67,8 +67,8 @@ def spread(
     `stands_out` says whether a term changed more than the language as a whole, and `judge` which of
     its uses are the later one. A new term needs neither.
     """
-    corpus = models.corpus
-    found, by = term(corpus, query), column(corpus.documents, by)
+    found = term(models.corpus, query)
+    by = column(models.corpus.documents, by)
     comparison = _comparison(models, by, start, end, options)
     documents = _documents(comparison, by)
     uses = placed(found.uses(documents), documents, TEXT, TIME)
@@ -84,9 +84,10 @@ def spread(
             return _frequencies_alone(comparison, found.name, by, texts, why)
         change = _later_use(models, judge, texts, uses, documents)
     overall = change.overall()
-    first, last = overall.row(0, named=True), overall.row(-1, named=True)
+    first = overall.row(0, named=True)
+    last = overall.row(-1, named=True)
     if None in (first["high"], last["low"]) or last["low"] <= first["high"]:
-        why = f"shows no clear rise of a later use {period}"
+        why = f"does not change clearly enough {period}"
         return _frequencies_alone(comparison, found.name, by, texts, why)
 
     findings = _findings(change, first["level"], last["level"], models.settings.seed)
@@ -161,7 +162,8 @@ def _as_one_group(texts: pl.DataFrame) -> pl.DataFrame:
 def _is_new(texts: pl.DataFrame) -> bool:
     """Whether the term is too rare at first to have an earlier use, and far commoner at last."""
     slices = texts.group_by(TIME).agg(pl.col("uses", "tokens").sum()).sort(TIME)
-    uses, rates = slices["uses"], slices["uses"] / slices["tokens"]
+    uses = slices["uses"]
+    rates = slices["uses"] / slices["tokens"]
     return uses[0] < LEAST_USES <= uses[-1] and rates[-1] >= NEW_TERM_RATIO * rates[0]
 
 
@@ -170,9 +172,9 @@ def _require_uses(comparison: Comparison, word: str, texts: pl.DataFrame) -> Non
         here = texts.filter(pl.col("uses") > 0, pl.col(TIME) == time)
         if here["uses"].sum() < LEAST_USES or len(here) < LEAST_UNITS:
             raise WordtideError(
-                f'"{word}" has {counted(int(here["uses"].sum()), "use")} from '
-                f"{counted(len(here), 'unit')} in slice {comparison.labels[time]}; its earlier "
-                f"and later use each need {LEAST_USES}, from {LEAST_UNITS}.",
+                f'"{word}" has {counted(int(here["uses"].sum()), "use")} in '
+                f"{comparison.labels[time]}, from {len(here)} of the {plural(comparison.unit)}. "
+                f"To tell its earlier use from its later takes {LEAST_USES}, from {LEAST_UNITS}.",
                 advice="Start or end with another slice.",
             )
 
@@ -181,8 +183,9 @@ def _new_term(texts: pl.DataFrame, uses: pl.DataFrame) -> _Change:
     texts = texts.with_columns(
         value=pl.col("uses") / pl.col("tokens"), mass=pl.col("tokens").sqrt() * pl.col(WEIGHT)
     )
+    examples = uses.with_columns(is_clear=True)
     rule = "The term is new, so it is followed by its frequency, and has no share."
-    return _Change(is_share=False, texts=texts, examples=uses, rule=rule)
+    return _Change(is_share=False, texts=texts, examples=examples, rule=rule)
 
 
 def _later_use(
@@ -194,7 +197,9 @@ def _later_use(
         value=pl.lit(later_uses) / pl.col("uses"), mass=pl.col("uses").sqrt() * pl.col(WEIGHT)
     )
     typical = np.median(lateness.clarity[uses[TIME] == uses[TIME].max()])
-    examples = uses.filter((lateness.is_later >= 0.5) & (lateness.clarity >= typical))
+    examples = uses.with_columns(is_clear=lateness.clarity >= typical).filter(
+        lateness.is_later >= 0.5
+    )
     used = texts.filter(pl.col("uses") > 0)
     return _Change(is_share=True, texts=used, examples=examples, rule=lateness.rule)
 
@@ -216,19 +221,24 @@ def _findings(change: _Change, first: float, last: float, seed: int) -> pl.DataF
 
 def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFrame:
     """Add `adoption_time` and `role` to each group's cells, which are in the order of time."""
-    level, uses = pl.col("level"), pl.col("uses")
-    total, mass = pl.col("sum"), pl.col("mass")
+    level = pl.col("level")
+    uses = pl.col("uses")
+    total = pl.col("sum")
+    mass = pl.col("mass")
     cells = cells.with_columns(
         from_then_on=(total.cum_sum(reverse=True) / mass.cum_sum(reverse=True)).over("group"),
         others=((total.sum() - total) / (mass.sum() - mass)).over(TIME).fill_nan(None),
     )
+    others_lag = pl.col("others") < halfway
+    # To adopt a use before the others, a group must be clearly beyond them too.
+    to_exceed = pl.when(others_lag).then(pl.col("others").clip(first)).otherwise(first)
     adopting = (
         (uses >= _ENOUGH)
         & (level >= halfway)
         & (pl.col("from_then_on") >= halfway)
-        & (pl.col("low").fill_null(level) > first)  # one text's frequency has no interval
+        & (pl.col("low").fill_null(level) > to_exceed)  # one text's frequency has no interval
     )
-    ahead = (pl.col("others") < halfway) & (level > pl.col("others"))
+    ahead = others_lag & (level > pl.col("others"))
     cells = cells.with_columns(
         adoption_time=pl.col(TIME).filter(adopting).min().over("group"),
         uses_ahead=uses.filter(ahead).sum().over("group"),
@@ -242,10 +252,10 @@ def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFra
 
 
 def _earliest(comparison: Comparison, examples: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
-    """The first example in each group and slice, as a quotation."""
+    """In each group and slice, the first clear example, or else the first, as a quotation."""
     dates = comparison.corpus.documents.select("year", DAY)[examples[ROW]]
     dated = examples.hstack(dates).join(texts.select(TEXT, "group"), on=TEXT)
-    first = dated.sort("year", DAY, ROW, "position", nulls_last=True).unique(
+    first = dated.sort(~pl.col("is_clear"), "year", DAY, ROW, "position", nulls_last=True).unique(
         ["group", TIME], keep="first", maintain_order=True
     )
     quotations = with_sources(comparison.corpus, first, 100)
@@ -258,7 +268,7 @@ def _frequencies_alone(
     comparison: Comparison, word: str, by: str, texts: pl.DataFrame, why: str
 ) -> Result:
     warn(
-        f'"{word}" {why}, so no {by} is named as taking one up. Only its frequency is given.',
+        f'"{word}" {why}. So there is no later use to follow, and only its frequency is given.',
         "Try other slices, or a word that stands out.",
     )
     note(f"The independent unit is the {comparison.unit}.")
@@ -304,7 +314,9 @@ def _table(
 def _describe(
     comparison: Comparison, table: pl.DataFrame, by: str, change: _Change, overall: pl.Series
 ) -> None:
-    word, start, end = table["word"][0], comparison.labels[0], comparison.labels[-1]
+    word = table["word"][0]
+    start = comparison.labels[0]
+    end = comparison.labels[-1]
     if change.is_share:
         course = (
             f'The later use of "{word}" goes from {overall[0]:.0%} of its uses in {start} to '
@@ -316,6 +328,11 @@ def _describe(
             f"to {overall[-1] * _MILLION:,.1f} in {end}."
         )
     leaders = table.filter(role="led")["group"].unique(maintain_order=True)
-    verdict = f"{listing(leaders)} led." if len(leaders) else f"No {by} can be shown to have led."
+    if len(leaders):
+        verdict = f"{listing(leaders)} led."
+    elif table["adopted_in"].count():
+        verdict = f"No {by} can be shown to have led."
+    else:
+        verdict = f"No one {by} uses it enough to be named as taking it up."
     note(f"{course} {verdict}", kind="finding")
     note(f"{change.rule} The independent unit is the {comparison.unit}.")

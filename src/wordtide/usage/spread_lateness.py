@@ -55,7 +55,8 @@ def _places(
     contexts = features_of(models).of_uses(models.corpus, uses)
     texts, text = np.unique(uses[TEXT].to_numpy(), return_inverse=True)
     ordinary = _ordinary_contexts(models, documents.filter(pl.col(TEXT).is_in(texts)))
-    time, fold = uses[TIME].to_numpy(), text % _FOLDS
+    time = uses[TIME].to_numpy()
+    fold = text % _FOLDS
 
     # Each of these is [use, fold], but `lines`, which is [dimension, fold].
     weight_outside = weight[:, None] * (fold[:, None] != np.arange(_FOLDS))

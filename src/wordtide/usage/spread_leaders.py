@@ -35,7 +35,8 @@ def leaders(texts: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     comparable = contrast > _TINY
     in_most_slices = (sizes > 0).mean(axis=1) > 0.5
-    strengths, chances = [], []
+    strengths = []
+    chances = []
     for weights in _slice_weights(level):
         strength, shuffled = _standardised(group, time, ahead, weights[time], seed)
         if comparable.sum() >= _MANY:

@@ -35,7 +35,8 @@ def shares(texts: pl.DataFrame) -> pl.DataFrame:
     The interval is Wilson's, which stays within 0 and 1 and is wide where a few uses all agree. It
     takes the number of independent uses that would tell as much as these do.
     """
-    uses, mass = pl.col("uses"), pl.col("mass")
+    uses = pl.col("uses")
+    mass = pl.col("mass")
     variance = (1 + (uses - 1) * _likeness(texts)) / uses  # of a text's value, over p(1 − p)
     cells = texts.group_by("group", TIME).agg(
         uses.sum(),
@@ -55,7 +56,8 @@ def shares(texts: pl.DataFrame) -> pl.DataFrame:
 
 def _likeness(texts: pl.DataFrame) -> float:
     """The correlation between two uses in one text: 1 less the variance within texts over all."""
-    uses, value = pl.col("uses"), pl.col("value")
+    uses = pl.col("uses")
+    value = pl.col("value")
     mean = value.mean().over(TIME)
     texts_of_slice = pl.len().over(TIME)
     between = mean * (1 - mean) * texts_of_slice / (texts_of_slice - 1).clip(1)

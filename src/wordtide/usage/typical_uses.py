@@ -12,7 +12,8 @@ from wordtide.private_columns import NAMED_AUTHOR, ROW
 
 def most_typical(models: Models, uses: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
     """`uses` ordered by how far each leans away from `others`, taking the authors in turn."""
-    corpus, features = models.corpus, features_of(models)
+    corpus = models.corpus
+    features = features_of(models)
     authors = corpus.documents.select(pl.coalesce(NAMED_AUTHOR, "id"))
     windows = [features.windows(corpus, side) for side in (uses, others)]
     means = []

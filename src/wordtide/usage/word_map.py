@@ -16,7 +16,8 @@ def word_map(models: Models, word: str, labels: list[str], k: int) -> pl.DataFra
     near = near.sort("similarity", descending=True, maintain_order=True)
     near = near.unique("neighbor", keep="first", maintain_order=True)
     reference = models.get(None if models.has(None) else labels[-1])
-    tables, points = [], []
+    tables = []
+    points = []
     for label in labels:
         vectors = vectors_with(models, label, word)
         words = [word, *near.filter(slice=label)["neighbor"]]

@@ -42,7 +42,8 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
         y=(pl.int_range(pl.len()) + 0.5) * _ROW
     )
     rows = rows.join(names, on="collocate", maintain_order="left")
-    low, high = np.floor(min(rows["logdice"])), np.ceil(max(rows["logdice"]))
+    low = np.floor(min(rows["logdice"]))
+    high = np.ceil(max(rows["logdice"]))
     largest = min(_ROW - 2, print_width.width(400) / len(slices)) ** 2
     size = {
         "field": "logdice",
@@ -81,7 +82,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
 
 
 def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Chart:
-    """A bar for each collocate that rose or fell, with its two counts."""
+    """A bar for each collocate that is stronger in one slice, with its two counts."""
     table = spec.drawable(table, "collocates")
     start, end = spec.in_order(table["slice"])
     counts = pl.format("{} → {}", pl.col("count").first(), pl.col("count").last())
@@ -92,17 +93,19 @@ def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Ch
     )
     rows = rows.with_columns(
         y=(pl.int_range(pl.len()) + 0.5) * _ROW,
-        way=pl.when(pl.col("change") > 0).then(pl.lit("Rose")).otherwise(pl.lit("Fell")),
+        side=pl.when(pl.col("change") > 0).then(pl.lit("end")).otherwise(pl.lit("start")),
     )
-    width, height = print_width.width(440), _ROW * len(rows)
+    width = print_width.width(440)
+    height = _ROW * len(rows)
+    sides = spec.heading(f"← {text.shorten(start, 70)}\u2003\u2003{text.shorten(end, 70)} →")
     x = {
         "field": "change",
         "type": "quantitative",
-        "axis": {"title": "Change in the Dice coefficient", "tickCount": 4},
+        "axis": {"title": ["Difference in the Dice coefficient", sides], "tickCount": 4},
     }
-    color, _, _ = spec.series("way", ["Rose", "Fell"], None, (theme.BLUE, theme.ORANGE))
+    color, _, _ = spec.series("side", ["end", "start"], None, (theme.BLUE, theme.ORANGE))
     color["legend"] = None
-    tips = tooltip(collocate="Collocate", counts="Counts", change=("Change", ".4f"))
+    tips = tooltip(collocate="Collocate", counts="Counts", change=("Difference", ".4f"))
     bar = {"type": "rule", "strokeWidth": _ROW - 6}
     labels = rows.with_columns(x=-8, text=pl.Series(map(_name, rows["collocate"])))
     guides = rows.select("y", x=0, x2=width, y2="y")
@@ -113,11 +116,11 @@ def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Ch
         spec.words(labels, tips, align="right"),
         spec.words(rows.with_columns(x=width + 8, text="counts"), align="left", color=theme.MUTED),
     ]
-    title = f"Collocates of “{table['word'][0]}” that rose and fell most, {start} to {end}"
+    title = f"Collocates of “{table['word'][0]}” that differ most between {start} and {end}"
     before, after = table["uses"][:2]
     notes = [
         f"On the right are the counts, beside {before:,} and {after:,} uses of the term. The bars "
-        "take it to be as frequent in both slices."
+        "take it to be as frequent in both slices. This is no test: every word has such a list."
     ]
     return spec.finish(spec.panel(layers, width, height), title, [*notes, *caption])
 
@@ -142,7 +145,8 @@ def association(
 ) -> Chart:
     """Each term's score through the slices. A column `series` names the lines."""
     table = spec.drawable(table, "words")
-    slices, words = spec.slices_of(table), spec.quoted(spec.in_order(table["word"]), "term")
+    slices = spec.slices_of(table)
+    words = spec.quoted(spec.in_order(table["word"]), "term")
     spec.drawable(table.drop_nulls("score"), "slice in which it is used enough")
     toward, against = (spec.quoted(pole, "word") if pole else "" for pole in poles)
     styles = spec.series("series", spec.in_order(table["series"]), None)
@@ -159,8 +163,9 @@ def association(
         for unit, names in units.rows()
     )
     notes = (
-        "0 is the slice’s language in general. Compare the points with one another: their level "
-        f"also depends on the words chosen. Vertical bars are 95% intervals over {over}."
+        "0 is the slice’s language in general. Most words lie to one side of it, so compare the "
+        "points with one another. This is no test of a change in meaning. "
+        f"Vertical bars are 95% intervals over {over}."
     )
     chart = spec.panel(
         [slice_axis(slices), zero, *marks, *drawn], print_width.width(), print_width.height(_HEIGHT)
@@ -187,7 +192,8 @@ def spread(
     `overall` is the same measure for all the texts, in each slice.
     """
     table = spec.drawable(table, "groups")
-    slices, word = spec.slices_of(table), f"“{table['word'][0]}”"
+    slices = spec.slices_of(table)
+    word = f"“{table['word'][0]}”"
     if follows == "later use":
         title = f"Who took up the later use of {word}, by {by}"
         y = measure("share", "Share of uses that are of the later kind", format="%")
@@ -232,7 +238,7 @@ def _spread_notes(
 ) -> str:
     notes = []
     if follows is None:
-        notes.append("It has no later use to follow: none stands out from the language’s drift.")
+        notes.append("No change in its use stands out, so there is no later use to follow.")
     elif "led" not in table["role"]:
         notes.append(f"No {by} can be shown to have led.")
     if follows == "later use":

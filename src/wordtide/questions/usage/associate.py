@@ -48,7 +48,7 @@ class Poles(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Associate(Table, Describing, Poles):
-    """Measure how far a term's uses lean toward some words."""
+    """Describe how near a term's uses lie to some words."""
 
     name = "associate"
     purpose = "Follow a word or a phrase"

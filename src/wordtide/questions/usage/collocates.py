@@ -38,11 +38,11 @@ class _Counting(Describing, Beside):
 
     word: Term
     start: Annotated[
-        Label, Parameter("Show what rose and fell since this slice.", "SLICE", positional=True)
+        Label, Parameter("Compare with this earlier slice.", "SLICE", positional=True)
     ] = None
-    end: Annotated[
-        Label, Parameter("Show what rose and fell until this slice.", "SLICE", positional=True)
-    ] = None
+    end: Annotated[Label, Parameter("Compare with this later slice.", "SLICE", positional=True)] = (
+        None
+    )
     min_count: Annotated[int, Parameter("The least count to show.", "N", "Collocates")] = 3
 
     @property
@@ -52,7 +52,7 @@ class _Counting(Describing, Beside):
 
 @dataclass(frozen=True, kw_only=True)
 class Collocates(Table, _Counting):
-    """Count the words beside a term, or those that rose and fell."""
+    """Count the words beside a term, or those that differ most between two slices."""
 
     name = "collocates"
     purpose = "Follow a word or a phrase"
@@ -93,9 +93,10 @@ class Collocates(Table, _Counting):
         rows = table.with_columns(count=pl.col("count").cast(pl.String) + star)
         groups = []
         if self.by:
-            rows, groups = rows.rename({table.columns[1]: _GROUP}), [_GROUP]
+            rows = rows.rename({table.columns[1]: _GROUP})
+            groups = [_GROUP]
         if self.compares_two:
-            return _rises_and_falls(rows, groups)
+            return _differences(rows, groups)
         return _slices_side_by_side(rows, groups, table.facts["slices"])
 
     @classmethod
@@ -105,13 +106,13 @@ class Collocates(Table, _Counting):
         return {"collocates": in_each_slice, "collocates-change": changes}
 
 
-def _rises_and_falls(rows: "pl.DataFrame", groups: list[str]) -> View:
+def _differences(rows: "pl.DataFrame", groups: list[str]) -> View:
     import polars as pl
 
     both_slices = pl.col("count", "uses", "frequency").cast(pl.String).str.join(" → ")
     shown = rows.group_by(*groups, "collocate", "change", maintain_order=True).agg(both_slices)
-    slices = " to ".join(rows["slice"].unique(maintain_order=True))
-    return View(shown, f"Collocates of {rows['word'][0]} that rose and fell, {slices}")
+    slices = " and ".join(rows["slice"].unique(maintain_order=True))
+    return View(shown, f"Collocates of {rows['word'][0]} that differ most between {slices}")
 
 
 def _slices_side_by_side(rows: "pl.DataFrame", groups: list[str], order: list[str]) -> View:
@@ -129,7 +130,7 @@ def _slices_side_by_side(rows: "pl.DataFrame", groups: list[str], order: list[st
 
 @dataclass(frozen=True, kw_only=True)
 class CollocatesFigure(Figure, _Counting):
-    """The `top` collocates of each slice or, given `start` or `end`, that rose and fell."""
+    """The `top` collocates of each slice or, given `start` or `end`, that differ most."""
 
     name = "collocates"
 

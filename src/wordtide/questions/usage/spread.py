@@ -69,7 +69,7 @@ class Spread(Table, Describing, TwoSlices):
             pl.col("uses").sum(),
             pl.col("lead", "p", "role", "adopted_in").first(),
             pl.col("year").filter(adopting).first(),
-            pl.concat_str(left, "match", right).filter(adopting).first().alias("first clear use"),
+            pl.concat_str(left, "match", right).filter(adopting).first().alias("first later use"),
         )
         opening = {"later use": "Who took up the later use of", "new term": "Who took up"}
         title = f"{opening.get(table.facts['follows'], 'Who used')} {table['word'][0]}"
