@@ -35,6 +35,13 @@ def timeline_dates(study: wordtide.Study, words: list[str]) -> pl.DataFrame:
     return study.timeline(*words, method="context").unique("word").select("word", "changed_in")
 
 
+def spread_among_authors(study: wordtide.Study, word: str) -> pl.DataFrame:
+    try:
+        return study.spread(word, by="author")
+    except wordtide.WordtideError:  # a refusal claims nothing
+        return pl.DataFrame(schema={"share": float, "role": str, "adopted_in": str})
+
+
 def association(study: wordtide.Study, word: str, pole: str) -> pl.DataFrame:
     return study.associate(word, toward=pole).drop_nulls("score")
 
@@ -73,10 +80,7 @@ def placebo(study: wordtide.Study, words: list[str]) -> dict[str, list[str]]:
             claims["association is not 0"].append(word)
         if moved(scores):
             claims["association differs"].append(word)
-        try:
-            table = study.spread(word, by="author")
-        except wordtide.WordtideError:  # a refusal claims nothing
-            continue
+        table = spread_among_authors(study, word)
         if "led" in table["role"]:
             claims["an author led"].append(word)
         if table["adopted_in"].count():
@@ -101,6 +105,8 @@ def power(study: wordtide.Study, truth: pl.DataFrame) -> pl.DataFrame:
         collocate=pl.Series([has_donors_collocate(study, *pair) for pair in pairs]),
         association=pl.Series([moved(association(study, *pair)) > 0 for pair in pairs]),
     )
+    unled = truth.filter(ahead=0)["word"]
+    author_led = [word for word in unled if "led" in spread_among_authors(study, word)["role"]]
     table = table.join(drift(study, words), on="word")
     table = table.join(timeline_dates(study, words), on="word", suffix="_timeline")
     due = pl.col("general").cast(pl.String)
@@ -112,6 +118,7 @@ def power(study: wordtide.Study, truth: pl.DataFrame) -> pl.DataFrame:
         "dated by timeline": pl.col("changed_in_timeline") == due,
         "a paper led": led.filter(pl.col("ahead") > 0),
         "a paper led, where none did": (pl.col("named") != "").filter(pl.col("ahead") == 0),
+        "an author led, where none did": pl.col("word").filter(ahead=0).is_in(author_led),
         "a paper adopted": pl.col("adopted"),
         "a paper adopted, in the right slice": pl.col("on_time"),
         "collocates differ": pl.col("collocate"),

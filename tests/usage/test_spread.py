@@ -111,7 +111,7 @@ def test_one_writers_whim_is_no_new_term(drifting, said):
 def test_another_judge_of_lateness_sets_the_shares(drifting):
     def from_1820(models, uses, documents):
         is_later = (uses[TIME] >= 2).to_numpy().astype(float)
-        return Lateness(is_later, clarity=is_later, rule="")
+        return Lateness(is_later, degree=is_later, rule="")
 
     table = spread(drifting._models, "psalm", "paper", None, None, {}, lambda _: True, from_1820)
     assert table["share"].to_list() == (table["slice"] >= "1820").cast(float).to_list()
@@ -127,7 +127,7 @@ def test_a_column_that_an_end_lacks_is_named(study_of):
 
 
 def shares_of(later, uses, group):
-    texts = {"group": group, TIME: 0, "uses": uses, "value": later / uses, "mass": np.sqrt(uses)}
+    texts = {"group": group, TIME: 0, "uses": uses, "share": later / uses, "mass": np.sqrt(uses)}
     return spread_levels.shares(pl.DataFrame(texts))
 
 

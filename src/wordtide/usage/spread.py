@@ -40,7 +40,7 @@ class _Change:
     """What is followed: the share of a term's later use, or the frequency of a new term."""
 
     is_share: bool
-    texts: pl.DataFrame  # each with its own level as `value`, and the `mass` of that evidence
+    texts: pl.DataFrame  # each with how late it is as `value`, and the `mass` of that evidence
     examples: pl.DataFrame  # the uses that may be quoted, and whether each `is_clear`
     rule: str
 
@@ -193,11 +193,14 @@ def _later_use(
 ) -> _Change:
     lateness = judge(models, uses, documents)
     later_uses = pl.Series(np.bincount(uses[TEXT], lateness.is_later, len(texts)))
+    degrees = pl.Series(np.bincount(uses[TEXT], lateness.degree, len(texts)))
     texts = texts.with_columns(
-        value=pl.lit(later_uses) / pl.col("uses"), mass=pl.col("uses").sqrt() * pl.col(WEIGHT)
+        share=pl.lit(later_uses) / pl.col("uses"),
+        value=pl.lit(degrees) / pl.col("uses"),
+        mass=pl.col("uses").sqrt() * pl.col(WEIGHT),
     )
-    typical = np.median(lateness.clarity[uses[TIME] == uses[TIME].max()])
-    examples = uses.with_columns(is_clear=lateness.clarity >= typical).filter(
+    typical = np.median(lateness.degree[uses[TIME] == uses[TIME].max()])
+    examples = uses.with_columns(is_clear=lateness.degree >= typical).filter(
         lateness.is_later >= 0.5
     )
     used = texts.filter(pl.col("uses") > 0)
@@ -206,17 +209,22 @@ def _later_use(
 
 def _findings(change: _Change, first: float, last: float, seed: int) -> pl.DataFrame:
     """Each group's course and its part in a change, whose overall level went from first to last."""
-    progress = change.texts.with_columns(value=(pl.col("value") - first) / (last - first))
-    leads = spread_leaders.leaders(progress, seed)
+    leads = spread_leaders.leaders(_from_zero_to_one(change.texts), seed)
     cells = change.levels(change.texts).join(leads, on="group", maintain_order="left")
-    scale = (last - first) * (1 if change.is_share else _MILLION)
     enough = pl.col("uses").sum().over("group") >= _ENOUGH
-    cells = cells.with_columns(
-        lead=pl.when(enough).then(pl.col("lead") * scale), p=pl.when(enough).then("p")
-    )
+    cells = cells.with_columns(pl.when(enough).then(pl.col("lead", "p")).name.keep())
+    # A new term's count is plain to see, but a share rests on sorting its uses.
+    cells = cells.with_columns(at_least="low" if change.is_share else "level")
     cells = _with_roles(cells, first, halfway=(first + last) / 2)
     shares = [pl.col("level").alias("share"), pl.col("low", "high")] if change.is_share else []
     return cells.select("group", TIME, *shares, "lead", "p", "role", "adoption_time")
+
+
+def _from_zero_to_one(texts: pl.DataFrame) -> pl.DataFrame:
+    """With values on a scale where the first slice's mean is 0, and the last's is 1."""
+    mean = pl.col("value").dot("mass") / pl.col("mass").sum()
+    means = texts.group_by(TIME).agg(mean).sort(TIME)["value"]
+    return texts.with_columns(value=(pl.col("value") - means[0]) / (means[-1] - means[0]))
 
 
 def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFrame:
@@ -236,7 +244,7 @@ def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFra
         (uses >= _ENOUGH)
         & (level >= halfway)
         & (pl.col("from_then_on") >= halfway)
-        & (pl.col("low").fill_null(level) > to_exceed)  # one text's frequency has no interval
+        & (pl.col("at_least") > to_exceed)
     )
     ahead = others_lag & (level > pl.col("others"))
     cells = cells.with_columns(
@@ -244,7 +252,7 @@ def _with_roles(cells: pl.DataFrame, first: float, halfway: float) -> pl.DataFra
         uses_ahead=uses.filter(ahead).sum().over("group"),
     )
     when = pl.col("adoption_time")
-    led = (pl.col("p") < SIGNIFICANT) & when.is_not_null() & (pl.col("uses_ahead") >= _ENOUGH)
+    led = (pl.col("p") < SIGNIFICANT) & when.is_not_null() & (pl.col("uses_ahead") >= LEAST_USES)
     behind = (pl.col("lead") < 0) | (when > when.filter(led).min())
     followed = led.any() & behind & when.is_not_null()
     role = pl.when(led).then(pl.lit("led")).when(followed).then(pl.lit("followed"))

@@ -22,7 +22,7 @@ class Lateness:
     """How each of some uses stands to the term's later use."""
 
     is_later: np.ndarray  # 1 or 0, or the chance that it is
-    clarity: np.ndarray  # on any scale: the higher, the better an example it is
+    degree: np.ndarray  # on any scale. It picks the examples, and leaders are tested on it
     rule: str  # a sentence that tells the reader which uses count as later
 
 

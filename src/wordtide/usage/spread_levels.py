@@ -30,17 +30,17 @@ def frequencies(texts: pl.DataFrame) -> pl.DataFrame:
 
 
 def shares(texts: pl.DataFrame) -> pl.DataFrame:
-    """The mean of each text's `value`, the share of its `uses` that are later, by its `mass`.
+    """The mean of each text's `share` of later `uses`, weighted by its `mass`.
 
     The interval is Wilson's, which stays within 0 and 1 and is wide where a few uses all agree. It
     takes the number of independent uses that would tell as much as these do.
     """
     uses = pl.col("uses")
     mass = pl.col("mass")
-    variance = (1 + (uses - 1) * _likeness(texts)) / uses  # of a text's value, over p(1 − p)
+    variance = (1 + (uses - 1) * _likeness(texts)) / uses  # of a text's share, over p(1 − p)
     cells = texts.group_by("group", TIME).agg(
         uses.sum(),
-        (pl.col("value") * mass).sum().alias("sum"),
+        (pl.col("share") * mass).sum().alias("sum"),
         mass.sum(),
         independent=mass.sum() ** 2 / (mass**2 * variance).sum(),
     )
@@ -57,11 +57,11 @@ def shares(texts: pl.DataFrame) -> pl.DataFrame:
 def _likeness(texts: pl.DataFrame) -> float:
     """The correlation between two uses in one text: 1 less the variance within texts over all."""
     uses = pl.col("uses")
-    value = pl.col("value")
-    mean = value.mean().over(TIME)
+    share = pl.col("share")
+    mean = share.mean().over(TIME)
     texts_of_slice = pl.len().over(TIME)
     between = mean * (1 - mean) * texts_of_slice / (texts_of_slice - 1).clip(1)
     within, whole = texts.select(
-        within=(uses * value * (1 - value)).sum(), whole=((uses - 1) * between).sum()
+        within=(uses * share * (1 - share)).sum(), whole=((uses - 1) * between).sum()
     ).row(0)
     return float(np.clip(1 - within / whole, 0, 1)) if whole > 0 else 0.0

@@ -238,7 +238,7 @@ def _spread_notes(
 ) -> str:
     notes = []
     if follows is None:
-        notes.append("No change in its use stands out, so there is no later use to follow.")
+        notes.append("No later use stands out clearly enough to follow.")
     elif "led" not in table["role"]:
         notes.append(f"No {by} can be shown to have led.")
     if follows == "later use":
