@@ -1,13 +1,16 @@
 """How often a planted change gets a date, and whether its range holds the truth.
 
 python benchmarks/dating.py STUDY [--pairs 60] [--longest 10000] [--seeds 1 2] [--keep FOLDER]
+    [--split 8] [--basic WORDS.txt]
 
 The study's documents stay in their own slices, so the language drifts as it really did. Pairs of
 equally frequent words trade a share of their uses: at once, or by even steps over several slices.
+With `--split`, each slice is then dealt into that many thin ones, and a timeline gives the dates.
 """
 
 import argparse
 import logging
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -17,6 +20,7 @@ import polars as pl
 import wordtide
 
 FIRST = 1901  # Slices are named by years, since only periods that follow one another date a change.
+DATES = pl.col("changed_in", "changed_earliest", "changed_latest")
 SHARES = (0.5, 0.8)
 LEAST_USES, MOST_USES = 30, 400  # in each slice; and on average
 
@@ -91,8 +95,29 @@ def found(folder: Path) -> pl.DataFrame:
     """The truth, with each word's date and range as numbers of slices."""
     truth = pl.read_csv(folder / "truth.csv")
     table = wordtide.Study.open(folder / "planted.study").drift(words=truth["word"].to_list())
-    dates = pl.col("changed_in", "changed_earliest", "changed_latest").cast(pl.Int64) - FIRST
-    return truth.join(table.select("word", dates), on="word")
+    return truth.join(table.select("word", DATES.cast(pl.Int64) - FIRST), on="word")
+
+
+def found_in_thin_slices(folder: Path, parts: int) -> pl.DataFrame:
+    """Likewise, with each slice split. A step comes at the first part of its slice."""
+    truth = pl.read_csv(folder / "truth.csv")
+    with tempfile.TemporaryDirectory() as scratch:
+        study = wordtide.Study.open(shutil.copytree(folder / "planted.study", f"{scratch}/thin"))
+        place = pl.col("period").cast(pl.Int64) - FIRST
+        part = FIRST + parts * place + pl.int_range(pl.len()).over("period") % parts
+        study.annotate(study.documents().select("id", part=part.cast(pl.String)))
+        study.slice(by="part")
+        table = study.timeline(*truth["word"])
+    print(f"Windows of {table.facts['smooth']} slices.")
+    dates = table.unique("word").select("word", DATES.cast(pl.Int64) - FIRST)
+    return truth.with_columns(pl.col("first", "last") * parts).join(dates, on="word")
+
+
+def basic_words_dated(study: wordtide.Study, words: list[str]) -> str:
+    """In the study as it is. Few of these words can have changed their meaning."""
+    table = study.drift(words=words).drop_nulls("score")
+    dated = table.drop_nulls("changed_in")["word"]
+    return f"{len(dated)} of {len(table)} testable basic words are dated: {', '.join(dated)}"
 
 
 def figures(words: pl.DataFrame) -> pl.DataFrame:
@@ -124,8 +149,15 @@ def main() -> None:
     parser.add_argument("--longest", type=int, default=10_000, help="words to keep of a document")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--keep", type=Path, help="keep the planted studies here, to run again")
+    parser.add_argument("--split", type=int, help="thin slices to make of each")
+    parser.add_argument("--basic", type=Path, help="only count the dates of these words")
     args = parser.parse_args()
     logging.getLogger("wordtide").setLevel(logging.ERROR)
+    if args.basic:
+        lines = args.basic.read_text("utf-8").splitlines()
+        words = " ".join(line for line in lines if not line.startswith("#")).split()
+        print(basic_words_dated(wordtide.Study.open(args.study), words))
+        return
     results = []
     with tempfile.TemporaryDirectory() as scratch:
         for seed in args.seeds:
@@ -133,7 +165,9 @@ def main() -> None:
             if not (folder / "truth.csv").exists():
                 folder.mkdir(parents=True)
                 plant(read(wordtide.Study.open(args.study), args.longest), folder, args.pairs, seed)
-            results.append(found(folder))
+            results.append(
+                found_in_thin_slices(folder, args.split) if args.split else found(folder)
+            )
     with pl.Config(tbl_cols=-1, tbl_width_chars=140, float_precision=2):
         print(figures(pl.concat(results)))
 

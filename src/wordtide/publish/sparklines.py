@@ -75,14 +75,14 @@ def _path(points: Sequence[_Point], top: float, joined: bool) -> str:
 
 def _reason(rows: pl.DataFrame) -> str:
     if rows[_COLUMN].count() < 2:
-        return "too little text to draw"
+        return "too little text"
     if "stands_out" not in rows.columns or not rows["stands_out"][0]:
         return ""
     # A verdict between two windows is drawn by the last point.
     ends = rows.filter(pl.col("slice") == pl.col("slice_to"))
     end = (ends if len(ends) else rows).row(-1, named=True)
     if end[_COLUMN] is None:
-        return "its end is too uncertain to draw"
+        return "end too uncertain"
     if end[_COLUMN] <= (end["language"] or 0):
         return "flatter with all slices balanced"
     return ""

@@ -11,7 +11,7 @@ import numpy as np
 from wordtide.change.methods.context_test import statistics
 
 Array = np.ndarray
-_CANDIDATES = np.linspace(0, 1, 1001)
+_CANDIDATES = np.linspace(0, 1, 501)
 _TINY = 1e-20
 
 
@@ -25,26 +25,43 @@ def with_interval(sums: Array, mass: Array) -> tuple[float, float, float]:
     """One word's distance and its 95% interval; all NaN if the uses allow any distance at all.
 
     The interval is Fieller's for a ratio: it holds each d for which |a − b|² − d (|a|² + |b|²) is
-    within its error of 0. That error comes from leaving out each fold in turn.
+    within its error of 0.
     """
     from scipy.special import stdtrit
 
     sums, mass = sums.astype(float), mass.astype(float)
-    variance = np.zeros(len(_CANDIDATES))
-    for side in range(2):
-        held = np.flatnonzero(mass[side])
-        keep = np.ones((len(held), *mass.shape))
-        keep[np.arange(len(held)), side, held] = 0
-        apart, lengths = _parts(sums * keep[..., None], mass * keep)
-        variance += (len(held) - 1) * (apart - _CANDIDATES[:, None] * lengths).var(axis=1)
     apart, lengths = _parts(sums, mass)
-    margin = stdtrit(np.count_nonzero(mass) - 2, 0.975) * np.sqrt(variance)
+    folds = np.count_nonzero(mass, axis=1).min()
+    margin = stdtrit(folds - 1, 0.975) * np.sqrt(_variances(sums, mass))
     value = float(estimates(sums, mass))
     allowed = np.append(_CANDIDATES[np.abs(apart - _CANDIDATES * lengths) <= margin], value)
     low, high = float(allowed.min()), float(allowed.max())
     if math.isnan(value) or (low, high) == (0, 1):
         return math.nan, math.nan, math.nan
     return value, low, high
+
+
+def _variances(sums: Array, mass: Array) -> Array:
+    """Of |a − b|² − d (|a|² + |b|²) for each candidate d, were that the true distance.
+
+    At the observed distance instead, a plain change of a rare word could not be told from none.
+    """
+    d, totals = _CANDIDATES, mass.sum(axis=1, keepdims=True)
+    means = sums.sum(axis=1) / totals
+    # What each fold adds to the error of its slice's mean.
+    errors = sums - mass[..., None] * means[:, None]
+    errors /= np.sqrt(totals**2 - np.square(mass).sum(axis=1, keepdims=True))[..., None]
+    # The errors multiply one another, within the slices and across them.
+    within = 2 * np.square(statistics.products(errors)).sum()
+    variances = (1 - d) ** 2 * within + 4 * np.square(errors[0] @ errors[1].T).sum()
+    # Those of a also multiply (1 − d) a − b, whose squared length would be d (2 − d) |b|².
+    lengths = statistics.squared_length(sums, mass).clip(0)
+    for own, other in ((0, 1), (1, 0)):
+        directions = (1 - d)[:, None] * means[own] - means[other]
+        along = np.square(directions @ errors[own].T).sum(axis=1)
+        along /= np.square(directions).sum(axis=1) + _TINY
+        variances += 4 * d * (2 - d) * lengths[other] * along
+    return variances
 
 
 def _parts(sums: Array, mass: Array) -> tuple[Array, Array]:
