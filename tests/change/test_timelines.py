@@ -38,6 +38,7 @@ def six(tmp_path_factory):
         if row["year"] >= 1802:
             row["text"] = row["text"].replace("truce", "zeppelin")
         row["party"] = "Tory" if n % 2 and row["year"] > 1800 else "Whig"
+        row["faction"] = "Jacobite" if 3 <= n < 10 else row["party"]
     return study_by_year(tmp_path_factory.mktemp("six"), rows)
 
 
@@ -109,10 +110,22 @@ def test_a_slice_that_lacks_a_party_does_not_take_it_from_the_others(six):
     assert table["score_from_first"][5] > 0.5
 
 
+def test_a_balanced_timeline_starts_where_the_slices_share_enough(six):
+    # The first year has three Whigs, and its other writers have no like in the last.
+    table = six.timeline(MOVER, balance="faction")
+    assert table.select("first_slice", "slice_from", "changed_in").row(0) == (
+        "1801",
+        "1801",
+        "1804",
+    )
+    assert table["score_from_first"].count() == 5
+
+
 def test_the_screen_and_the_pages_show_the_range(six, command, client_of):
     assert "1801 to 1805" in command(f"drift '{six.path}' --words sail").out
     shown = command(f"timeline '{six.path}' sail").out
     assert (shown.count("likeliest"), shown.count("perhaps")) == (1, 4)
+    assert "jaccard" in command(f"timeline '{six.path}' sail --method jaccard").out
     client = client_of(six)
     assert "The change came between 1801 and 1805" in client.get("/word?word=sail").text
     assert "<span>1801 to</span> <span>1805</span>" in client.get("/changes").text
@@ -122,7 +135,7 @@ def test_the_screen_and_the_pages_show_the_range(six, command, client_of):
     assert 'changed_in":"1804' in client.get(f"/word?word={MOVER}").text
 
 
-def test_thin_slices_are_pooled_and_say_so(thin, said, client_of):
+def test_thin_slices_are_pooled_and_say_so(thin, said, command, client_of):
     assert thin.timeline(MOVER, smooth=1)["score_from_first"].count() == 0
     table = thin.timeline(MOVER)
     assert "pools 5 neighbouring slices" in said.text
@@ -135,6 +148,7 @@ def test_thin_slices_are_pooled_and_say_so(thin, said, client_of):
     assert (row["slice_from"], row["slice_to"]) == ("1800–1804", "1819–1823")
     assert "1807" < row["changed_earliest"] <= "1812" <= row["changed_latest"] < "1817"
     assert "sliding window of 5 slices" in " ".join(thin.plot.timeline(MOVER).title.subtitle)
+    assert "sliding window" in command(f"timeline '{thin.path}' {MOVER}").out
     page = client_of(thin).get(f"/word?word={MOVER}").text
     assert re.search(r"Yes\.</strong> From 1800–1804 to 1819–1823", page)
 

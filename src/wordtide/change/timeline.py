@@ -18,7 +18,7 @@ from wordtide.compare import balance_summary, sliding_windows
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Measuring
-from wordtide.compare.same_mix import able_to_match
+from wordtide.compare.same_mix import able_to_match, later_start
 from wordtide.compare.sliding_windows import Window
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.terms import Term, counts, names_of, parse
@@ -65,6 +65,8 @@ def timeline(
     frequencies = whole.by_group(by, count)
     size = _window_size(whole, [table for _, table in groups], smooth, has_test)
     windows = sliding_windows.slide(whole.labels, size)
+    if has_test and size == 1 and not asked[0]:
+        asked = later_start(whole, asked[1] or whole.labels[-1]), asked[1]
     lines = []
     for group, table in groups:
         with _concerning(group):

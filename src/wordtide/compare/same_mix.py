@@ -11,6 +11,8 @@ import polars as pl
 
 from wordtide.compare.balance import AUTO, NONE
 from wordtide.compare.comparison import Comparison
+from wordtide.compare.thresholds import LEAST_UNITS
+from wordtide.private_columns import UNIT
 
 _LEAST_HELD = 0.9  # of the text that the two share, whose values a slice must have
 
@@ -30,6 +32,18 @@ def able_to_match(comparison: Comparison, ends: Sequence[str]) -> Comparison:
         if sum(shared.get(value, 0) for value in own) >= needed
     ]
     return replace(comparison, labels=labels)
+
+
+def later_start(comparison: Comparison, end: str) -> str | None:
+    """The first slice that shares enough with `end` to be tested, unless that is the very first."""
+    if comparison.balanced_by in (AUTO, NONE):
+        return None
+    for label in comparison.labels[: comparison.labels.index(end)]:
+        pair = replace(comparison, labels=[label, end])
+        units = min(pair.units(side)[UNIT].n_unique() for side in pair.labels)
+        if pair.balance.possible and units >= LEAST_UNITS:
+            return None if label == comparison.labels[0] else label
+    return None
 
 
 def _sizes(documents: pl.DataFrame, name: str) -> dict[str, int]:

@@ -76,6 +76,7 @@ class Timeline(Table, OverTime):
 
         from wordtide.change.timeline_wording import baseline
 
+        title = f"Distance from {baseline(table)}"
         shown = table[:, : table.columns.index("per_million") + 1].get_columns()
         if "per_million_low" in table.columns:
             shown.append(
@@ -84,13 +85,13 @@ class Timeline(Table, OverTime):
         if "language" in table.columns:
             if (table["window_from"] != table["window_to"]).any():
                 pooled = pl.format("{}–{}", "window_from", "window_to").alias("window")
-                shown += table.select(pooled)
+                shown += table.select(pooled).get_columns()
+                title += ", with neighbouring slices pooled in a sliding window"
             shown.append(table["score_from_first"].alias("distance"))
             shown.append(_intervals(table, "low", "high", "95% interval"))
             shown += [table["language"], _dates(table)]
         else:
-            shown += table.select("^(score|score_from_first|jaccard)$")
-        title = f"Distance from {baseline(table)}"
+            shown += table.select("^(score|score_from_first|jaccard)$").get_columns()
         return View(without_blank_columns(pl.DataFrame([*shown, table["note"]])), title)
 
 
