@@ -86,7 +86,7 @@ def balance(table: pl.DataFrame, by: str, unit: str, *, caption: Sequence[str] =
     note = (
         f"Each row sorts the {plural(unit)} by their commonest words, from those that use the "
         "words on the left most to those that use the words on the right. The gap is between the "
-        f"slices’ averages. A gap of 1 is how far a typical {unit} lies from its slice’s average."
+        f"slices’ averages. A gap of 1 is how far a typical {unit} lies from that average."
     )
     title = f"How {slices[0]} and {slices[1]} differ in kind"
     return spec.finish(spec.panel(layers, width, height), title, [note, *caption], 0.85 * width)

@@ -45,14 +45,14 @@ class Balance(Table, Comparing, TwoSlices):
             ends.append(table.with_columns(leaning=leaning, words=f"words_{side}", titles=titles))
         rows = pl.concat(ends).sort("axis", maintain_order=True)
         once = pl.when(pl.col("axis").is_first_distinct())
-        shown = {
+        shown: dict[str, pl.Expr] = {
             "axis": once.then("axis"),
             "gap": once.then(pl.col("gap").abs()),
             "once balanced": once.then(pl.col("gap_balanced").abs()),
             "follows": once.then("follows"),
             "more in": pl.when(pl.col("gap").abs() >= _SLIGHT_GAP).then("leaning"),
-            "texts full of": "words",
-            "such as": "titles",
+            "texts full of": pl.col("words"),
+            "such as": pl.col("titles"),
         }
         return View(
             rows.select(**shown),
