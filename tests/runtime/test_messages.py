@@ -4,7 +4,10 @@ import ast
 import re
 from pathlib import Path
 
+from shells import split
+
 import wordtide
+from wordtide.runtime.messages import Option
 
 SOURCE = Path(wordtide.__file__).parent
 MAKERS = re.compile(r"\w*Error|Message|note|warn|choice")
@@ -43,3 +46,7 @@ def test_no_message_outside_the_command_line_spells_out_a_flag_or_the_studys_pat
         for line in faults(ast.parse(path.read_text("utf-8")))
     ]
     assert found == []
+
+
+def test_an_option_can_be_pasted_whatever_its_value():
+    assert split(str(Option("start", "Mary's reign"))) == ["--from", "Mary's reign"]

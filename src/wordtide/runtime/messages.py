@@ -47,7 +47,7 @@ class Option:
             return flag(f"no_{self.name}")
         if self.value is None or self.value is True:
             return flag(self.name)
-        return f"{flag(self.name)} {self.value}"
+        return f"{flag(self.name)} {as_typed(str(self.value))}"
 
 
 @dataclass(frozen=True)

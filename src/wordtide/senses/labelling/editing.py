@@ -153,12 +153,12 @@ def query_typos(labels: Labels, among: Iterable[str]) -> None:
         if meant:
             warn(
                 f'Is {described} a slip for "{meant}"? It is stored as it was written.',
-                Message("If so, merge them with ", Option("rename", f'"{sense}={meant}"'), "."),
+                Message("If so, merge them with ", Option("rename", f"{sense}={meant}"), "."),
             )
         elif is_concept:
             warn(
                 f'{described} is not "{RIGHT}", "{WRONG}" or "{UNCLEAR}". It is stored as written.',
-                Message("Say which it is with ", Option("rename", f'"{sense}={WRONG}"'), "."),
+                Message("Say which it is with ", Option("rename", f"{sense}={WRONG}"), "."),
             )
 
 
