@@ -103,9 +103,10 @@ class Lexicon:
             encoder, candidates, documents, options.get("sample"), self.models.settings.seed
         )
 
-    def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
-        """The hits that count in full, in the order of the corpus."""
-        whole = (uses.filter(weight=1).drop("weight") for _, uses in self.hits(documents))
+    def uses(self, documents: pl.DataFrame, concept: str | None = None) -> pl.DataFrame:
+        """The hits that count in full, of one concept or of all, in the order of the corpus."""
+        hits = (uses for name, uses in self.hits(documents) if concept in (None, name))
+        whole = (uses.filter(weight=1).drop("weight") for uses in hits)
         return pl.concat(whole).sort(ROW, "position")
 
     def _uses(self, concept: Concept, documents: pl.DataFrame) -> Iterator[pl.DataFrame]:

@@ -78,7 +78,7 @@ def about_change(article: Article) -> Iterator[Entry]:
         if not kind.takes_terms():
             yield from _entries(kind, article)
     words = names(article.words)
-    for stem, word in zip(_file_names(words), words, strict=True):
+    for stem, word in zip(file_names(words), words, strict=True):
         for kind in kinds:
             if kind.takes_terms():
                 yield from _entries(kind, replace(article, words=[word]), f"-{stem}")
@@ -110,7 +110,7 @@ def _slices(corpus: Corpus, article: Article) -> list[str] | list[None]:
         return [None, None]
 
 
-def _file_names(words: list[str]) -> list[str]:
+def file_names(words: list[str]) -> list[str]:
     """Names that every system takes, and that differ."""
     stems = [re.sub(r"[\W_]+", "_", word).strip("_")[:40].lower() for word in words]
     alike = [stem.casefold() for stem in stems]  # to a Mac, maße and masse are one name

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from wordtide.corpus.labels.reading import Labels
 from wordtide.publish.bundle.contents import Entry
 from wordtide.questions.forms.python_line import as_python
 from wordtide.runtime.wording import counted
+from wordtide.senses.labelling.agreement import agreement
 
 _SCRIPT = '''\
 """Repeats this study, and says whether its tables come out the same. See README.md."""
@@ -60,6 +62,7 @@ _FILES = {
     "concepts.toml": "The exact words of each concept",
     "concepts.csv": "How those words were chosen: their cosines, and how sure each is",
     "texts.jsonl": "The texts",
+    "labels/": "The samples that were drawn, and every label, note and definition",
     "tables/": "The results",
     "figures/": "The figures",
 }
@@ -84,7 +87,9 @@ def _literal(value: Any) -> str:
     return "again.concepts" if isinstance(value, Path) else repr(value)
 
 
-def readme(settings: Mapping[str, Any], files: list[str], omitted: list[str]) -> str:
+def readme(
+    settings: Mapping[str, Any], files: list[str], omitted: list[str], labelled: list[Labels]
+) -> str:
     study, texts = settings["study"], "texts.jsonl" in files
     held = [name for name in _FILES if any(file.startswith(name) for file in files)]
     shared_threads = (study.get("threads") or 1) > 1
@@ -99,5 +104,15 @@ def readme(settings: Mapping[str, Any], files: list[str], omitted: list[str]) ->
         threads=", but not here: threads shared a model" if shared_threads else "",
         files="\n".join(f"| `{name}` | {_FILES[name]} |" for name in held),
     )
+    if labelled:
+        text += "\n## Labels\n\n" + "".join(map(_about_labels, labelled))
     left = "".join(f"- {' '.join(line.split())}\n" for line in omitted)
     return f"{text}\n## Left out\n\n{left}" if omitted else text
+
+
+def _about_labels(labels: Labels) -> str:
+    line = f'"{labels.subject.name}": {counted(len(labels.uses), "labelled use")}.'
+    agreed = agreement(labels)
+    if agreed:
+        line += f" {agreed} The column `differs` of its table of labels marks where they differ."
+    return f"- {' '.join(line.split())}\n"

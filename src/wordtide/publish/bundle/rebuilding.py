@@ -5,6 +5,7 @@ So nothing that only described the documents, such as a catalog or an annotation
 
 import io
 import itertools
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import counted, listing
-from wordtide.store import Store
+from wordtide.store import Store, label_files
 from wordtide.store.migrations import MIGRATIONS
 
 _BATCH_BYTES = 4_000_000
@@ -83,6 +84,8 @@ def rebuild(
     with Store(path).writing() as store, workers() as pool:
         add_and_remove.replace_all(store, found(), tokenizer, pool)
         store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
+    if (folder / label_files.FOLDER).is_dir():
+        shutil.copytree(folder / label_files.FOLDER, path / label_files.FOLDER, dirs_exist_ok=True)
     return len(missing)
 
 

@@ -19,11 +19,12 @@ from wordtide.concepts import toml_files
 from wordtide.corpus.columns.annotations import SET
 from wordtide.corpus.columns.selection import column, conditions, parsed, public
 from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
+from wordtide.corpus.labels.reading import files_of
 from wordtide.corpus.shards import read_texts
 from wordtide.embed.models import Models
 from wordtide.output.table_files import as_file
 from wordtide.private_columns import DIGEST, ORIGIN
-from wordtide.publish.bundle import contents, readme_and_script
+from wordtide.publish.bundle import contents, labels, readme_and_script
 from wordtide.publish.bundle.contents import Entry
 from wordtide.publish.bundle.repeat import QUOTED
 from wordtide.questions import provenance
@@ -53,6 +54,7 @@ def write_bundle(models: Models, path: PathLike, article: Article) -> None:
     prose = [] if article.texts else _prose(corpus, article)
     if prose:
         omitted.append(f"Columns that seem to hold text: {listing(prose, most=len(prose))}.")
+    labelled = labels.needed(corpus, article, lexicon)
     # The questions get the concepts frozen, so they need no settings.
     article = replace(article, concepts=None, **asdict(Expanding()))
     settings, trains = _settings(models), _trains(models, article, omitted)
@@ -65,12 +67,15 @@ def write_bundle(models: Models, path: PathLike, article: Article) -> None:
         writing_to(path) as file,
         zipfile.ZipFile(file, "w") as archive,
     ):
+        frozen = Path(scratch, "concepts.toml")
         if lexicon:
-            frozen = Path(scratch, "concepts.toml")
             files["concepts.toml"] = toml_files.frozen(lexicon).encode()
             files["concepts.csv"] = as_file(lexicon.table(), "csv")
             frozen.write_bytes(files["concepts.toml"])
             entries += contents.about_concepts(replace(article, concepts=frozen))
+        entries += labels.entries(labelled, article, frozen)
+        for one in labelled:
+            files |= files_of(one, with_text=article.texts)
         for name, content in files.items():
             archive.writestr(_member(name), content)
         done = []
@@ -79,9 +84,10 @@ def write_bundle(models: Models, path: PathLike, article: Article) -> None:
             done.append(entry)
         if article.texts:
             _write_texts(corpus, archive)
-        training = asdict(models.settings) if trains else None
+        learns_senses = labelled and models.has(None)
+        training = asdict(models.settings) if trains or learns_senses else None
         archive.writestr(_member("repeat.py"), readme_and_script.script(done, training))
-        readme = readme_and_script.readme(settings, archive.namelist(), omitted)
+        readme = readme_and_script.readme(settings, archive.namelist(), omitted, labelled)
         archive.writestr(_member("README.md"), readme)
         if not models.store.is_current():
             cause = Message(models.store.name, " was changed meanwhile.")

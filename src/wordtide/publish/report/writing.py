@@ -12,6 +12,7 @@ from wordtide.argument_types import Concepts, PathLike, Where
 from wordtide.change.methods.catalog import METHODS
 from wordtide.corpus.columns.selection import conditions, parsed
 from wordtide.output.result import Result
+from wordtide.publish.report import senses
 from wordtide.publish.report.draft import Draft
 from wordtide.publish.sparklines import sparklines
 from wordtide.publish.templating import STYLE, Templates
@@ -73,6 +74,8 @@ def write_report(
         sections["concepts"] = _concepts(draft, info, report, hits)
     else:
         _refuse_options_of_concepts(report, hits)
+    scored = sections.get("concepts", {}).get("chosen_by", [])
+    sections["senses"] = senses.labelled(draft, report, [] if hits.contextual else scored)
     if not ranking.error and len(ranking.value):
         start, end = ranking.value.select("slice_from", "slice_to").row(0)
         drift = replace(drift, start=start, end=end)

@@ -59,9 +59,12 @@ class Cfidf(Table, _Scoring):
     def answer(self, models: "Models") -> "Result":
         from wordtide.concepts import cfidf
         from wordtide.corpus.columns.selection import names
+        from wordtide.senses.precision import corrected
 
-        tally = cfidf.tally(self.lexicon(models), self.where, self.idf)
-        return cfidf.table(tally, names(self.by), self.wide, self.unit)
+        lexicon = self.lexicon(models)
+        tally = cfidf.tally(lexicon, self.where, self.idf)
+        table = cfidf.table(tally, names(self.by), self.wide, self.unit)
+        return corrected(table, lexicon, {"where": self.where, "unit": table.facts.get("unit")})
 
     def view(self, table: "Result") -> View:
         import polars as pl
@@ -76,7 +79,12 @@ class Cfidf(Table, _Scoring):
         note(f"low and high are a 95% interval over {units}, where a group has two or more.")
         # By place, since low, high and unit take other names if the user's columns have those.
         interval = pl.nth(-3, -2).map_elements(five_digits, pl.String)
-        return View(table.with_columns(interval).drop("idf_unit", pl.selectors.last()))
+        shown = table.with_columns(interval).drop("idf_unit", pl.selectors.last())
+        if "corrected" not in table.facts:
+            return View(shown)
+        corrected = pl.col("^corrected(_low|_high)?$").map_elements(five_digits, pl.String)
+        left_out = "tokens", "cf", "idf", "precision_low", "precision_high", *shown.columns[-2:]
+        return View(shown.with_columns(corrected).drop(left_out))
 
     @classmethod
     def in_bundle(cls, article: Article) -> dict[str, Question]:
@@ -187,14 +195,23 @@ class TrendFigure(Figure, _Scoring):
         from wordtide import charts
         from wordtide.concepts import cfidf
         from wordtide.questions import captions, drawing
+        from wordtide.senses import precision
 
         lexicon = self.lexicon(models)
         tally = cfidf.tally(lexicon, self.where, self.idf)
         by = self._group_column(tally.documents)
         table = cfidf.trend(tally, by, self.unit)
-        shown, events = drawing.over_time(models.corpus, table, self.events)
+        table = precision.corrected(
+            table, lexicon, {"where": self.where, "unit": table.facts["unit"]}
+        )
+        shown, events = drawing.over_time(models.corpus, precision.as_drawn(table), self.events)
         draw = partial(charts.trend, shown, table.facts["unit"], events, by=by)
         notes = captions.scoring(tally, lexicon, self.where) + captions.dating(models.corpus)
+        if "corrected" in table.facts:
+            names = ", ".join(f"“{name[:40]}”" for name in table.facts["corrected"])
+            notes.insert(
+                0, f"Corrected by the labelled share of right hits in each slice: {names}."
+            )
         return drawing.drawn(draw, table, self.width, notes)
 
     def _group_column(self, documents: "pl.DataFrame") -> str | None:

@@ -23,7 +23,10 @@ class ConceptWords(Table, AboutConcepts):
     columns = ("concept", "word", "similarity", "count", "threshold", "reason", "also_in", "sure")
 
     def answer(self, models: "Models") -> "Result":
-        table = self.lexicon(models).table()
+        from wordtide.senses.precision import with_errors
+
+        lexicon = self.lexicon(models)
+        table = with_errors(lexicon.table(), lexicon)
         if self.contextual:
             warn_if_given(self, ["encoder", "device", "sample"], "on a concept's words")
         return table

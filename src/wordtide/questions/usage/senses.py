@@ -77,6 +77,7 @@ class Senses(Table, _OfSenses):
         from wordtide.compare.comparison import Comparison
         from wordtide.embed.encoder.use_vectors import UseEncoder
         from wordtide.senses import sense_shares
+        from wordtide.senses.precision import describe_errors
         from wordtide.senses.suggestions import suggest
 
         comparison = Comparison.of_any(models.corpus, {"where": self.where, "unit": self.unit})
@@ -86,6 +87,8 @@ class Senses(Table, _OfSenses):
         found = suggest(models, labels, encoder)
         table = sense_shares.shares(found, comparison, self.by, models.settings.seed)
         sense_shares.describe(table, found)
+        if labels.subject.kind == "concept":
+            describe_errors(labels)
         if not encoder and not models.has(None):
             note("With no model of the whole corpus to learn from, the labels stand alone.")
         return table

@@ -1,0 +1,47 @@
+"""The labels that a bundle holds, and the questions that rest on them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from wordtide.concepts.lexicon import Lexicon
+from wordtide.corpus.columns.selection import names
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.labels.reading import Labels, labels_of
+from wordtide.corpus.labels.subjects import Subject, stored_subjects
+from wordtide.corpus.search.terms import Sense, parse, senses_among
+from wordtide.publish.bundle.contents import Entry, file_names
+from wordtide.questions.article import Article
+from wordtide.questions.usage.label import Labelling
+from wordtide.questions.usage.senses import Senses, SensesFigure
+from wordtide.senses.precision import labelled_concepts
+from wordtide.senses.suggestions import has_senses
+
+
+def needed(corpus: Corpus, article: Article, lexicon: Lexicon | None) -> list[Labels]:
+    """Those of the article's terms, concepts and senses; with no terms, those of every term."""
+    words = names(article.words) or [
+        name for kind, name in sorted(stored_subjects(corpus).values()) if kind == "term"
+    ]
+    others = [*names(article.toward), *names(article.against)]
+    if lexicon:
+        others += [*lexicon.words["word"], *chain(*(c.exclude for c in lexicon.concepts))]
+    terms = [*(parse(corpus, word) for word in words), *senses_among(corpus, others)]
+    wholes = [term.whole if isinstance(term, Sense) else term for term in terms]
+    found = [labels_of(Subject.of_term(term)) for term in {x.name: x for x in wholes}.values()]
+    return [*filter(has_senses, found), *(labelled_concepts(lexicon) if lexicon else [])]
+
+
+def entries(labelled: list[Labels], article: Article, concepts: Path) -> Iterator[Entry]:
+    """For each subject its labels, its shares and their figure; and those of any groups."""
+    subjects = [labels.subject for labels in labelled]
+    for stem, subject in zip(file_names([x.name for x in subjects]), subjects, strict=True):
+        about = {"word": subject.name, "concepts": concepts if subject.kind == "concept" else None}
+        yield Entry(f"labels-{stem}", Labelling(**about))
+        table = article.related(Senses, **about)
+        figure = article.related(SensesFigure, **about, unquoted=not article.texts)
+        for question in (table, figure):
+            yield Entry(f"senses-{stem}", replace(question, by=None))
+            if article.by not in (None, "slice"):
+                yield Entry(f"senses-groups-{stem}", question)

@@ -1,0 +1,46 @@
+"""The report's section on labelled senses and concepts."""
+
+from collections.abc import Collection
+from typing import Any
+
+from wordtide.corpus.labels.reading import labels_of
+from wordtide.corpus.labels.subjects import Subject, changes_to, stored_subjects
+from wordtide.corpus.search.terms import Sense, listed, parse
+from wordtide.publish.report.draft import Draft
+from wordtide.questions.article import Report
+from wordtide.questions.usage.senses import Senses, SensesFigure
+from wordtide.senses.suggestions import has_senses
+
+_MOST = 20  # terms and concepts
+
+
+def labelled(draft: Draft, report: Report, concepts: Collection[str]) -> list[dict[str, Any]]:
+    """The shares and the figure of each concept and word that has labels.
+
+    A report that names no words has every labelled term.
+    """
+    corpus = draft.study._corpus
+    stored = sorted(name for kind, name in stored_subjects(corpus).values() if kind == "term")
+    terms = [parse(corpus, word) for word in listed(report.words) or stored]
+    wholes = {x.name: x for x in (x.whole if isinstance(x, Sense) else x for x in terms)}
+    questions = [
+        Senses(word=name, where=report.where, unit=report.unit)
+        for name, term in wholes.items()
+        if changes_to(corpus, "term", name) and has_senses(labels_of(Subject.of_term(term)))
+    ]
+    questions += [
+        report.related(Senses, word=name, by=None)
+        for name in concepts
+        if changes_to(corpus, "concept", name)
+    ]
+    if len(questions) > _MOST:
+        draft.omitted.append(f"The senses of all but the first {_MOST} labelled terms.")
+    found = []
+    for question in questions[:_MOST]:
+        shares = draft.ask(question)
+        if not shares.error and shares.value.facts["sample"]:
+            figure = draft.placed(draft.ask(question.related(SensesFigure)))
+            found.append(
+                {"word": question.word, "shares": shares, "figure": figure, **shares.value.facts}
+            )
+    return found
