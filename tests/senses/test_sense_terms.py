@@ -83,6 +83,19 @@ def test_the_uses_to_ask_about_are_unlabelled_and_doubtful_or_early(craft):
     assert craft.study.senses("craft").facts["sample"] == 0
 
 
+def test_spread_follows_the_share_of_the_sense(craft):
+    craft.label()
+    table = craft.study.spread("craft#sea", by="kind")
+    both = table.join(craft.true_shares("kind"), on=["slice", "kind"])
+    assert len(both) == 6 and (both["share"] - both["true"]).abs().max() < 0.1
+    shares = craft.study.senses("craft").filter(label="sea")["share"]
+    assert table.facts["overall"] == pytest.approx(shares.to_list(), abs=0.03)
+    assert table["uses"].sum() == len(craft.study.passages("craft#sea"))
+    assert craft.study.plot.spread("craft#sea", by="kind").description.startswith(
+        "Who took up “craft#sea”"
+    )
+
+
 def test_the_word_page_leads_to_labelling_and_shows_the_shares(craft, client_of):
     client = client_of(craft.study)
 

@@ -24,7 +24,7 @@ from wordtide.senses.suggestions import (
 
 def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
     """None if no use of the term has a sense."""
-    found = _suggestions(models, whole)
+    found = suggestions_for(models, whole)
     if found is None:
         return None
     sense = sense_named(found.labels, name)
@@ -34,7 +34,7 @@ def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
 
 def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
     """Uses of a term and, if it has labels, their `sense`, `sense_by` and `probability`."""
-    found = _suggestions(models, term.whole if isinstance(term, Sense) else term)
+    found = suggestions_for(models, term.whole if isinstance(term, Sense) else term)
     if found is None:
         return uses
     names = np.array([*found.names, UNCLEAR])  # which is number -1
@@ -55,7 +55,7 @@ def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
     return uses.join(answers, on=[ROW, "position"], maintain_order="left")
 
 
-def _suggestions(models: Models, term: Term) -> Suggestions | None:
+def suggestions_for(models: Models, term: Term) -> Suggestions | None:
     """The labels are looked at every time, so no answer outlasts them."""
     changes = changes_to(models.corpus, "term", term.name)
     return _learnt_from(models, term, tuple(x.name for x in changes)) if changes else None

@@ -14,7 +14,7 @@ from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, NEW_TERM_RATIO,
 from wordtide.compare.units import placed
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.search.quoting import with_sources
-from wordtide.corpus.search.terms import term
+from wordtide.corpus.search.terms import Sense, term
 from wordtide.dates.spans import FIRST
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
@@ -65,7 +65,8 @@ def spread(
     """A row for each group and slice. Without a change to follow, it holds only frequencies.
 
     `stands_out` says whether a term changed more than the language as a whole, and `judge` which of
-    its uses are the later one. A new term needs neither.
+    its uses are the later one. A new term needs neither. A sense is followed as a share of its
+    term's uses, which `judge` is then given, and needs no test of standing out.
     """
     found = term(models.corpus, query)
     by = column(models.corpus.documents, by)
@@ -75,8 +76,16 @@ def spread(
     texts = _texts(documents, uses)
     period = f"between {comparison.labels[0]} and {comparison.labels[-1]}"
 
-    if _is_new(texts):
-        change = _new_term(texts, uses)
+    whole = found.whole if isinstance(found, Sense) else found
+    all_uses = placed(whole.uses(documents), documents, TEXT, TIME)
+    all_texts = _texts(documents, all_uses)
+
+    follows = "later use"
+    if whole is not found and not _is_new(all_texts):
+        _require_uses(comparison, whole.name, all_texts)
+        change, follows = _later_use(models, judge, all_texts, all_uses, documents), "sense"
+    elif _is_new(texts):
+        change, follows = _new_term(texts, uses), "new term"
     else:
         _require_uses(comparison, found.name, texts)
         if not stands_out(found.name):
@@ -94,11 +103,11 @@ def spread(
     quotations = _earliest(comparison, change.examples, texts)
     findings = findings.join(quotations, on=["group", TIME], how="left")
     table = _table(comparison, found.name, texts, findings)
-    _describe(comparison, table, by, change, overall["level"])
+    _describe(comparison, table, by, follows, change.rule, overall["level"])
     return Result.of(
         named(table, by),
         by=by,
-        follows="later use" if change.is_share else "new term",
+        follows=follows,
         overall=(overall["level"] * (1 if change.is_share else _MILLION)).to_list(),
     )
 
@@ -320,12 +329,19 @@ def _table(
 
 
 def _describe(
-    comparison: Comparison, table: pl.DataFrame, by: str, change: _Change, overall: pl.Series
+    comparison: Comparison,
+    table: pl.DataFrame,
+    by: str,
+    follows: str,
+    rule: str,
+    overall: pl.Series,
 ) -> None:
     word = table["word"][0]
     start = comparison.labels[0]
     end = comparison.labels[-1]
-    if change.is_share:
+    if follows == "sense":
+        course = f'"{word}" goes from {overall[0]:.0%} in {start} to {overall[-1]:.0%} in {end}.'
+    elif follows == "later use":
         course = (
             f'The later use of "{word}" goes from {overall[0]:.0%} of its uses in {start} to '
             f"{overall[-1]:.0%} in {end}."
@@ -343,4 +359,4 @@ def _describe(
     else:
         verdict = f"No one {by} uses it enough to be named as taking it up."
     note(f"{course} {verdict}", kind="finding")
-    note(f"{change.rule} The independent unit is the {comparison.unit}.")
+    note(f"{rule} The independent unit is the {comparison.unit}.")

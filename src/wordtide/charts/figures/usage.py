@@ -188,15 +188,19 @@ def spread(
 ) -> Chart:
     """A line for the groups that led, and for the largest of the rest.
 
-    `follows` is "later use", whose share is drawn; or "new term" or None, which draw the frequency.
+    `follows` is "later use" or "sense", which draw a share; or "new term" or None, a frequency.
     `overall` is the same measure for all the texts, in each slice.
     """
     table = spec.drawable(table, "groups")
     slices = spec.slices_of(table)
     word = f"“{table['word'][0]}”"
-    if follows == "later use":
-        title = f"Who took up the later use of {word}, by {by}"
-        y = measure("share", "Share of uses that are of the later kind", format="%")
+    is_share = follows in ("later use", "sense")
+    if is_share:
+        what, kind = f"the later use of {word}", "are of the later kind"
+        if follows == "sense":
+            what, kind = word, "have this sense"
+        title = f"Who took up {what}, by {by}"
+        y = measure("share", f"Share of uses that {kind}", format="%")
         y["scale"] = {"domain": [0, 1]}
         level_tip = tooltip(share=("Share", ".0%"))
     else:
@@ -207,7 +211,7 @@ def spread(
 
     rows = _leading_and_largest(table)
     # One wide interval of a frequency would flatten all the lines.
-    ceiling = 1 if follows == "later use" else 1.5 * max(*rows["per_million"], *overall)
+    ceiling = 1 if is_share else 1.5 * max(*rows["per_million"], *overall)
     styles = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
     tips = tooltip(series="Group", slice="Slice", uses=("Uses", ",")) + level_tip
     placed = positioned(rows, slices, "series", apart=True)
@@ -243,6 +247,8 @@ def _spread_notes(
         notes.append(f"No {by} can be shown to have led.")
     if follows == "later use":
         notes.append("Uses are sorted by the words around them, so some seem later by chance.")
+    if follows == "sense":
+        notes.append("A model gave most uses their sense, and the intervals leave out its error.")
     cut = ", cut off where long" if (shown["high"] > ceiling).any() else ""
     notes.append(f"The grey band is all the texts. Vertical bars are 95% intervals{cut}.")
     groups = table["series"].n_unique()

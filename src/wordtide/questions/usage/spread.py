@@ -38,12 +38,19 @@ class Spread(Table, Describing, TwoSlices):
     def answer(self, models: "Models") -> "Result":
         import polars as pl
 
+        from wordtide.corpus.search.terms import Sense, parse
         from wordtide.output.result import Result
+        from wordtide.senses.lateness import by_sense
         from wordtide.usage.spread import spread
+        from wordtide.usage.spread_lateness import by_context
 
         top = row_limit(self.top)
         verdict = partial(self._stands_out, models)
-        table = spread(models, self.word, self.by, self.start, self.end, self.comparing, verdict)
+        term = parse(models.corpus, self.word)
+        judge = partial(by_sense, term) if isinstance(term, Sense) else by_context
+        table = spread(
+            models, self.word, self.by, self.start, self.end, self.comparing, verdict, judge
+        )
         groups = table[:, 1].n_unique()
         first = table.filter(pl.nth(1).rle_id() < (top or groups))
         return Result.of(first, **table.facts, groups=groups)
@@ -71,7 +78,11 @@ class Spread(Table, Describing, TwoSlices):
             pl.col("year").filter(adopting).first(),
             pl.concat_str(left, "match", right).filter(adopting).first().alias("first later use"),
         )
-        opening = {"later use": "Who took up the later use of", "new term": "Who took up"}
+        opening = {
+            "later use": "Who took up the later use of",
+            "new term": "Who took up",
+            "sense": "Who took up",
+        }
         title = f"{opening.get(table.facts['follows'], 'Who used')} {table['word'][0]}"
         if len(shown) < table.facts["groups"]:
             title += f" ({len(shown)} of {table.facts['groups']:,})"
