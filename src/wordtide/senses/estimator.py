@@ -8,6 +8,7 @@
 3. The interval is widened for the chance of which authors a slice holds.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -22,7 +23,7 @@ _CERTAIN = 1e6  # the effective size of a slice whose uses are all labelled
 _SCORES_WORTH = 10  # labels, as evidence of how far an author keeps to one sense
 _USUAL_LIKENESS = 0.3
 _REDEALS = 3999
-_MULTIPLES = (1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 1000)  # of the labels so far
+_MULTIPLES = (1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 300, 1000)  # of the labels so far
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,9 +153,12 @@ def outlook(estimates: list[Shares], labelled: int) -> Outlook:
         return Outlook(None, 1, 1)
     now = width(1)
     if_doubled, narrowest = width(2) / now, width(np.inf) / now
-    enough = (times for times in _MULTIPLES if narrowest <= 0.5 and width(times) <= now / 2)
-    times = next(enough, None)
-    return Outlook(times and round(float(f"{labelled * (times - 1):.2g}")), if_doubled, narrowest)
+    if narrowest > 0.5:
+        return Outlook(None, if_doubled, narrowest)
+    enough = bisect_left(_MULTIPLES[:-1], True, key=lambda times: width(times) <= now / 2)
+    uses_for_each_label = 1 / estimates[0].labelled_part.min()
+    more = labelled * (min(_MULTIPLES[enough], uses_for_each_label) - 1)
+    return Outlook(round(float(f"{more:.2g}")), if_doubled, narrowest)
 
 
 def _separation(evidence: Evidence, labelled_share: np.ndarray) -> tuple[float, float]:
