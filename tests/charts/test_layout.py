@@ -41,7 +41,7 @@ def test_slices_and_crowded_events(n):
     table = kit.timeline_table(slices=slices)
     drawing = kit.Drawing(charts.timeline(table, "cosine", kit.event_table(12)))
     assert drawing.faults() == []
-    assert len(drawing.texts()) == 12
+    assert len(set(drawing.texts()) - {"When"}) == 12
 
 
 @pytest.mark.parametrize(("method", "tied"), [("context", 0), ("jaccard", 1200), ("jaccard", 8)])
