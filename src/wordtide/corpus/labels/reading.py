@@ -207,13 +207,13 @@ class Labels:
                 f"({reasons}). They are kept, but not counted.",
                 Message(Command("wordtide label", store.name, "TERM"), " lists them."),
             )
-        if self.history.draws:
+        if self.chances.any():
             slices = self.subject.corpus.documents["slice"].gather(self.subject.uses[ROW])
-            if missed := slices.filter(self.chances_of_draw == 0).count():
+            if missed := slices.filter(self.chances == 0).count():
                 warn(
                     f'The sample does not speak for {counted(missed, "use")} of "{name}" that it '
                     "was not drawn from, such as those in texts that were added since.",
-                    "Draw more: they will come first from those.",
+                    "Draw and label more, which will come first from those.",
                 )
 
     def save(self, change: str, **content: Any) -> label_files.Change:

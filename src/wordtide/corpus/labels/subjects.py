@@ -52,7 +52,7 @@ def stored_subjects(corpus: Corpus) -> dict[str, tuple[Kind, str]]:
 
 def changes_to(corpus: Corpus, kind: Kind, name: str) -> list[label_files.Change]:
     """All that was done to a subject's labels, in order."""
-    found = []
+    found: list[label_files.Change] = []
     for folder, (its_kind, its_name) in stored_subjects(corpus).items():
         if its_kind == kind and _is_same(corpus, kind, its_name, name):
             found += label_files.changes(corpus.store, folder)

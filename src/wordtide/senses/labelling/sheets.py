@@ -2,8 +2,10 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +40,8 @@ _COLUMNS = {
 }
 _NEEDED = ("id", "offset", "sense")
 _OFFSET = re.compile(r"([0-9]{1,3}(?:[,.'’\s][0-9]{3})+|[0-9]{1,12})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+?0?[0-9]")
+_TELLING = 30  # letters, by which a use is known even at another offset
 _LOST_LETTERS = "as Excel writes letters that its plain CSV cannot hold. Nothing was stored."
 # What `as_csv` puts before a text that a spreadsheet would run.
 _APOSTROPHE = r"^'([=+\-@])"
@@ -169,34 +173,42 @@ def _name(source: Any) -> Text:
 
 
 def _offset(cell: str | None) -> int | None:
-    """A spreadsheet may have written 1234 as 1,234 or 1.234 or 1234.00."""
-    found = _OFFSET.fullmatch(cell or "")
-    return int(re.sub(r"[^0-9]", "", found[1])) if found else None
+    """A spreadsheet may have written 1234 as 1,234 or 1.234 or 1234.00 or 1.234E+03."""
+    text = unicodedata.normalize("NFKC", cell or "")
+    if found := _OFFSET.fullmatch(text):
+        return int(re.sub(r"[^0-9]", "", found[1]))
+    if _EXPONENT.fullmatch(text):
+        return round(float(text.replace(",", ".")))
+    return None
 
 
 def _anchors(labels: Labels, rows: list[Row]) -> list[Anchor | None]:
     """Each row's use: one that is known already, or else one that the scholar picked."""
-    known = defaultdict(list)
-    for anchor, number in labels.numbers.items():
-        if not isinstance(number, int) or labels.anchors[number] == anchor:
-            known[anchor.offset].append(anchor)
-    candidates = {row: [*known[row.offset]] for row in rows if row.offset is not None}
+    numbers = labels.numbers.items()
+    known = [x for x, n in numbers if not isinstance(n, int) or labels.anchors[n] == x]
+    by_offset = defaultdict(list)
+    for anchor in known:
+        by_offset[anchor.offset].append(anchor)
+    candidates = {row: [*by_offset[row.offset]] for row in rows if row.offset is not None}
     unknown = [row for row, some in candidates.items() if row.id not in {x.id for x in some}]
     for row, anchor in _picked(labels, unknown).items():
         candidates[row].append(anchor)
-    return [_best(row, candidates.get(row, [])) for row in rows]
+    return [_best(row, candidates.get(row, []), known) for row in rows]
 
 
-def _best(row: Row, candidates: list[Anchor]) -> Anchor | None:
-    """Spreadsheets turn ids such as 007, 1.10 and 1850-3 into numbers and dates.
+def _best(row: Row, at_offset: list[Anchor], known: list[Anchor]) -> Anchor | None:
+    """The text that the coder read counts for more than the id and the offset.
 
-    So among the uses at the row's offset, its text counts for more than its id.
+    Spreadsheets turn ids such as 007, 1.10 and 1850-3 into numbers and dates, and some columns may
+    have been sorted without the others.
     """
-    same_id = [anchor for anchor in candidates if anchor.id == row.id]
-    same_text = [anchor for anchor in candidates if _has_text_of(row, anchor)]
+    same_id = [anchor for anchor in at_offset if anchor.id == row.id]
+    same_text = [anchor for anchor in at_offset if _has_text_of(row, anchor)]
     if both := [anchor for anchor in same_id if anchor in same_text]:
         return both[-1]
-    same_number = [anchor for anchor in candidates if _is_same_number(anchor.id, row.id)]
+    if not same_text and (row.left or row.right):
+        same_text = [anchor for anchor in known if _has_text_of(row, anchor, _TELLING)]
+    same_number = [anchor for anchor in at_offset if _is_same_number(anchor.id, row.id)]
     for fitting in (same_text, same_id, same_number):
         if len(fitting) == 1:
             return fitting[0]
@@ -209,20 +221,21 @@ def _is_same_number(id_: str, cell: str | None) -> bool:
     return False
 
 
-def _has_text_of(row: Row, anchor: Anchor) -> bool:
-    """Whether the row has letters beside the use, and those are the anchor's."""
+def _has_text_of(row: Row, anchor: Anchor, least: int = 1) -> bool:
+    """Whether the row has at `least` so many letters beside the use, and they are the anchor's."""
     before = zip(_letters(row.left)[::-1], _letters(anchor.left)[::-1], strict=False)
     after = zip(_letters(row.right), _letters(anchor.right), strict=False)
     # Excel's plain CSV has "?" for each letter that it cannot hold.
     pairs = [(mine, theirs) for mine, theirs in (*before, *after) if mine != "?"]
-    return bool(pairs) and all(mine == theirs for mine, theirs in pairs)
+    return len(pairs) >= least and all(mine == theirs for mine, theirs in pairs)
 
 
+@lru_cache(maxsize=20_000)
 def _letters(text: str | None) -> str:
     """A cell that starts like a formula may have become an error, such as #NAME?."""
     if re.fullmatch(r"#[A-Z/0]+[?!]", text or ""):
         return ""
-    return re.sub(r"[^\w?]", "", (text or "").casefold())
+    return re.sub(r"[^\w?]", "", unicodedata.normalize("NFKC", text or "").casefold())
 
 
 def _picked(labels: Labels, rows: list[Row]) -> dict[Row, Anchor]:

@@ -6,21 +6,20 @@ even while a ranking is computed or a model trains.
 
 import threading
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
+from weakref import WeakKeyDictionary
 
 import polars as pl
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
-from wordtide import NotFoundError, StudyError, WordtideError
+from wordtide import NotFoundError, Study, StudyError, WordtideError
 from wordtide.corpus.labels.anchors import Anchor
 from wordtide.corpus.labels.history import UNCLEAR
 from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject
 from wordtide.corpus.search.quoting import quote, with_sources
-from wordtide.embed.models import Models
 from wordtide.questions.answers import attempt
 from wordtide.questions.forms.address import Query, gathered, values_in, whole_number
 from wordtide.questions.usage.label import Labelling
@@ -40,6 +39,10 @@ from wordtide.web.templating import address
 _WIDTH, _WIDEST = 220, 2000  # characters on each side of a use
 _MOST_DRAWN = 1000  # at once
 _changing = threading.Lock()  # so that two tabs, or a double click, take turns
+_KEPT_SUBJECTS = 4
+
+Pairs = tuple[tuple[str, str], ...]  # the parameters of an address
+_subjects: WeakKeyDictionary[Study, dict[Pairs, Subject]] = WeakKeyDictionary()
 
 
 def labelling(request: Request) -> Response:
@@ -87,7 +90,7 @@ def draw(request: Request, sent: Sent) -> Response:
         raise WordtideError(f"{size:,} uses cannot be drawn.", advice=f"Give 1 to {_MOST_DRAWN:,}.")
     query = gathered(request.query_params.multi_items())
     how = choice("The way to choose uses", _field(sent, "how") or "sample", ["sample"])
-    question = Labelling(**values_in(Labelling, query) | {how: size})
+    question = Labelling.from_values(values_in(Labelling, query) | {how: size})
     with _changing:
         attempt(served_study(request).study.label, **question.given()).required()
     return RedirectResponse(address("/label", query), 303)
@@ -133,14 +136,27 @@ def _labels(request: Request) -> tuple[Labels, str]:
     """The labels that the address is about, and its coder."""
     pairs = parse_qsl(request.url.query)
     about = tuple(pair for pair in pairs if pair[0] not in ("coder", "use", "width"))
-    labels = labels_of(_subject(served_study(request).study._models, about))
+    labels = labels_of(_subject(served_study(request).study, about))
     return labels, labels.history.coder_called(request.query_params.get("coder"))
 
 
-@lru_cache(maxsize=4)
-def _subject(models: Models, query: tuple[tuple[str, str], ...]) -> Subject:
-    """A concept's hits take too long to find again for each label."""
-    return Labelling(**values_in(Labelling, gathered(query))).subject(models)
+def _subject(study: Study, about: Pairs) -> Subject:
+    """It is kept, since a concept's hits take too long to find again for each label.
+
+    While a study is trained anew a concept has no words, so its labels go by those that it had.
+    """
+    models, kept = study._models, _subjects.setdefault(study, {})
+    subject = kept.pop(about, None)
+    if subject is None or subject.corpus is not models.corpus:
+        try:
+            subject = Labelling(**values_in(Labelling, gathered(about))).subject(models)
+        except WordtideError:
+            if subject is None:
+                raise
+    kept[about] = subject
+    for oldest in list(kept)[:-_KEPT_SUBJECTS]:
+        kept.pop(oldest, None)
+    return subject
 
 
 def _field(sent: Query, name: str) -> str:
