@@ -104,7 +104,19 @@ def test_sixty_uses_are_labelled_by_keyboard_alone(study, browser):
         keys.press("u")
         expect(page.locator("#senses button")).to_have_count(3)
         assert study.label(MOVER).facts["senses"] == {named[0]: "as defined", named[1]: ""}
-        # FIGURE
+
+        keys.press("f")
+        link = page.locator("[data-kind=senses]").get_by_role("link", name="SVG")
+        expect(page.locator("[data-kind=senses] svg")).to_contain_text("farm")
+        for _ in range(15):  # it is near, since the link led to its section
+            keys.press("Tab")
+            if link.evaluate("element => element === document.activeElement"):
+                break
+        with page.expect_download() as download:
+            keys.press("Enter")
+        figure = download.value.path().read_text("utf-8")
+        assert figure.startswith("<svg")
+        assert "farm" in figure
 
 
 def test_a_kill_loses_no_label_that_was_shown_as_saved(study, browser):
@@ -163,6 +175,18 @@ def test_answers_follow_the_labels_and_rankings_are_not_made_again(study, client
         assert client.get("/api/drift?method=cosine").status_code == 200
         study.label(MOVER, sheet[n])
     assert len(rankings) == 1
+
+
+def test_the_model_chooses_uses_that_are_marked_as_its_own(study, client_of):
+    sheet = study.label(MOVER, sample=30)
+    senses = [sense_of(*row) for row in sheet["left", "right"].rows()]
+    study.label(MOVER, filled(sheet, *senses))
+    client = client_of(study)
+    for sent in ({"size": 2, "doubtful": "true"}, {"earliest": "sea"}):
+        assert client.post(f"/draw?word={MOVER}", data=sent, headers=OWN).status_code == 200
+    chosen = [passage["chosen"] for passage in sample_of(client)["passages"]]
+    assert chosen[:32] == ["random"] * 30 + ["doubtful"] * 2
+    assert set(chosen[32:]) == {"earliest"}
 
 
 def test_a_coder_sees_only_their_own_labels_and_every_link_leads_somewhere(study, client_of):

@@ -31,7 +31,7 @@ _CANDIDATES = 20  # for a sense's first use
 
 @dataclass(frozen=True, kw_only=True)
 class Labelling(Table, FindingHits):
-    """Draw uses to label with their senses; store a sheet; list the labels."""
+    """Draw uses to label, store a sheet, or list the labels."""
 
     name = "label"
     purpose = "Follow a word or a phrase"

@@ -38,6 +38,7 @@ from wordtide.web.templating import address
 
 _WIDTH, _WIDEST = 220, 2000  # characters on each side of a use
 _MOST_DRAWN = 1000  # at once
+_HOW_MANY = f"Give 1 to {_MOST_DRAWN:,}."
 _changing = threading.Lock()  # so that two tabs, or a double click, take turns
 _KEPT_SUBJECTS = 4
 
@@ -84,15 +85,22 @@ def context(request: Request) -> Response:
 
 
 def draw(request: Request, sent: Sent) -> Response:
-    """Ask for more uses, and go back to the page."""
-    size = whole_number("size", _field(sent, "size"))
-    if not 0 < size <= _MOST_DRAWN:
-        raise WordtideError(f"{size:,} uses cannot be drawn.", advice=f"Give 1 to {_MOST_DRAWN:,}.")
+    """Ask for more uses, at random or of the model's choosing, and go back to the page."""
     query = gathered(request.query_params.multi_items())
-    how = choice("The way to choose uses", _field(sent, "how") or "sample", ["sample"])
-    question = Labelling.from_values(values_in(Labelling, query) | {how: size})
+    values = values_in(Labelling, query)
+    if "earliest" in sent:
+        values["earliest"] = _field(sent, "earliest")
+    else:
+        size = whole_number("size", _field(sent, "size"))
+        if not 0 < size <= _MOST_DRAWN:
+            raise WordtideError(f"{size:,} uses cannot be drawn.", advice=_HOW_MANY)
+        values["doubtful" if "doubtful" in sent else "sample"] = size
     with _changing:
-        attempt(served_study(request).study.label, **question.given()).required()
+        sheet = attempt(served_study(request).study.label, **values)
+    if sheet.required().is_empty():
+        raise WordtideError(
+            sheet.notes[-1].text if "sample" not in values else "Every use is drawn."
+        )
     return RedirectResponse(address("/label", query), 303)
 
 

@@ -42,7 +42,8 @@ async function complete() {
     if (response.redirected || (!response.ok && !document.querySelector("main[data-pending]"))) return location.replace(response.url);
     if (response.status === 202) continue;
     if (!page.getElementById("main")) return (status.textContent = "That did not work. The terminal says why.");
-    if (document.querySelector("main[data-pending]")) {
+    const isFirst = document.querySelector("main[data-pending]");
+    if (isFirst) {
       document.title = page.title;
       document.querySelector(".masthead").replaceWith(page.querySelector(".masthead"));
     }
@@ -53,7 +54,16 @@ async function complete() {
       old.replaceWith(part ?? "");
     }
     settle();
+    if (isFirst) goToSection();
   }
+}
+
+// The browser could not follow a link to a section that came after the page. Tab goes on from there.
+function goToSection() {
+  const section = location.hash && document.getElementById(location.hash.slice(1));
+  if (!section) return;
+  section.scrollIntoView();
+  if (document.activeElement === document.body) section.querySelector(":scope > summary")?.focus({ preventScroll: true });
 }
 
 // A control shows the view that the page holds, never a choice that the browser remembered.
@@ -138,4 +148,4 @@ reset(); // Firefox restores a list's choice even so
 // Figures push down what follows them, so a link to a section is followed again once they are in.
 await drawAll(document);
 await complete().catch(() => (status.textContent = STOPPED));
-if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+goToSection();

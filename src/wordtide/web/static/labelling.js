@@ -126,6 +126,7 @@ function drawEditor() {
   const drawn = JSON.stringify(saved.senses);
   if (byId("editor").dataset.drawn === drawn) return;
   byId("editor").dataset.drawn = drawn;
+  byId("earliest")?.replaceChildren(...saved.senses.map(({ name }) => new Option(name, name)));
   const forms = saved.senses.map(({ name, definition }, index) => {
     const old = byId("editor").children[index];
     const form = old?.dataset.sense === name ? old : byId("sense-form").content.firstElementChild.cloneNode(true);
