@@ -151,7 +151,11 @@ class _Lines:
         for word in self.uses:
             points = {x: self._point(word, baseline, x) | language[x] for x in shown}
             for window in window_of.values():
-                row = points[window] if window else {"note": "no whole window fits beside the baseline"}
+                row = (
+                    points[window]
+                    if window
+                    else {"note": "no whole window fits beside the baseline"}
+                )
                 rows.append(row | {"first_slice": baseline.slices[0]})
         table = pl.DataFrame(rows, _CHANGE).fill_nan(None)
         if not self.has_test:

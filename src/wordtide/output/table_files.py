@@ -6,6 +6,7 @@ import os
 import tempfile
 import traceback
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,14 @@ _ROWS = 1_048_575
 _COLUMNS = 16_384
 _CHARACTERS = 32_767
 _DIGITS = 15  # any further digits of a number become zeros
+# A sheet of uses to label must show each passage whole. The width and the look of its columns:
+_TO_LABEL: dict[str, tuple[int, dict[str, Any]]] = {
+    "left": (55, {"text_wrap": True, "align": "right"}),
+    "match": (14, {"bold": True, "align": "center"}),
+    "right": (55, {"text_wrap": True}),
+    "sense": (18, {}),
+    "note": (24, {"text_wrap": True}),
+}
 
 
 def as_csv(table: pl.DataFrame) -> str:
@@ -109,6 +118,13 @@ def _add_sheet(book: Any, table: pl.DataFrame) -> None:
         widest = 60 if column.dtype == pl.String else max(9, len(column.name))
         sheet.set_column(i, i, 3 + min(longest, widest))
         write_text(0, i, column.name, heading)
+    if _TO_LABEL.keys() <= set(table.columns):
+        for name, (width, look) in _TO_LABEL.items():
+            i = table.columns.index(name)
+            style = book.add_format({"num_format": "@", "valign": "vcenter", **look})
+            sheet.set_column(i, i, width, style)
+            if table[name].dtype == pl.String:
+                writers[i] = partial(write_text, style=style)
     sheet.freeze_panes(1, 0)
     for row, values in enumerate(table.iter_rows(), 1):
         for i, value in enumerate(values):

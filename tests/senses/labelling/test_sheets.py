@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import polars as pl
@@ -49,6 +50,14 @@ def test_a_sheet_is_read_however_it_was_saved(study_of, tmp_path, monkeypatch, w
     name, content = WAYS[way](sheet)
     Path(name).write_bytes(content)
     assert senses_in(study.label("wit", name)) == senses_in(sheet)
+
+
+def test_a_workbook_shows_its_passages_whole_and_can_be_stored_again(study, tmp_path):
+    path, sheet = tmp_path / "sheet.xlsx", filled(study.label("wit", sample=4), "=joke", "007")
+    study.save_table(sheet, path)
+    with zipfile.ZipFile(path) as book:
+        assert b'wrapText="1"' in book.read("xl/styles.xml")
+    assert senses_in(study.label("wit", path)) == senses_in(sheet)
 
 
 def test_ids_that_a_spreadsheet_altered_find_their_own_documents(study_of):

@@ -157,7 +157,7 @@ class Labels:
     @cached_property
     def chances_of_draw(self) -> np.ndarray:
         """For every use of the subject, the chance that one of the draws would take it."""
-        return np.max([np.zeros(len(self.subject.uses)), *self._frames], axis=0)
+        return self._chances_after(len(self.history.draws))
 
     @cached_property
     def chances(self) -> np.ndarray:
@@ -170,14 +170,12 @@ class Labels:
         labelled = {number for (number, _), label in self.placed.items() if label.sense}
         sizes = Counter(self.drawn.values())
         done = Counter(index for number, index in self.drawn.items() if number in labelled)
-        total, before = np.zeros((2, len(self.subject.uses)))
-        for index, frame in enumerate(self._frames):
-            after = np.maximum(before, frame)
-            if done[index]:
-                # Two studies that were merged may each have drawn with the same chances.
-                added = frame if self._is_independent(index) else after - before
-                total += added * done[index] / sizes[index]
-            before = after
+        total = np.zeros(len(self.subject.uses))
+        for index, done_here in sorted(done.items()):
+            # In two copies of a study that were then merged, a draw did not know of all before it.
+            known = min(index, self.history.draws[index]["earlier_draws"])
+            added = (self._frames[index] - self._chances_after(known)).clip(min=0)
+            total += added * done_here / sizes[index]
         return total.clip(max=1)
 
     def chance(self, number: int) -> float | None:
@@ -186,9 +184,8 @@ class Labels:
             return None
         return float(self.chances[number]) or None
 
-    def _is_independent(self, index: int) -> bool:
-        """Whether a draw was made without knowing of those before it."""
-        return index > 0 and self.history.draws[index]["earlier_draws"] == 0
+    def _chances_after(self, draws: int) -> np.ndarray:
+        return np.max([np.zeros(len(self.subject.uses)), *self._frames[:draws]], axis=0)
 
     @cached_property
     def _frames(self) -> list[np.ndarray]:
