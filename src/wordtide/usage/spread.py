@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -37,12 +38,16 @@ _FINDINGS = pl.Schema(
 
 @dataclass(frozen=True, eq=False)
 class _Change:
-    """What is followed: the share of a term's later use, or the frequency of a new term."""
+    """What is followed: the share of a later use or of a sense, or the frequency of a new term."""
 
-    is_share: bool
+    follows: Literal["later use", "sense", "new term"]
     texts: pl.DataFrame  # each with how late it is as `value`, and the `mass` of that evidence
     examples: pl.DataFrame  # the uses that may be quoted, and whether each `is_clear`
     rule: str
+
+    @property
+    def is_share(self) -> bool:
+        return self.follows != "new term"
 
     def levels(self, texts: pl.DataFrame) -> pl.DataFrame:
         return spread_levels.shares(texts) if self.is_share else spread_levels.frequencies(texts)
@@ -76,17 +81,12 @@ def spread(
     texts = _texts(documents, uses)
     period = f"between {comparison.labels[0]} and {comparison.labels[-1]}"
 
-    whole = found.whole if isinstance(found, Sense) else found
-    all_uses = placed(whole.uses(documents), documents, TEXT, TIME)
-    all_texts = _texts(documents, all_uses)
-
-    follows = "later use"
-    if whole is not found and not _is_new(all_texts):
-        _require_uses(comparison, whole.name, all_texts)
-        change, follows = _later_use(models, judge, all_texts, all_uses, documents), "sense"
-    elif _is_new(texts):
-        change, follows = _new_term(texts, uses), "new term"
-    else:
+    change = None
+    if isinstance(found, Sense):
+        change = _sense(models, judge, found, comparison, documents)
+    if change is None and _is_new(texts):
+        change = _new_term(texts, uses)
+    if change is None:
         _require_uses(comparison, found.name, texts)
         if not stands_out(found.name):
             why = f"does not stand out from the change in the whole language {period}"
@@ -103,11 +103,11 @@ def spread(
     quotations = _earliest(comparison, change.examples, texts)
     findings = findings.join(quotations, on=["group", TIME], how="left")
     table = _table(comparison, found.name, texts, findings)
-    _describe(comparison, table, by, follows, change.rule, overall["level"])
+    _describe(comparison, table, by, change, overall["level"])
     return Result.of(
         named(table, by),
         by=by,
-        follows=follows,
+        follows=change.follows,
         overall=(overall["level"] * (1 if change.is_share else _MILLION)).to_list(),
     )
 
@@ -194,7 +194,7 @@ def _new_term(texts: pl.DataFrame, uses: pl.DataFrame) -> _Change:
     )
     examples = uses.with_columns(is_clear=True)
     rule = "The term is new, so it is followed by its frequency, and has no share."
-    return _Change(is_share=False, texts=texts, examples=examples, rule=rule)
+    return _Change(follows="new term", texts=texts, examples=examples, rule=rule)
 
 
 def _later_use(
@@ -213,7 +213,19 @@ def _later_use(
         lateness.is_later >= 0.5
     )
     used = texts.filter(pl.col("uses") > 0)
-    return _Change(is_share=True, texts=used, examples=examples, rule=lateness.rule)
+    return _Change(follows="later use", texts=used, examples=examples, rule=lateness.rule)
+
+
+def _sense(
+    models: Models, judge: Judge, sense: Sense, comparison: Comparison, documents: pl.DataFrame
+) -> _Change | None:
+    """Its share of all its term's uses; or None, if that term is itself new."""
+    uses = placed(sense.whole.uses(documents), documents, TEXT, TIME)
+    texts = _texts(documents, uses)
+    if _is_new(texts):
+        return None
+    _require_uses(comparison, sense.whole.name, texts)
+    return replace(_later_use(models, judge, texts, uses, documents), follows="sense")
 
 
 def _findings(change: _Change, first: float, last: float, seed: int) -> pl.DataFrame:
@@ -329,19 +341,14 @@ def _table(
 
 
 def _describe(
-    comparison: Comparison,
-    table: pl.DataFrame,
-    by: str,
-    follows: str,
-    rule: str,
-    overall: pl.Series,
+    comparison: Comparison, table: pl.DataFrame, by: str, change: _Change, overall: pl.Series
 ) -> None:
     word = table["word"][0]
     start = comparison.labels[0]
     end = comparison.labels[-1]
-    if follows == "sense":
+    if change.follows == "sense":
         course = f'"{word}" goes from {overall[0]:.0%} in {start} to {overall[-1]:.0%} in {end}.'
-    elif follows == "later use":
+    elif change.follows == "later use":
         course = (
             f'The later use of "{word}" goes from {overall[0]:.0%} of its uses in {start} to '
             f"{overall[-1]:.0%} in {end}."
@@ -359,4 +366,4 @@ def _describe(
     else:
         verdict = f"No one {by} uses it enough to be named as taking it up."
     note(f"{course} {verdict}", kind="finding")
-    note(f"{rule} The independent unit is the {comparison.unit}.")
+    note(f"{change.rule} The independent unit is the {comparison.unit}.")

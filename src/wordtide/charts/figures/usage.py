@@ -196,9 +196,8 @@ def spread(
     word = f"“{table['word'][0]}”"
     is_share = follows in ("later use", "sense")
     if is_share:
-        what, kind = f"the later use of {word}", "are of the later kind"
-        if follows == "sense":
-            what, kind = word, "have this sense"
+        what = word if follows == "sense" else f"the later use of {word}"
+        kind = "have this sense" if follows == "sense" else "are of the later kind"
         title = f"Who took up {what}, by {by}"
         y = measure("share", f"Share of uses that {kind}", format="%")
         y["scale"] = {"domain": [0, 1]}

@@ -52,7 +52,7 @@ class _Counting(Describing, Beside):
 
 @dataclass(frozen=True, kw_only=True)
 class Collocates(Table, _Counting):
-    """Count the words beside a term, or those that differ most between two slices."""
+    """Count the words beside a term, or compare two slices."""
 
     name = "collocates"
     purpose = "Follow a word or a phrase"
