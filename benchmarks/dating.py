@@ -1,7 +1,7 @@
 """How often a planted change gets a date, and whether its range holds the truth.
 
-python benchmarks/dating.py STUDY [--pairs 60] [--longest 10000] [--seeds 1 2] [--keep FOLDER]
-    [--split 8] [--basic WORDS.txt]
+python benchmarks/dating.py STUDY [--pairs 50] [--longest 6000] [--seeds 3 4] [--keep FOLDER]
+    [--split 8] [--basic WORDS.txt] [--variants]
 
 The study's documents stay in their own slices, so the language drifts as it really did. Pairs of
 equally frequent words trade a share of their uses: at once, or by even steps over several slices.
@@ -21,6 +21,7 @@ import wordtide
 
 FIRST = 1901  # Slices are named by years, since only periods that follow one another date a change.
 DATES = pl.col("changed_in", "changed_earliest", "changed_latest")
+MOST_VARIANTS = 150
 SHARES = (0.5, 0.8)
 LEAST_USES, MOST_USES = 30, 400  # in each slice; and on average
 
@@ -115,9 +116,28 @@ def found_in_thin_slices(folder: Path, parts: int) -> pl.DataFrame:
 
 def basic_words_dated(study: wordtide.Study, words: list[str]) -> str:
     """In the study as it is. Few of these words can have changed their meaning."""
-    table = study.drift(words=words).drop_nulls("score")
+    table = study.drift(words=words, method="context").drop_nulls("score")
     dated = table.drop_nulls("changed_in")["word"]
     return f"{len(dated)} of {len(table)} testable basic words are dated: {', '.join(dated)}"
+
+
+def variants_agreeing(study: wordtide.Study) -> str:
+    """A word, and the same word with a wildcard that adds up to half as many uses again."""
+    words = study.drift(method="context").filter("stands_out").head(MOST_VARIANTS)
+    variants = study.drift(words=[f"{word}*" for word in words["word"]], method="context")
+    both = words.join(variants.with_columns(pl.col("word").str.strip_suffix("*")), on="word")
+    ratio = pl.sum_horizontal("^count_.*_right$") / pl.sum_horizontal("count_from", "count_to")
+    both = both.filter(ratio > 1, ratio <= 1.5, "stands_out_right")
+    labels = study.slices()["slice"]
+    places = both.select(pl.col("^changed_.*$").replace_strict(labels, range(len(labels))))
+    differing = places["changed_in"] != places["changed_in_right"]
+    apart = places.filter(
+        pl.max_horizontal("^changed_earliest.*$") > pl.min_horizontal("^changed_latest.*$")
+    )
+    return (
+        f"Of {len(both)} dated pairs, {differing.sum()} differ in the likeliest slice, "
+        f"and {len(apart)} have ranges that do not meet."
+    )
 
 
 def figures(words: pl.DataFrame) -> pl.DataFrame:
@@ -145,18 +165,22 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("study", type=Path, help="with four or more slices in order of time")
-    parser.add_argument("--pairs", type=int, default=60)
-    parser.add_argument("--longest", type=int, default=10_000, help="words to keep of a document")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--pairs", type=int, default=50)
+    parser.add_argument("--longest", type=int, default=6000, help="words to keep of a document")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[3, 4])
     parser.add_argument("--keep", type=Path, help="keep the planted studies here, to run again")
     parser.add_argument("--split", type=int, help="thin slices to make of each")
     parser.add_argument("--basic", type=Path, help="only count the dates of these words")
+    parser.add_argument("--variants", action="store_true", help="only compare WORD and WORD*")
     args = parser.parse_args()
     logging.getLogger("wordtide").setLevel(logging.ERROR)
     if args.basic:
         lines = args.basic.read_text("utf-8").splitlines()
         words = " ".join(line for line in lines if not line.startswith("#")).split()
         print(basic_words_dated(wordtide.Study.open(args.study), words))
+        return
+    if args.variants:
+        print(variants_agreeing(wordtide.Study.open(args.study)))
         return
     results = []
     with tempfile.TemporaryDirectory() as scratch:
