@@ -19,7 +19,12 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import Page, sync_playwright
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 # For the next key: the milliseconds until the passage has changed, and until the tally has.
 TIMING = """() => {
     const changed = (id) => new Promise((resolve) => {
@@ -43,7 +48,7 @@ def measure(page: Page, address: str, labels: int) -> None:
     page.get_by_label("How many").fill(str(labels + 3))
     start = time.perf_counter()
     page.keyboard.press("Enter")
-    page.locator("#passage mark").wait_for(timeout=600_000)
+    page.locator("#passage mark").wait_for(timeout=120_000)
     print(f"drawing the sample and showing its first use: {time.perf_counter() - start:.2f} s")
 
     page.keyboard.type("first\nnsecond\n")

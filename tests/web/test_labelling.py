@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from wordtide import Study
 from wordtide.questions.change.drift import Drift
+from wordtide.web.templating import render
 
 expect.set_options(timeout=60_000)
 OWN = {"Origin": "http://127.0.0.1"}
@@ -122,6 +123,12 @@ def test_sixty_uses_are_labelled_by_keyboard_alone(study, browser):
 def test_a_kill_loses_no_label_that_was_shown_as_saved(study, browser):
     study.label(MOVER, define=["farm=", "sea="], sample=40)
     with serving(study) as (server, key), labelling(browser, key) as page:
+        # A busy server first sends a page that waits, and that lacks this one's script.
+        waiting = {"status": 202, "content_type": "text/html", "body": render("waiting.html")}
+        page.route("**/label?*", lambda route: route.fulfill(**waiting), times=1)
+        page.reload()
+        expect(page.locator("#place")).to_have_text("Use 1 of 40")
+
         page.keyboard.type("12" * 15)
         page.locator("#trail .saved").nth(4).wait_for()
         server.kill()

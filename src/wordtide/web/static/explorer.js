@@ -43,6 +43,7 @@ async function complete() {
     if (response.status === 202) continue;
     if (!page.getElementById("main")) return (status.textContent = "That did not work. The terminal says why.");
     const isFirst = document.querySelector("main[data-pending]");
+    if (isFirst && page.querySelector("head [data-own]")) return location.reload(); // to load its own script and styles
     if (isFirst) {
       document.title = page.title;
       document.querySelector(".masthead").replaceWith(page.querySelector(".masthead"));
