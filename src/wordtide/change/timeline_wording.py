@@ -25,8 +25,7 @@ def date_phrase(row: Row) -> str:
     if row["changed_earliest"] == row["changed_latest"]:
         return f"in {row['changed_in']}"
     span = f"between {row['changed_earliest']} and {row['changed_latest']}"
-    how = "in" if row.get("window_from") == row.get("window_to") else "around"
-    return f"{span}, most likely {how} {row['changed_in']}"
+    return f"{span}, most likely around {row['changed_in']}"
 
 
 def baseline(table: pl.DataFrame) -> str:

@@ -107,9 +107,7 @@ def _key(points: pl.DataFrame, field: str, smooth: int, is_dated: bool) -> list[
         marks = "Tinted bands" if smooth > 1 else "Vertical bars"
         key.append(f"{marks} are 95% intervals{by_unit}.")
     if smooth > 1:
-        key.append(
-            f"Each point pools a sliding window of {smooth} slices, and stands at its middle."
-        )
+        key.append(f"Both panels pool a sliding window of {smooth} slices, drawn at its middle.")
     if is_dated:
         key.append("“When” spans the slices in which a change may lie, and marks the likeliest.")
     drawn = points.filter(pl.col(field).count().over("series") > 0)
