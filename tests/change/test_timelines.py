@@ -66,7 +66,7 @@ def test_a_sudden_change_gets_one_slice_and_a_gradual_one_a_wide_range(six):
 def test_only_words_that_stand_out_are_dated(six):
     table = six.drift(all=True)
     assert {MOVER, "sail", "loan"} <= set(table.filter("stands_out")["word"])
-    assert table["stands_out"].sum() < 8
+    assert table["stands_out"].mean() < 0.15
     for column in VERDICT[2:5]:
         assert table[column].is_not_null().equals(table["stands_out"], check_names=False)
     assert six.drift(1800, 1803, words=MOVER)["changed_in"].to_list() == [None]

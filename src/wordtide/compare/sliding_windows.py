@@ -18,6 +18,7 @@ _LEAST_APART = 4  # windows of a chosen size that must fit side by side
 # Of the windows in which a term occurs, the share that must have enough uses of it:
 _NOT_THIN = 0.75  # over all the terms, for slices to be left single
 _WELL_FILLED = 0.9  # and otherwise, for each term
+_PLENTY = 2 * LEAST_USES  # in a window. With the bare least, most intervals span the whole scale
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,6 @@ def size_for(uses: np.ndarray, documents: np.ndarray) -> int:
         return 1
     for size in sizes:
         found = totals(uses, size)
-        if ((found >= LEAST_USES).sum(axis=1) >= _WELL_FILLED * (found > 0).sum(axis=1)).all():
+        if ((found >= _PLENTY).sum(axis=1) >= _WELL_FILLED * (found > 0).sum(axis=1)).all():
             return size
     return sizes[-1]

@@ -135,16 +135,16 @@ def _bands(points: pl.DataFrame, y: Spec, styles: Styles) -> list[alt.Chart]:
     """Intervals of windows, which overlap and so are not read one by one."""
     rows = points.drop_nulls(["low", "high"])
     jumps = pl.col("position").diff().over("series").fill_null(0) != 1
+    rows = rows.with_columns(run=jumps.cum_sum()).with_columns(
+        run=pl.format("{} {}", "run", "index")
+    )
+    ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
+    shared = {"x": raw("x"), "color": _unoutlined(styles[0]), **ends}
+    alone = rows.filter(pl.col("run").is_unique())  # a band of one point would have no width
+    detail = {"field": "run", "type": "nominal"}
     return [
-        layer(
-            rows.with_columns(run=jumps.cum_sum()),
-            {"type": "area", "opacity": 0.13},
-            x=raw("x"),
-            y=y | {"field": "low"},
-            y2={"field": "high"},
-            color=_unoutlined(styles[0]),
-            detail={"field": "run", "type": "nominal"},
-        )
+        layer(rows, {"type": "area", "opacity": 0.13}, **shared, detail=detail),
+        layer(alone, {"type": "rule", "strokeWidth": 4, "opacity": 0.13}, **shared),
     ]
 
 
