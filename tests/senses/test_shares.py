@@ -42,7 +42,7 @@ def test_picked_labels_teach_but_do_not_count(craft, said):
     picked = craft.truth.filter(slice="1800", sense="sea").select("id", "offset", "sense")
     craft.study.label("craft", picked)
     assert craft.study.senses("craft")["share"].is_null().all()
-    assert "None of these labels was drawn at random" in said.text
+    assert "No use that was drawn at random" in said.text
     with pytest.raises(WordtideError, match="no shares to draw"):
         craft.study.plot.senses("craft")
 
@@ -116,7 +116,7 @@ def test_the_figure_and_the_command_show_the_table(craft, command):
     table, chart = craft.study.senses("craft"), craft.study.plot.senses("craft")
     assert craft.study.plot.table(chart).equals(table)
     drawn = chart.to_json(validate=False)
-    assert "a vessel" in drawn and "craft" in drawn.partition("“…")[2]
+    assert "a vessel" in drawn and "craft" in drawn.partition('"…')[2]
     assert "…" not in craft.study.plot.senses("craft", unquoted=True).to_json(validate=False)
     printed = command("senses craft.study craft --format csv").table.cast({"slice": pl.String})
     assert_frame_equal(printed.select(NUMBERS), table.select(NUMBERS))

@@ -15,14 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The ends of the line take these values. They are evenly likely under Jeffreys' prior.
+# The shares that an end of the line may have, and the edges between them. They crowd near 0 and 1.
 _ENDS = np.sin(np.pi / 2 * (np.arange(20) + 0.5) / 20) ** 2
+_EDGES = np.sin(np.pi / 2 * np.arange(21) / 20) ** 2
 # How many labels the line is worth in each slice. All are equally likely beforehand.
 _STRENGTHS = 2.0 ** np.arange(8)
 _CERTAIN = 1e6  # the effective size of a slice whose uses are all labelled
 _SCORES_WORTH = 10  # labels, as evidence of how far an author keeps to one sense
 _USUAL_LIKENESS = 0.3
-_REDEALS = 3999
+_REDEALS = 9999
 _MULTIPLES = (1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 300, 1000)  # of the labels so far
 
 
@@ -35,6 +36,7 @@ class Evidence:
     score: np.ndarray  # from a classifier that did not see its label; NaN if it was not read
     weight: np.ndarray  # 1 / its chance of being drawn; 0 unless it was drawn and labelled
     has_sense: np.ndarray  # by its label
+    senses: int = 2  # how many the labels show in all, if more than two
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """The sum in each slice."""
@@ -58,10 +60,11 @@ class Shares:
     mean_score: np.ndarray
     labelled_share: np.ndarray
     labelled_part: np.ndarray  # of the uses
+    senses: int
 
     @cached_property
     def share(self) -> np.ndarray:
-        return _pooled(self.corrected, self.labels_worth, self.mean_score)[0]
+        return _pooled(self.corrected, self.labels_worth, self.mean_score, self.senses)[0]
 
     def interval(self, times: float = 1) -> tuple[np.ndarray, np.ndarray]:
         """The 95% interval: as it is, or as it would be with so many `times` the labels."""
@@ -69,7 +72,8 @@ class Shares:
 
         part = self.labelled_part
         error = (1 / times - part) / (1 - part).clip(1 / _CERTAIN) / self.labels_worth
-        mean, variance = _pooled(self.corrected, 1 / error.clip(1 / _CERTAIN), self.mean_score)
+        worth = 1 / error.clip(1 / _CERTAIN)
+        mean, variance = _pooled(self.corrected, worth, self.mean_score, self.senses)
         # Given the share of these texts, that of others like them has Jeffreys' posterior.
         kept = self.units_worth / (self.units_worth + 1)
         wider_mean, variance = kept * mean + (1 - kept) / 2, kept**2 * variance
@@ -115,7 +119,8 @@ def estimate(evidence: Evidence) -> Shares:
     labelled_share = evidence.labelled_mean(evidence.has_sense)
 
     # The scores help most where the senses are most evenly mixed, so a rough share comes first.
-    rough = _pooled(labelled_share, 1 / error_by_hand.clip(1 / _CERTAIN), mean_score)[0]
+    worth_by_hand = 1 / error_by_hand.clip(1 / _CERTAIN)
+    rough = _pooled(labelled_share, worth_by_hand, mean_score, evidence.senses)[0]
     gap, noise = _separation(evidence, labelled_share)
     mixture = rough * (1 - rough)
     slope = mixture * gap / (noise + mixture * gap**2)
@@ -134,6 +139,7 @@ def estimate(evidence: Evidence) -> Shares:
         mean_score=mean_score,
         labelled_share=labelled_share,
         labelled_part=1 - unlabelled,
+        senses=evidence.senses,
     )
 
 
@@ -181,10 +187,10 @@ def _separation(evidence: Evidence, labelled_share: np.ndarray) -> tuple[float, 
 
 
 def _pooled(
-    shares: np.ndarray, worth: np.ndarray, mean_score: np.ndarray
+    shares: np.ndarray, worth: np.ndarray, mean_score: np.ndarray, senses: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each share's posterior mean and variance, in a beta-binomial regression on the mean score."""
-    from scipy.special import betaln, softmax
+    from scipy.special import betainc, betaln, softmax
 
     along = (mean_score - mean_score.min()) / max(np.ptp(mean_score), 1e-9)
     first, last, strength = (x.reshape(-1, 1) for x in np.meshgrid(_ENDS, _ENDS, _STRENGTHS))
@@ -192,7 +198,10 @@ def _pooled(
     prior_for, prior_against = strength * line, strength * (1 - line)
     after_for, after_against = prior_for + worth * shares, prior_against + worth * (1 - shares)
     fit = betaln(after_for, after_against) - betaln(prior_for, prior_against)
-    chance = softmax(fit.sum(axis=1))
+    # Beforehand, the senses have one label to share among them at each end (Perks).
+    of_end = np.log(np.diff(betainc(1 / senses, 1 - 1 / senses, _EDGES)))
+    of_first, of_last, _ = np.meshgrid(of_end, of_end, _STRENGTHS)
+    chance = softmax(fit.sum(axis=1) + of_first.ravel() + of_last.ravel())
     means = after_for / (strength + worth)
     variances = means * (1 - means) / (strength + worth + 1)
     mean = chance @ means

@@ -106,9 +106,10 @@ def _estimates(found: Suggestions, uses: pl.DataFrame) -> list[Shares]:
     numbers, slices = uses[USE].to_numpy(), uses["slice"].rle_id().to_numpy().astype(np.int64)
     units = np.unique(slices << 32 | uses[UNIT].to_numpy(), return_inverse=True)[1]
     weights, given = uses[WEIGHT].to_numpy(), found.given[numbers]
+    senses = max(2, len(np.unique(given[weights > 0])))
     is_random = found.is_sampled[numbers] | (weights > 0)
     return [
-        estimate(Evidence(slices, units, scores, weights, given == sense))
+        estimate(Evidence(slices, units, scores, weights, given == sense, senses))
         for sense, scores in enumerate(np.where(is_random, found.probabilities[numbers].T, np.nan))
     ]
 
@@ -194,14 +195,15 @@ def describe(table: Result, found: Suggestions) -> None:
     draw = Command("wordtide label", subject.corpus.store.name, "TERM", Option("sample", 60))
     if not facts["sample"]:
         warn(
-            "None of these labels was drawn at random, so they give no shares.",
+            "No use that was drawn at random from these documents has a sense, so there are no "
+            "shares.",
             Message("Draw a sample: ", draw),
         )
         return
     if lacking := table.filter(pl.col("uses").is_null(), sense=1).height:
-        where = "slices of a group" if facts["by"] else "slices"
+        where = counted(lacking, "slice") + (" of a group" if facts["by"] else "")
         warn(
-            f"No share is given for {where} without a label from the sample: {lacking:,}.",
+            f"No share is given for {where} where the sample has no label.",
             Message("Draw more: ", draw),
         )
     if finding := verdict(table):

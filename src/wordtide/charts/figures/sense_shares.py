@@ -1,5 +1,6 @@
 """The shares of labelled senses: their curves, the labels behind them, and a quotation for each."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ from wordtide.runtime.wording import year_name
 _HEIGHT, _HEIGHT_OF_GROUP = 250, 150
 _LINE = 14  # pixels
 _SYMBOL = -13  # pixels left of the plot
-_QUOTED = 50  # characters on each side
+_QUOTED = range(60, 20, -3)  # the characters on each side that are tried
 _MOST_GROUPS = 8
 
 Styles = tuple[Spec, Spec, Spec]
@@ -123,7 +124,7 @@ def _key(table: pl.DataFrame, styles: Styles, quotations: bool) -> Chart:
         parts = {
             "name": text.wrap(best["label"], room, bold=True),
             "definition": text.wrap(definition, room),
-            "quotation": text.wrap(_quotation(best) if quotations else "", room),
+            "quotation": _quotation(best, room) if quotations else [],
         }
         for part, its_lines in parts.items():
             for line in its_lines:
@@ -139,16 +140,18 @@ def _key(table: pl.DataFrame, styles: Styles, quotations: bool) -> Chart:
     return spec.panel(layers, room, y - _LINE)
 
 
-def _quotation(row: dict[str, Any]) -> str:
+def _quotation(row: dict[str, Any], room: float) -> list[str]:
+    """With as much context as fits one line, or two in a column."""
     if row["match"] is None:
-        return ""
-    left, right = row["left"][-_QUOTED:], row["right"][:_QUOTED]
-    if left != row["left"] and " " in left:
-        left = left.partition(" ")[2]
-    if right != row["right"] and " " in right:
-        right = right.rpartition(" ")[0]
-    author = (row["author"] or "").partition(" (")[0]  # a catalog may spell out the initials
-    source = [text.shorten(author or row["title"] or row["id"], 170)]
+        return []
+    author = re.split(r",| \(", row["author"] or "")[0]  # the surname, if a catalog gave it first
+    source = text.shorten(author or row["title"] or row["id"], 130)
     if row["year"] is not None:
-        source.append(year_name(row["year"]))
-    return f"“…{left}{text.shorten(row['match'])}{right.rstrip(' ,;:.')}…” ({', '.join(source)})"
+        source += f", {year_name(row['year'])}"
+    for reach in _QUOTED:
+        left = re.sub(r"^\S*\s", "", row["left"][-reach:])  # whole words, if it has spaces
+        right = re.sub(r"\s\S*$", "", row["right"][:reach]).rstrip(" ,;:.")
+        found = text.wrap(f"…{left}{text.shorten(row['match'])}{right}… ({source})", room)
+        if len(found) <= (2 if print_width.narrow() else 1):
+            break
+    return found
