@@ -115,8 +115,8 @@ def corrected(scores: Result, lexicon: Lexicon, comparing: Comparing) -> Result:
     low, high = scores.columns[-3:-1]  # which have other names if the user's columns have these
     added = added.hstack(_products(added.hstack(scores.select("cfidf", low=low, high=high))))
     after = scores.columns.index("cfidf") + 1
-    table = pl.DataFrame([*scores.get_columns()[:after], *added, *scores.get_columns()[after:]])
-    return Result.of(table, **scores.facts, corrected=[x["concept"][0] for x in tables])
+    merged = pl.DataFrame([*scores.get_columns()[:after], *added, *scores.get_columns()[after:]])
+    return Result.of(merged, **scores.facts, corrected=[x["concept"][0] for x in tables])
 
 
 def _precision(table: pl.DataFrame, groups: list[str]) -> pl.DataFrame:

@@ -59,7 +59,7 @@ def sense_shares(
     widest = max(text.width(f"{n:,}") for n in table["labelled"])
     counts_fit = widest + 3 < print_width.width() / len(slices)
 
-    panels = []
+    panels: list[Chart] = []
     for group in groups:
         numbers = group.select("label", "slice", "share", "low", "high", "labelled", "^joined$")
         axis = slice_axis(slices)

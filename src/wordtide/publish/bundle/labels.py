@@ -37,10 +37,12 @@ def entries(labelled: list[Labels], article: Article, concepts: Path) -> Iterato
     """For each subject its labels, its shares and their figure; and those of any groups."""
     subjects = [labels.subject for labels in labelled]
     for stem, subject in zip(file_names([x.name for x in subjects]), subjects, strict=True):
-        about = {"word": subject.name, "concepts": concepts if subject.kind == "concept" else None}
-        yield Entry(f"labels-{stem}", Labelling(**about))
-        table = article.related(Senses, **about)
-        figure = article.related(SensesFigure, **about, unquoted=not article.texts)
+        listing = Labelling(
+            word=subject.name, concepts=concepts if subject.kind == "concept" else None
+        )
+        yield Entry(f"labels-{stem}", listing)
+        table = article.related(Senses, **listing.given())
+        figure = article.related(SensesFigure, **listing.given(), unquoted=not article.texts)
         for question in (table, figure):
             yield Entry(f"senses-{stem}", replace(question, by=None))
             if article.by not in (None, "slice"):

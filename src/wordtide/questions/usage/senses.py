@@ -70,8 +70,10 @@ class Senses(Table, _OfSenses):
     def labels(self, models: "Models") -> "Labels":
         from wordtide.corpus.labels.reading import labels_of
 
-        asked = self.related(Expanding).given() | {"word": self.word, "concepts": self.concepts}
-        return labels_of(Labelling(**asked).subject(models))
+        labelling = self.related(Expanding).related(
+            Labelling, word=self.word, concepts=self.concepts
+        )
+        return labels_of(labelling.subject(models))
 
     def _shares(self, models: "Models", labels: "Labels") -> "Result":
         from wordtide.compare.comparison import Comparison
