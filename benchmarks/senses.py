@@ -22,6 +22,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from planting import FIRST, Books
+from scipy.special import expit, logit
 
 import wordtide
 from wordtide.compare.comparison import Comparison
@@ -52,7 +53,9 @@ CASES = {
 
 
 def show(rows: pl.DataFrame) -> None:
-    with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, float_precision=3):
+    with pl.Config(
+        tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, fmt_str_lengths=50, float_precision=3
+    ):
         print(rows, flush=True)
 
 
@@ -179,9 +182,8 @@ def simulated(
     means, strength = np.repeat(course, len(authors)), 1 / likeness - 1
     has_sense = rng.random(len(units)) < rng.beta(strength * means, strength * (1 - means))[units]
     drawn = np.concatenate([rng.permutation(sum(authors)) < LABELS / PERIODS for _ in course])
-    return Evidence(
-        slices, units, 1.5 * has_sense + rng.normal(size=len(units)), drawn * 1.0, has_sense
-    )
+    log_odds = 1.5 * (1.5 * (has_sense - 0.5) + rng.normal(size=len(units)))
+    return Evidence(slices, units, expit(log_odds + logit(np.mean(course))), drawn * 1.0, has_sense)
 
 
 def authors(given: argparse.Namespace, folder: Path) -> None:

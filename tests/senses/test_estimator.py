@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from wordtide.senses.classifier import probabilities
 from wordtide.senses.estimator import Evidence, estimate, outlook
@@ -19,7 +20,7 @@ def simulated(rng, shares, signal, authors=EVEN, likeness=0.2, labels=10):
     means, strength = shares.repeat(len(authors)), 1 / likeness - 1
     has_sense = rng.random(len(units)) < rng.beta(strength * means, strength * (1 - means))[units]
     drawn = np.concatenate([rng.permutation(size) < labels for _ in shares])
-    scores = signal * has_sense + rng.normal(size=len(units))
+    scores = expit(signal * (signal * (has_sense - 0.5) + rng.normal(size=len(units))))
     return Evidence(slices, units, scores, drawn * 1.0, has_sense & drawn), has_sense
 
 

@@ -33,7 +33,7 @@ class Evidence:
 
     slice: np.ndarray  # numbered from 0
     unit: np.ndarray  # such as its author, numbered from 0. No unit is in two slices
-    score: np.ndarray  # from a classifier that did not see its label; NaN if it was not read
+    score: np.ndarray  # its probability, found without its label; NaN if it was not read
     weight: np.ndarray  # 1 / its chance of being drawn; 0 unless it was drawn and labelled
     has_sense: np.ndarray  # by its label
     senses: int = 2  # how many the labels show in all, if more than two
@@ -58,6 +58,7 @@ class Shares:
     labels_worth: np.ndarray  # the number of plain random labels that would be as exact
     units_worth: np.ndarray  # the number of independent uses that the slice's units amount to
     mean_score: np.ndarray
+    usual_score: np.ndarray  # that of the slice's usual unit, however much each wrote
     labelled_share: np.ndarray
     labelled_part: np.ndarray  # of the uses
     senses: int
@@ -74,9 +75,9 @@ class Shares:
         error = (1 / times - part) / (1 - part).clip(1 / _CERTAIN) / self.labels_worth
         worth = 1 / error.clip(1 / _CERTAIN)
         mean, variance = _pooled(self.corrected, worth, self.mean_score, self.senses)
-        # Given the share of these texts, that of others like them has Jeffreys' posterior.
+        # Other units would give another share. Its prior is worth one use of the usual unit's.
         kept = self.units_worth / (self.units_worth + 1)
-        wider_mean, variance = kept * mean + (1 - kept) / 2, kept**2 * variance
+        wider_mean, variance = kept * mean + (1 - kept) * self.usual_score, kept**2 * variance
         variance += (wider_mean * (1 - wider_mean) - variance) / (self.units_worth + 2)
         size = wider_mean * (1 - wider_mean) / variance - 1
         low, high = betaincinv(size * wider_mean, size * (1 - wider_mean), [[0.025], [0.975]])
@@ -137,6 +138,7 @@ def estimate(evidence: Evidence) -> Shares:
         labels_worth=1 / error.clip(1 / _CERTAIN),
         units_worth=1 / (alike * same_unit + (1 - alike) / uses),
         mean_score=mean_score,
+        usual_score=_usual_score(evidence, alike),
         labelled_share=labelled_share,
         labelled_part=1 - unlabelled,
         senses=evidence.senses,
@@ -206,6 +208,15 @@ def _pooled(
     variances = means * (1 - means) / (strength + worth + 1)
     mean = chance @ means
     return mean, chance @ (variances + (means - mean) ** 2)
+
+
+def _usual_score(evidence: Evidence, likeness: float) -> np.ndarray:
+    """Each slice's mean score, where a unit counts for as many independent uses as it has."""
+    is_read = np.isfinite(evidence.score)
+    of_unit = np.bincount(evidence.unit, is_read)[evidence.unit].clip(1)
+    weight = is_read / (1 + likeness * (of_unit - 1))
+    total = evidence.total(weight * np.nan_to_num(evidence.score))
+    return (total + 1) / (evidence.total(weight) + 2)  # Laplace's rule
 
 
 def _likeness_within_units(evidence: Evidence) -> float:

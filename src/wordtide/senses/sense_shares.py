@@ -256,7 +256,7 @@ def _more_labels(table: Result) -> str:
     if facts["narrowest"] > 0.95:
         return "More labels would hardly narrow them."
     return (
-        f"The {plural(facts['unit'])} differ too much for any number of labels to halve them: "
+        f"The {plural(facts['unit'])} are too few or too unlike for more labels to halve them: "
         f"{facts['sample']:,} more would take off {1 - facts['if_doubled']:.0%}, and labelling "
         f"every use {1 - facts['narrowest']:.0%}."
     )
