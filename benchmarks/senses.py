@@ -211,6 +211,19 @@ class Encoded:
         return self.vectors[self.ids.gather(uses[ROW]).str.strip_prefix("use ").cast(int)]
 
 
+def with_books(uses: pl.DataFrame, given: argparse.Namespace, folder: Path) -> wordtide.Study:
+    """A study of the uses, each a document, and of some books that are in no slice."""
+    text = pl.format("{} {} {}", "left", "word", "right")
+    books = wordtide.Study.open(given.study)
+    ids = books.documents(where={"slice": given.slices})["id"]
+    study = wordtide.Study.create(folder / "dwug.study")
+    study.add(uses.select("id", text=text, period="slice", author=pl.format("text {}", "unit")))
+    study.add(pl.DataFrame({"id": ids, "text": map(books.text, ids)}))
+    study.train(seed=given.seed)
+    study.slice(by="period")
+    return study
+
+
 def dwug(given: argparse.Namespace, folder: Path) -> None:
     from dwug import read_uses
 
@@ -221,14 +234,7 @@ def dwug(given: argparse.Namespace, folder: Path) -> None:
         slice=pl.when("later").then(pl.lit("1960")).otherwise(pl.lit("1810")),
         sense=pl.col("sense").cast(pl.String).replace("-1", "unclear"),
     )
-    text = pl.format("{} {} {}", "left", "word", "right")
-    books = wordtide.Study.open(given.study)
-    ids = books.documents(where={"slice": given.slices})["id"]
-    study = wordtide.Study.create(folder / "dwug.study")
-    study.add(uses.select("id", text=text, period="slice", author=pl.format("text {}", "unit")))
-    study.add(pl.DataFrame({"id": ids, "text": map(books.text, ids)}))
-    study.train(seed=given.seed)
-    study.slice(by="period")
+    study = with_books(uses, given, folder)
     models, cells = study._models, []
     encoders = {"none": None}
     if given.vectors:

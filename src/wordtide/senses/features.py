@@ -52,7 +52,7 @@ def main_axes(centred: np.ndarray) -> np.ndarray:
 
 def with_encoder(vectors: np.ndarray, encoded: np.ndarray) -> np.ndarray:
     """Context vectors beside an encoder's, which count for more."""
-    encoded = unit(encoded) - unit(encoded).mean(axis=0)
+    encoded = encoded - encoded.mean(axis=0)
     both = np.hstack([vectors, encoded * _scale(encoded, _ENCODER)])
     return both * _scale(both, 1)
 
