@@ -173,8 +173,10 @@ def workplace(tmp_path_factory):
 def test_the_demo_gives_a_full_ranking_and_a_report(workplace):
     ranking = wordtide.Study.open(workplace / "demo.study").drift()
     assert (ranking["q"] < 0.05).sum() > 100
-    assert {"issues", "uniform"} <= set(ranking.filter("stands_out")["word"])
-    assert "energy" in ranking.filter(pl.col("q") < 0.05)["word"].head(100)
+    standing = set(ranking.filter("stands_out")["word"])
+    assert {"issues", "uniform", "energy"} <= standing
+    assert not {"year", "years", "two", "men"} & standing
+    assert ranking["stands_out"].head(20).all()
     assert "Democratic" in (workplace / "demo.study/report.html").read_text("utf-8")
 
 

@@ -72,7 +72,8 @@ def test_nothing_is_called_when_nothing_changed(ready, later):
         for seed in range(3)
     ]
     assert sum((table["q"] < 0.05).sum() for table in tables) <= 2
-    assert 0.35 < pl.concat(tables)["p"].mean() < 0.65
+    # A topic's words move together, so this is a mean of few independent values.
+    assert 0.3 < pl.concat(tables)["p"].mean() < 0.7
 
 
 @pytest.mark.parametrize(("documents", "unit"), [(10, "document"), (1, "block")])
@@ -83,7 +84,7 @@ def test_it_works_without_authors_and_names_the_unit(ready, documents, unit):
 
 
 def test_too_few_units_are_explained(trained):
-    with pytest.raises(wordtide.WordtideError, match=r'2 independent units \("kind"\).* needs 4'):
+    with pytest.raises(wordtide.WordtideError, match=r'too few values of "kind".* has 2.* needs 4'):
         trained.drift(unit="kind")
 
 

@@ -8,7 +8,6 @@ import pytest
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
-from wordtide.change.methods.context_test.verdicts import Baseline, measure
 from wordtide.runtime.feedback import watching
 from wordtide.web import write_report
 
@@ -173,27 +172,6 @@ def test_names_explain_nothing_unless_asked_for(sliced):
         assert set(clean[column].split(", ")[:2]) == {"ship", "sail"}
         assert not set(clean[column].split(", ")) & names
     assert study.drift(words="tale")["flag"][0] == "not prose"
-
-
-def test_only_a_change_beyond_the_drift_of_all_words_stands_out():
-    rng = np.random.default_rng(0)
-    before = rng.normal(size=(600, 10))
-    after = before + 0.5 * np.roll(before, 1, axis=1) + 0.1 * rng.normal(size=before.shape)
-    after[:6] = -before[:6]
-    after[6:12] = 0  # these lose their company, which is half as far
-    mass = np.full((600, 2, 16), 10, np.float32)
-    means = np.stack([before, after], axis=1)[:, :, None]
-    sums = (10 * means + rng.normal(size=(600, 2, 16, 10))).astype(np.float32)
-    measures, _ = measure(sums, mass, 10, np.ones((2, 16, 1), np.float32))
-    measures["p"] = 1e-6
-    baseline = Baseline(measures)
-    table = baseline.vocabulary(np.full(600, np.nan), np.full(600, 100), 1)
-    assert table["stands_out"][:12].all()
-    assert table["stands_out"][12:].mean() < 0.1
-    # Unadjusted, an ordinary word's size would be 0.25 / 2.25.
-    assert table["score"][12:].median() < 0.04
-    assert table["score"][:6].min() > table["score"][6:12].max() > 0.5
-    assert (baseline.judge(measures[:12])["score"] - table["score"][:12]).abs().max() < 0.1
 
 
 def test_a_papers_report_sets_its_ranking_beside_ours(study_of, tmp_path):

@@ -8,6 +8,7 @@ import polars as pl
 
 from wordtide.change.flags import flags, uninformative
 from wordtide.change.methods.scorer import Scorer, scorer_of
+from wordtide.change.same_uses import plainest_name
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thin_ends import warn_of_thin_ends
 from wordtide.compare.thresholds import SIGNIFICANT
@@ -64,13 +65,14 @@ def ranking(
             models, replace(comparison, options=comparison.options | {"method": None})
         )
         words = ranking(quick, None, top or _SHORTLIST, everything, stable)["word"].to_list()
-        warn("These words were picked from the same text, so their p and q are optimistic.")
-    table = scorer.scores(words, stable)
+        warn("These words were picked because they seemed to change, so p and q flatter them.")
+    measured = {x: plainest_name(models.corpus, x, comparison.documents) for x in words or []}
+    table = scorer.scores(words and list(dict.fromkeys(measured.values())), stable)
     if method.flags:
         entries = table["word"].filter(models.corpus.ids(table["word"]) >= 0)
         table = table.join(flags(models, comparison, entries), on="word", how="left")
     if words is not None:
-        table = _asked(scorer, table, words)
+        table = _asked(scorer, table, measured)
     elif method.flags and not everything:
         table = _unflagged(table)
 
@@ -85,7 +87,10 @@ def ranking(
     table = table.select(*front, pl.exclude(*front, "^_.*$")).head(top or len(table))
     weak = (table["q"] >= SIGNIFICANT).sum() if "q" in front else 0
     if weak and top and not stable:
-        warn(f"Chance can explain {weak:,} of these {len(table):,} words (q ≥ {SIGNIFICANT}).")
+        warn(
+            f"For {weak:,} of these {len(table):,} words, the change could be mere chance "
+            f"(q ≥ {SIGNIFICANT})."
+        )
     start, end = map(pl.lit, scorer.labels)
     return table.with_columns(slice_from=start, slice_to=end)
 
@@ -101,7 +106,18 @@ def sifted(table: pl.DataFrame, min_count: int, only_significant: bool) -> pl.Da
 
 
 def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataFrame:
-    """Add how each word changed. Names and the like explain nothing, unless they are asked for."""
+    """Add how each word changed. A term that has an entry's uses gets that entry's explanation."""
+    corpus, names = scorer.models.corpus, table["word"].clone()
+    for i in np.flatnonzero(corpus.ids(names) < 0).tolist():
+        names[i] = plainest_name(corpus, names[i], corpus.kept)
+    distinct = table.with_columns(names).unique("word", maintain_order=True)
+    found = _explained(scorer, distinct, everything)
+    rows = names.to_frame().join(found, on="word", how="left", maintain_order="left")
+    return rows.with_columns(table["word"])
+
+
+def _explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataFrame:
+    """Names and the like explain nothing, unless they are asked for."""
     models, corpus = scorer.models, scorer.models.corpus
     hidden = [
         np.zeros(len(corpus.words), bool) if everything else uninformative(corpus.tokens, side)
@@ -119,9 +135,11 @@ def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataF
     return scorer.explained(table, hidden) if len(table) else table
 
 
-def _asked(scorer: Scorer, table: pl.DataFrame, words: list[str]) -> pl.DataFrame:
-    asked = pl.DataFrame({"word": words}, {"word": pl.String})
+def _asked(scorer: Scorer, table: pl.DataFrame, measured: dict[str, str]) -> pl.DataFrame:
+    """A row for each term, which was `measured` under its plainest name."""
+    asked = pl.DataFrame({"word": list(measured.values())}, {"word": pl.String})
     asked = asked.join(table, on="word", how="left", maintain_order="left")
+    asked = asked.with_columns(word=pl.Series(list(measured), dtype=pl.String))
     notes = [
         _why_unscored(scorer, word) if score is None else None
         for word, score in asked.select("word", "score").iter_rows()
@@ -139,7 +157,7 @@ def _unflagged(table: pl.DataFrame) -> pl.DataFrame:
         found = table["flag"].drop_nulls().value_counts().sort("flag")
         kinds = ", ".join(f"{flag}: {n:,}" for flag, n in found.iter_rows())
         note(
-            f"{counted(total, 'flagged word')} set aside ({kinds}).",
+            f"{counted(total, 'flagged word')} set aside, as likely to mislead ({kinds}).",
             Message(Option("all"), " shows them."),
         )
     return table.filter(pl.col("flag").is_null())

@@ -83,7 +83,7 @@ def _views(features: WordFeatures, corpus: Corpus, uses: pl.DataFrame) -> list[n
     distances = np.abs(np.delete(np.arange(-_REACH, _REACH + 1), _REACH))
     weighted = windows.counts()
     weighted.data /= np.broadcast_to(distances + 2, windows.words.shape)[windows.words >= 0]
-    sides = zip(windows.adjacent(), features.sides(False), strict=True)
+    sides = zip(windows.adjacent(), features.sides, strict=True)
     adjacent = np.hstack([side.summed(vectors).array() for side, vectors in sides])
     own = Windows(features.row_of[first_ids(corpus, uses)][:, None], size)
     views = weighted @ features.topic, adjacent, own.counts() @ features.topic

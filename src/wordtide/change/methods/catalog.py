@@ -16,12 +16,6 @@ _BENJAMINI = (
     ", 57(1), 289–300",
 )
 _JASA = "Journal of the American Statistical Association"
-_EFRON = (
-    "Efron, B. (2004). Large-scale simultaneous hypothesis testing: the choice of a null "
-    "hypothesis.",
-    _JASA,
-    ", 99(465), 96–104",
-)
 _HAMILTON = (
     "Hamilton, W. L., Leskovec, J. and Jurafsky, D. (2016). Diachronic word embeddings reveal "
     "statistical laws of semantic change.",
@@ -70,7 +64,7 @@ METHODS = {
         scorer="context_test.scoring:ContextTest",
         label="Context test",
         caption="Change of context",
-        citations=(_BENJAMINI, _EFRON, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
+        citations=(_BENJAMINI, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
         columns=("p", "q"),
     ),
     "jaccard": Method(

@@ -13,7 +13,7 @@ from wordtide.runtime.wording import counted
 
 _WIDTH, _HEIGHT = 620, 440
 _RISE = 48  # pixels from tied points up to their labels
-_STANDS_OUT = "Stands out from the language"
+_STANDS_OUT = "Stands out"
 _SIGNIFICANT = f"Changed more than chance (q < {SIGNIFICANT})"
 _OTHERS = "Other words"
 
@@ -93,8 +93,11 @@ def drift(
         color, shape, _ = spec.series("group", [changed, _OTHERS], None, colors, **key)
         shape["scale"]["range"] = ["triangle-up", "circle"]
         encoding |= {"color": color, "shape": shape}
-        beyond = "the language as a whole" if standing else "chance"
-        notes.append(f"{len(rows.filter(group=changed)):,} changed more than {beyond}.")
+        marked = len(rows.filter(group=changed))
+        if standing:
+            notes.append(f"Standing out, as beyond chance and in the top tenth: {marked:,}.")
+        else:
+            notes.append(f"{marked:,} changed more than chance.")
     if ties:
         share = text.percent(ties / len(rows))
         notes.append(f"Tied at 1, with no neighbour in common: {ties:,} ({share}).")

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from wordtide.embed.word2vec.simd import accumulate, add, load, prefetch, subtract, zero
+from wordtide.embed.contexts.windows import SHORTEST
+from wordtide.embed.word2vec.simd import accumulate, add, load, prefetch, store, subtract, zero
 from wordtide.runtime.numba_kernels import compiled
 
 Array = np.ndarray
@@ -22,6 +23,15 @@ def _slide(
     if i - reach > start:
         window = subtract(window, load(vectors, rows[i - reach - 1]))
     return window
+
+
+@njit(fastmath=True)
+def _length(values: Array) -> float:
+    """With fast arithmetic, so that the sum is taken many numbers at a time."""
+    total = np.float32(0)
+    for d in range(len(values)):
+        total += values[d] * values[d]
+    return np.sqrt(total)
 
 
 @compiled
@@ -59,17 +69,20 @@ def add_units(
     topic: Array,
     left: Array,
     right: Array,
+    spare: Array,
     mass: Array,
     around: Array,
     before: Array,
     after: Array,
 ) -> None:
-    """Add up windows and adjacent words. A unit's n uses of a word weigh √n together.
+    """Add up windows, each made unit length, and adjacent words.
 
+    A unit's n uses of a word weigh √n together.
     `spans` has rows of start, end and unit, sorted by unit, and `weights` are theirs.
-    `slots` gives each word's row in the sums, or -1.
+    `slots` gives each word's row in the sums, or -1. `spare` is one row to work in.
     """
     uses = np.zeros(len(slots), np.int64)
+    values = spare.view(np.float32)
     first = 0
     for last in range(1, len(spans) + 1):
         if last < len(spans) and spans[last, 2] == spans[first, 2]:
@@ -95,7 +108,9 @@ def add_units(
                     continue
                 slot, weight = slots[rows[i]], weights[s] / np.sqrt(np.float32(uses[rows[i]]))
                 mass[slot] += weight
-                accumulate(around, slot, subtract(window, load(topic, rows[i])), weight)
+                store(spare, 0, subtract(window, load(topic, rows[i])))
+                length = max(_length(values), np.float32(SHORTEST))
+                accumulate(around, slot, load(spare, 0), weight / length)
                 if i > start:
                     accumulate(before, slot, load(left, rows[i - 1]), weight)
                 if i + 1 < end:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.tokens import Tokens
-from wordtide.embed.contexts.word_features import REACH, WordFeatures
+from wordtide.embed.contexts.word_features import REACH, WINDOW_LENGTH, WordFeatures
 from wordtide.private_columns import FIRST_TOKEN, SHARD, UNIT, WEIGHT
 from wordtide.runtime.feedback import progress
 from wordtide.runtime.threads import workers
@@ -19,9 +19,9 @@ _MAPPED = 64  # shards at one time
 
 
 def weighted_sums(
-    features: WordFeatures, plain: bool, words: np.ndarray, folds: Iterable[pl.DataFrame]
+    features: WordFeatures, words: np.ndarray, folds: Iterable[pl.DataFrame]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each fold, the sums [word, dimension] of `features.of_uses`, and their total weights.
+    """For each fold, the sums [word, dimension] of `features.as_tested`, and their weights.
 
     `words` are rows of the pooled model, and one spare row follows them. A fold's documents are in
     the order of their units. A unit's n uses count as √n. Each fold overwrites the last one's sums.
@@ -29,11 +29,12 @@ def weighted_sums(
     from wordtide.embed.contexts.kernel import add_units, append_known
     from wordtide.embed.word2vec.simd import matrix
 
-    vectors, size = _as_matrices(features, plain), len(words) + 1
+    vectors, size = _as_matrices(features), len(words) + 1
     slots = np.full(len(features.topic), -1, np.int32)
     slots[words] = np.arange(len(words))
     parts = [matrix(size, one["values"].shape[1]) for one in vectors]
     sums = np.empty((size, sum(part["values"].shape[1] for part in parts)), np.float32)
+    spare = matrix(1, features.topic.shape[1])
     shard = lru_cache(_MAPPED)(features.tokens.shard)
     for documents in folds:
         rows, ends = np.empty(int(documents["tokens"].sum()), np.int32), [0]
@@ -44,14 +45,15 @@ def weighted_sums(
         weights, mass = np.array(documents[WEIGHT], np.float32), np.zeros(size)
         for part in parts:
             part.view(np.uint8).fill(0)
-        add_units(rows, spans, weights, slots, REACH, *vectors, mass, *parts)
+        add_units(rows, spans, weights, slots, REACH, *vectors, spare, mass, *parts)
         np.concatenate([part["values"] for part in parts], axis=1, out=sums)
+        sums[:, : features.topic.shape[1]] *= WINDOW_LENGTH
         yield sums, mass
 
 
 @lru_cache(maxsize=1)
-def _as_matrices(features: WordFeatures, plain: bool) -> list[np.ndarray]:
-    return [_matrix_of(vectors) for vectors in (features.topic, *features.sides(plain))]
+def _as_matrices(features: WordFeatures) -> list[np.ndarray]:
+    return [_matrix_of(vectors) for vectors in (features.topic, *features.sides)]
 
 
 def _matrix_of(vectors: np.ndarray) -> np.ndarray:

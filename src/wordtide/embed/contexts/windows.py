@@ -10,6 +10,7 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import uses as search
 
 Sparse = Any  # a SciPy array
+SHORTEST = 0.01  # a sum of vectors that is shorter than this has no direction to speak of
 
 
 @dataclass(frozen=True, eq=False)

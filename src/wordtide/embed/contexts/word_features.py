@@ -9,14 +9,15 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.embed.contexts.windows import ContextVectors, Windows
+from wordtide.embed.contexts.windows import SHORTEST, ContextVectors, Windows
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
 
 REACH = 5  # tokens on each side of a use
-_SIDE_DIM, _PLAIN_WEIGHT = 32, 0.8
+_SIDE_DIM = 32
 _FRAMES, _PAIRS = 2000, 8_000_000  # common words that tell a word's grammar, and pairs to count
 _GRAMMAR_WEIGHT = 1.1
+WINDOW_LENGTH = 2.5 * _GRAMMAR_WEIGHT  # that the context test gives every use's window
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,49 +39,45 @@ class WordFeatures:
         return self.tokens.row_of(self.tokens.ids(self.pooled.words))
 
     @cached_property
-    def _whitened(self) -> tuple[np.ndarray, np.ndarray]:
-        """Not until they are needed: a ranking that comes from the cache needs only `row_of`."""
-        values, weights = self.pooled.values, self.pooled.weights
-        centred = values - values.mean(axis=0, dtype=np.float64)
+    def topic(self) -> np.ndarray:
+        """Not until it is needed: a ranking that comes from the cache needs only `row_of`."""
+        centred = self.pooled.values - self.pooled.values.mean(axis=0, dtype=np.float64)
         variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
         white = centred @ axes / np.sqrt(variances + 0.01 * variances.mean())
-        topic, main = unit(white) * weights[:, None], unit(white[:, -_SIDE_DIM:]) * _PLAIN_WEIGHT
-        return topic.astype(np.float32), main.astype(np.float32)
+        white /= np.linalg.norm(white, axis=1).mean() + 1e-30
+        return (white * self.pooled.weights[:, None]).astype(np.float32)
 
     @property
-    def topic(self) -> np.ndarray:
-        return self._whitened[0]
-
-    @property
-    def main(self) -> np.ndarray:
-        """The pooled vectors, on their main axes."""
-        return self._whitened[1]
-
-    def sides(self, plain: bool) -> np.ndarray:
+    def sides(self) -> np.ndarray:
         """[2, word, dimension]: what a word stands for just before a use, and just after one.
 
-        The `plain` test takes the pooled vectors for both. Those know topics better than grammar,
-        so the balanced test, which has less text to go on, learns sharper ones from pairs of words.
+        The pooled vectors know topics better than grammar, so these are learnt from pairs of words.
         """
-        if plain:
-            return np.array([self.main, self.main])
         return self.tokens.store.cached_array(_grammar, self)
 
-    def windows(self, corpus: Corpus, uses: pl.DataFrame, close_gaps: bool = False) -> Windows:
-        """The pooled model's rows around each use.
+    def windows(self, corpus: Corpus, uses: pl.DataFrame) -> Windows:
+        """The pooled model's rows around each use."""
+        return Windows.of_uses(corpus, uses, REACH).renumbered(self.row_of, len(self.pooled.words))
 
-        With `close_gaps`, a word that has no vector takes no place, as in `vocabulary_sums`.
-        """
-        ids = Windows.of_uses(corpus, uses, 3 * REACH if close_gaps else REACH)
-        rows = ids.renumbered(self.row_of, len(self.pooled.words))
-        return rows.nearest(REACH) if close_gaps else rows
-
-    def of_uses(
-        self, corpus: Corpus, uses: pl.DataFrame, plain: bool = False, close_gaps: bool = False
-    ) -> ContextVectors:
+    def of_uses(self, corpus: Corpus, uses: pl.DataFrame) -> ContextVectors:
         """Each use's topic, then the word before it, then the word after it."""
-        windows = self.windows(corpus, uses, close_gaps)
-        views = zip((windows, *windows.adjacent()), (self.topic, *self.sides(plain)), strict=True)
+        return self._of_windows(self.windows(corpus, uses))
+
+    def as_tested(self, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
+        """[use, dimension]: each use as the context test takes it, and `vocabulary_sums` adds it.
+
+        A word that has no vector takes no place. Every window has one length, so that a use among
+        many rare words counts for no more than any other.
+        """
+        ids = Windows.of_uses(corpus, uses, 3 * REACH)
+        windows = ids.renumbered(self.row_of, len(self.pooled.words)).nearest(REACH)
+        vectors = self._of_windows(windows).array()
+        topics = vectors[:, : self.topic.shape[1]]
+        topics *= WINDOW_LENGTH / np.linalg.norm(topics, axis=1, keepdims=True).clip(SHORTEST)
+        return vectors
+
+    def _of_windows(self, windows: Windows) -> ContextVectors:
+        views = zip((windows, *windows.adjacent()), (self.topic, *self.sides), strict=True)
         return ContextVectors([(view.counts(), vectors) for view, vectors in views])
 
 
@@ -94,7 +91,7 @@ def _grammar(features: WordFeatures) -> np.ndarray:
     from scipy import sparse
 
     documents = features.documents
-    size, dim = features.main.shape
+    size, dim = len(features.pooled.words), min(_SIDE_DIM, features.pooled.values.shape[1])
     step = -(-int(documents["tokens"].sum()) // _PAIRS)
     pairs = sparse.csr_array((size, size), dtype=np.float32)
     for some, tokens in features.tokens.scan(documents):

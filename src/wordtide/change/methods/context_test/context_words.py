@@ -10,6 +10,7 @@ from wordtide.compare.comparison import Comparison
 from wordtide.compare.units import placed, root_weights, with_units
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import Sense, parse, senses_among
+from wordtide.corpus.search.uses import first_ids
 from wordtide.embed.contexts.windows import Windows, by_group
 from wordtide.embed.contexts.word_features import REACH, WordFeatures, features_of
 from wordtide.embed.models import Models
@@ -106,25 +107,25 @@ def _rates(
     slot = np.full(len(counts), -1, np.int32)
     slot[ids[ids >= 0]] = np.flatnonzero(ids >= 0)
     wanted = slot >= 0
-    chance = (2**32 * _SAMPLE / counts.clip(1)).clip(max=2**32 - 1).astype(np.uint32)
     found = []
     for some, tokens in corpus.scan(documents):
         sizes = some["tokens"].to_numpy()
         at = np.flatnonzero(wanted.take(tokens))
         document = np.searchsorted(sizes.cumsum(), at, "right")
         position = at - (sizes.cumsum() - sizes)[document]
-        # Sampling by a hash of the place gives each word the same uses, whatever else is asked.
-        draw = (position + sizes[document]).astype(np.uint32) * np.uint32(2654435769)
-        taken = draw <= chance[tokens[at]]
+        taken = _sampled(position, sizes[document], counts[tokens[at]])
         at, document = at[taken], document[taken]
         around = Windows.in_scan(tokens, sizes, at, REACH, len(counts))
         rows = features.row_of[around.without(around.words == tokens[at, None]).words]
         author, weight = (some[name].to_numpy()[document] for name in (UNIT, WEIGHT))
         found.append((slot[tokens[at]], author, weight, rows))
     for i in np.flatnonzero(ids < 0).tolist():  # a term that is no entry has no id to scan for
-        uses = placed(parse(corpus, words[i]).uses(documents), documents)
-        uses = uses.gather_every(1 + len(uses) // _SAMPLE)
-        rows = features.windows(corpus, uses).words
+        uses = placed(parse(corpus, words[i]).uses(documents), documents, "tokens")
+        position, sizes = uses["position"].to_numpy(), uses["tokens"].to_numpy()
+        uses = uses.filter(_sampled(position, sizes, np.array([len(uses)])))
+        around = Windows.of_uses(corpus, uses, REACH)
+        own = first_ids(corpus, uses, "entries")
+        rows = features.row_of[around.without(around.words == own[:, None]).words]
         found.append((np.full(len(uses), i), uses[UNIT].to_numpy(), uses[WEIGHT].to_numpy(), rows))
     word, author, weight, rows = map(np.concatenate, zip(*found, strict=True))
     weight *= root_weights(pl.DataFrame({"word": word, "author": author}))
@@ -136,3 +137,13 @@ def _rates(
     usual = counts[corpus.ids(features.pooled.words)] / counts.sum() * 2 * REACH
     rates.data -= usual[rates.indices]
     return rates, often
+
+
+def _sampled(position: np.ndarray, document_size: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """Which uses to read, of terms that have `count` uses.
+
+    A hash of the place decides, so a term gets the same ones however it is typed and whatever
+    else is asked.
+    """
+    draw = (position + document_size).astype(np.uint32) * np.uint32(2654435769)
+    return draw <= 2**32 * _SAMPLE / count.clip(1)

@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from wordtide.change.methods.context_test import statistics
-from wordtide.compare.balance import NONE
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES
 from wordtide.compare.units import in_order
@@ -38,7 +37,6 @@ class Folds:
     units: int
     rows: np.ndarray  # in the pooled model, of the words that are the columns of `cells`
     cells: np.ndarray  # [fold, word]: mass, and a sum stored as one byte a number and a scale
-    plain: bool  # which vectors stood for the words just before and after
 
     @property
     def style(self) -> np.ndarray:
@@ -62,17 +60,16 @@ class Folds:
 
 
 def folds_of(models: Models, comparison: Comparison) -> list[Folds]:
-    plain = comparison.balance.by == NONE
     features = features_of(models)
-    features.sides(plain)  # once, before the threads need it
+    _ = features.sides  # once, before the threads need it
     units = {label: comparison.units(label) for label in comparison.labels}
 
     def folds(label: str) -> Folds:
         documents = token_places(units[label], UNIT, WEIGHT)
         rows = _frequent(features, comparison.counts(label))
-        cells = models.store.cached_stack(_folds, features, plain, documents, rows, layers=FOLDS)
-        key = key_of_call(_folds, features, plain, documents, rows)
-        return Folds(key, documents[UNIT].n_unique(), rows, cells, plain)
+        cells = models.store.cached_stack(_folds, features, documents, rows, layers=FOLDS)
+        key = key_of_call(_folds, features, documents, rows)
+        return Folds(key, documents[UNIT].n_unique(), rows, cells)
 
     found = []
     with workers() as pool, progress("Reading contexts", len(units)) as advance:
@@ -88,13 +85,13 @@ def _frequent(features: WordFeatures, uses: np.ndarray) -> np.ndarray:
 
 
 def _folds(
-    features: WordFeatures, plain: bool, documents: pl.DataFrame, rows: np.ndarray
+    features: WordFeatures, documents: pl.DataFrame, rows: np.ndarray
 ) -> Iterator[np.ndarray]:
     from wordtide.change.methods.context_test.packing import pack
 
     ordered = in_order(documents)
     folds = (ordered.filter(pl.col(UNIT) % FOLDS == fold) for fold in range(FOLDS))
-    for sums, mass in weighted_sums(features, plain, rows, folds):
+    for sums, mass in weighted_sums(features, rows, folds):
         cells = np.empty(len(sums), [("mass", "f4"), ("scale", "f4"), ("sum", "i1", sums.shape[1])])
         cells["mass"] = mass
         pack(sums, mass, cells["sum"], cells["scale"])

@@ -13,7 +13,7 @@ from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import UNIT, WEIGHT
 
-_AT_ONCE = 200_000  # uses
+_AT_ONCE = 50_000  # uses
 
 
 def term_sums(
@@ -27,8 +27,7 @@ def term_sums(
     sums = -mass[:, None] * folds.style
     for some in uses.iter_slices(_AT_ONCE):
         fold, weight = (some[UNIT] % FOLDS).to_numpy(), some[WEIGHT].to_numpy()
-        contexts = features.of_uses(term.corpus, some, folds.plain, close_gaps=True)
-        sums += contexts.sums(by_group(fold, weight, FOLDS))
+        sums += by_group(fold, weight, FOLDS) @ features.as_tested(term.corpus, some)
     if not enough or np.count_nonzero(mass) < LEAST_UNITS:
         return np.zeros(sums.shape, np.float32), np.zeros(FOLDS, np.float32)
     return sums.astype(np.float32), mass.astype(np.float32)

@@ -1,0 +1,138 @@
+"""The context test's score and verdicts: one measure for every term, and one order."""
+
+import numpy as np
+import polars as pl
+import pytest
+from corpora import MOVER, QUICK, WORDS, planted
+from scipy.stats import false_discovery_control
+
+from wordtide.change.methods.context_test import statistics, verdicts
+from wordtide.change.methods.context_test.scoring import ContextTest
+from wordtide.change.methods.context_test.term_sums import term_sums
+from wordtide.compare.comparison import Comparison
+from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.terms import parse
+from wordtide.embed.models import Models
+from wordtide.store import Store
+
+
+def context_test(study, **options):
+    corpus = Corpus(Store(study.path))
+    comparison = Comparison.between(corpus, None, None, {"k": 10, **options})
+    return ContextTest("context", Models(corpus), comparison)
+
+
+def assert_one_row(study, typings, **options):
+    table = study.drift(words=typings, **options)
+    assert len(table) == len(typings)
+    assert table["score"].null_count() == 0
+    assert [column.name for column in table if column.n_unique() > 1] == ["word"]
+
+
+@pytest.mark.parametrize("options", [{}, {"balance": "none"}, {"unit": "block", "where": "kind=a"}])
+def test_any_way_of_typing_the_same_uses_gives_the_same_row(trained, options):
+    rng = np.random.default_rng(len(options))
+    for topic in rng.choice(list(WORDS), 2, replace=False):
+        word, other = rng.choice(WORDS[topic], 2, replace=False)
+        family = [f"{word}|{other}", f"{other}|{word}", f"zzqq|{other}|{word}"]
+        for typings in (
+            [word, f"{word}|zzqq", f"zzqq|{word.upper()}", f"{word}|{word} zzqq"],
+            family,
+            [f"{word} *", f"{word} *|zzqq"],
+        ):
+            assert_one_row(trained, typings, **options)
+    assert_one_row(trained, [MOVER, "engin*", "*ngine", f"{MOVER}|eng*"], **options)
+
+
+def test_a_joined_phrase_and_a_flagged_word_keep_their_rows_however_they_are_typed(study_of):
+    rows = planted()
+    for row in rows:
+        text = row["text"].replace(MOVER, "steam engine").replace(" cousin", " Rose")
+        row["text"] = text.replace("Cousin", "Rose")
+    study = study_of(rows)
+    study.slice(every=50)
+    study.train(**QUICK)
+    unjoined = study.drift(words="steam engine")["score"].item()
+    study.train(**QUICK, phrases=["steam engine"])
+    assert_one_row(study, ["rose", "rose|zzqq"])
+    assert study.drift(words="rose|zzqq")["flag"].item() == "name"
+    assert_one_row(study, ["steam engine", "steam engine|zzqq"])
+    assert study.drift(words="steam engine")["score"].item() == pytest.approx(unjoined, rel=0.1)
+
+
+def test_a_word_measured_from_its_uses_as_a_phrase_is_gets_its_own_verdict(trained):
+    test, words = context_test(trained), [MOVER, "ship", "the"]
+    sides = list(zip(test.labels, test.folds, strict=True))
+    for word in words:
+        term = parse(test.models.corpus, word)
+        found = [term_sums(test.models, test.comparison, *side, term) for side in sides]
+        sums, mass = (np.array([part]) for part in zip(*found, strict=True))
+        signs = test.sums.signs(1)[..., :1]
+        from_uses, _ = verdicts.measure(sums, mass, QUICK["dim"], signs)
+        stored, _ = verdicts.measure(*test.sums_of(word), QUICK["dim"], signs)
+        # They differ only because stored sums are rounded to a byte.
+        assert verdicts.size(from_uses) == pytest.approx(verdicts.size(stored), abs=0.01)
+        assert from_uses["strength"] == pytest.approx(stored["strength"], abs=0.25)
+
+
+def test_balancing_changes_only_the_weights(trained):
+    # Each slice has the same mix of a column that has one value, so every weight is 1.
+    even = trained.drift(all=True, where="kind=a", balance="kind")
+    none = trained.drift(all=True, where="kind=a", balance="none")
+    assert even.select("word", "score", "p").equals(none.select("word", "score", "p"))
+
+
+def test_where_every_word_drifts_the_score_is_the_size_and_the_largest_stand_out():
+    rng = np.random.default_rng(0)
+    before = rng.normal(size=(300, 30))
+    after = before + 0.5 * rng.normal(size=before.shape)
+    after[:6] = -before[:6]
+    after[6:12] = 0  # these lose their company, which is half as far
+    mass = np.full((300, 2, 16), 10, np.float32)
+    means = np.stack([before, after], axis=1)[:, :, None]
+    sums = (10 * means + rng.normal(size=(300, 2, 16, 30))).astype(np.float32)
+    measures, flipped = verdicts.measure(sums, mass, 30, statistics.random_signs(2, 16, 100, 0))
+    table = verdicts.Baseline(verdicts.summarized(measures, flipped)).judge(measures)
+    true = np.square(after - before).sum(axis=1) / (before**2 + after**2).sum(axis=1)
+    assert table["q"].max() < 0.05
+    assert table["score"].to_numpy() == pytest.approx(true, abs=0.02)
+    assert table["stands_out"][:12].all()
+    assert table["stands_out"].sum() == 30
+
+
+def vocabulary(rng, changed):
+    """A baseline of 500 words, rare and common, of which a share changed."""
+    measures = np.zeros(500, verdicts.MEASURES)
+    measures["length"] = rng.uniform(0.1, 1, 500)
+    measures["noise"] = 10 ** rng.uniform(-3, -0.5, 500)
+    true = np.where(rng.random(500) < changed, rng.random(500) ** 3, 0) * measures["length"]
+    measures["distance"] = rng.normal(true, measures["noise"])
+    measures["strength"] = measures["distance"] / measures["noise"]
+    flipped = rng.normal(size=(500, 200))
+    return verdicts.Baseline(verdicts.summarized(measures, flipped)), flipped
+
+
+@pytest.mark.parametrize("changed", [0, 0.02, 0.3, 1])
+def test_no_score_is_negative_and_no_doubtful_word_is_above_one_that_stands_out(changed):
+    for seed in range(10):
+        baseline, flipped = vocabulary(np.random.default_rng(seed), changed)
+        table = baseline.judge(baseline.vocabulary)
+        assert table["score"].min() >= 0
+        assert table["q"].to_numpy() == pytest.approx(false_discovery_control(table["p"]))
+        counted = (flipped.ravel() >= baseline.vocabulary["strength"][:20, None]).mean(axis=1)
+        assert table["p"][:20].to_numpy() == pytest.approx(counted, rel=0.01, abs=3e-5)
+
+        standing = table.filter("stands_out")
+        significant = table.filter(pl.col("q") < 0.05)
+        assert len(standing) == min(50, (significant["score"] > 0).sum())
+        first = table.sort("score", descending=True).head(len(standing))
+        assert first["stands_out"].all()
+
+
+def test_a_term_can_be_called_where_no_word_changed():
+    baseline, _ = vocabulary(np.random.default_rng(0), 0)
+    assert baseline.judge(baseline.vocabulary)["q"].min() > 0.05
+    term = np.array([(9, 0.5, 1, 0.01)], verdicts.MEASURES)
+    row = baseline.judge(term).row(0, named=True)
+    assert row["stands_out"]
+    assert row["score"] == pytest.approx(0.5 / 1.01)
