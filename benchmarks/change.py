@@ -33,12 +33,17 @@ TESTS = ("context", "none")
 Figures = Iterator[tuple[str, str, float]]  # measure, method, value
 
 
+def shares_of(books: Books, changes: list[Change]) -> dict[str, float]:
+    """The planted words, and the share of their uses that changed."""
+    shares = {books.words[int(c.word)]: c.share for c in changes}
+    return shares | {books.words[int(c.other)]: c.share for c in changes if c.traded}
+
+
 def ranked(
     books: Books, study: wordtide.Study, changes: list[Change], **options: str
 ) -> pl.DataFrame:
     """The words with 50 uses on each side, and the share of them that was planted."""
-    shares = {books.words[int(c.word)]: c.share for c in changes}
-    shares |= {books.words[int(c.other)]: c.share for c in changes if c.traded}
+    shares = shares_of(books, changes)
     table = study.drift(all=True, **options)
     table = table.filter(pl.min_horizontal("count_from", "count_to") >= 50)
     return table.with_columns(share=np.array([shares.get(word, 0.0) for word in table["word"]]))
@@ -59,6 +64,12 @@ def judged(trial: str, name: str, table: pl.DataFrame) -> Figures:
 def swaps(books: Books, rng: np.random.Generator) -> list[Change]:
     pairs = books.pairs(200, 5000, 60, rng)
     return [Change(a, b, (0.2, 0.35, 0.5)[n % 3]) for n, (a, b) in enumerate(pairs)]
+
+
+def gains_and_trades(books: Books, rng: np.random.Generator) -> list[Change]:
+    pairs = books.pairs(200, 5000, 90, rng, books.in_both(books.period, 100))
+    shares = (0.2, 0.4, 0.6, 0.8, 1.0)
+    return [Change(a, b, shares[n % 5], traded=n < 30) for n, (a, b) in enumerate(pairs)]
 
 
 def planted(books: Books, scratch: Path, seed: int) -> Figures:
@@ -99,10 +110,7 @@ def unequal(books: Books, scratch: Path, seed: int) -> Figures:
 
 def drifting(books: Books, scratch: Path, seed: int) -> Figures:
     """Between two real periods every word drifts, and true changes count against the ranking."""
-    rng = np.random.default_rng(seed)
-    pairs = books.pairs(200, 5000, 90, rng, books.in_both(books.period, 100))
-    shares = (0.2, 0.4, 0.6, 0.8, 1.0)
-    changes = [Change(a, b, shares[n % 5], traded=n < 30) for n, (a, b) in enumerate(pairs)]
+    changes = gains_and_trades(books, np.random.default_rng(seed))
     study = books.study(scratch / "drifting", books.period, changes, seed)
     for name, options in SETTINGS.items():
         table = ranked(books, study, changes, **options)
@@ -126,12 +134,17 @@ def unchanged(books: Books, scratch: Path, seed: int) -> Figures:
             yield f"{trial}: called", name, (table["q"] < 0.05).sum()
 
 
-def semeval(folder: Path, scratch: Path, seed: int) -> Figures:
-    gold = pl.read_csv(folder / "gold.csv")
-    study = wordtide.Study.create(scratch / "semeval")
+def semeval_study(folder: Path, path: Path, seed: int) -> wordtide.Study:
+    study = wordtide.Study.create(path)
     study.add(folder / "sentences.csv.gz")
     study.slice(by="period")
     study.train(seed=seed)
+    return study
+
+
+def semeval(folder: Path, scratch: Path, seed: int) -> Figures:
+    gold = pl.read_csv(folder / "gold.csv")
+    study = semeval_study(folder, scratch / "semeval", seed)
     for method, options in SETTINGS.items():
         table = gold.join(study.drift(words=gold["word"].to_list(), **options), on="word")
         yield (

@@ -1,5 +1,7 @@
 """The context test's score and verdicts: one measure for every term, and one order."""
 
+import itertools
+
 import numpy as np
 import polars as pl
 import pytest
@@ -67,7 +69,7 @@ def test_a_word_measured_from_its_uses_as_a_phrase_is_gets_its_own_verdict(train
         term = parse(test.models.corpus, word)
         found = [term_sums(test.models, test.comparison, *side, term) for side in sides]
         sums, mass = (np.array([part]) for part in zip(*found, strict=True))
-        signs = test.sums.signs(1)[..., :1]
+        signs = test.sums.signs()[:, :1]
         from_uses, _ = verdicts.measure(sums, mass, QUICK["dim"], signs)
         stored, _ = verdicts.measure(*test.sums_of(word), QUICK["dim"], signs)
         # They differ only because stored sums are rounded to a byte.
@@ -82,6 +84,17 @@ def test_balancing_changes_only_the_weights(trained):
     assert even.select("word", "score", "p").equals(none.select("word", "score", "p"))
 
 
+def test_a_strength_is_the_distance_over_its_spread_under_all_flips():
+    rng = np.random.default_rng(0)
+    sums, mass = rng.normal(size=(1, 2, 4, 3)), rng.uniform(1, 4, (1, 2, 4))
+    signs = np.array(list(itertools.product([-1.0, 1.0], repeat=8)))
+    departures = sums - mass[..., None] * sums.sum(axis=(1, 2)) / mass.sum()
+    distances = statistics.squared_distance(signs.reshape(-1, 2, 4, 1) * departures, mass)
+    strength, flipped = statistics.strengths(sums, mass, signs.T)
+    assert flipped[0] == pytest.approx(distances / distances.std(), abs=1e-5)
+    assert strength[0] == pytest.approx(distances[-1] / distances.std(), abs=1e-5)
+
+
 def test_where_every_word_drifts_the_score_is_the_size_and_the_largest_stand_out():
     rng = np.random.default_rng(0)
     before = rng.normal(size=(300, 30))
@@ -91,7 +104,7 @@ def test_where_every_word_drifts_the_score_is_the_size_and_the_largest_stand_out
     mass = np.full((300, 2, 16), 10, np.float32)
     means = np.stack([before, after], axis=1)[:, :, None]
     sums = (10 * means + rng.normal(size=(300, 2, 16, 30))).astype(np.float32)
-    measures, flipped = verdicts.measure(sums, mass, 30, statistics.random_signs(2, 16, 100, 0))
+    measures, flipped = verdicts.measure(sums, mass, 30, statistics.random_signs(16, 100, 0))
     table = verdicts.Baseline(verdicts.summarized(measures, flipped)).judge(measures)
     true = np.square(after - before).sum(axis=1) / (before**2 + after**2).sum(axis=1)
     assert table["q"].max() < 0.05

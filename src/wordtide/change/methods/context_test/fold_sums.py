@@ -27,6 +27,7 @@ Sums = tuple[np.ndarray, np.ndarray]
 
 FOLDS = 16
 _BLOCK_CELLS = 2_000_000
+_POOLED_FLIPS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,30 +118,24 @@ class SliceSums:
     def words(self) -> pl.Series:
         return self.pooled.words.gather(self.rows).alias("word")
 
-    def signs(self, words: int, slices: int = 2, folds: int = FOLDS) -> np.ndarray:
-        flips = int(np.clip(10_000_000 // (words * slices), 100, 2000))
-        return statistics.random_signs(slices, folds, flips, self.seed)
+    def signs(self) -> np.ndarray:
+        """The flips of all the words are pooled, so a large vocabulary needs fewer of each."""
+        flips = int(np.clip(_POOLED_FLIPS // len(self.rows), 100, 2000))
+        return statistics.random_signs(FOLDS, flips, self.seed)
 
-    def in_blocks(self, task: Callable[[np.ndarray, np.ndarray], T], folds: int) -> list[T]:
+    def in_blocks(self, task: Callable[[np.ndarray, np.ndarray], T]) -> list[T]:
         """Run a task on the sums and masses of a few of the `rows` at a time."""
-        cells = len(self.folds) * folds * self.folds[0].cells["sum"].shape[2]
+        cells = len(self.folds) * FOLDS * self.folds[0].cells["sum"].shape[2]
         blocks = np.array_split(self.rows, -(-len(self.rows) // max(16, _BLOCK_CELLS // cells)))
         with workers() as pool:
-            return list(pool.map(lambda some: task(*self.take(some, folds)), blocks))
+            return list(pool.map(lambda some: task(*self.take(some)), blocks))
 
-    def take(self, rows: np.ndarray, folds: int) -> Sums:
-        """Sums and masses [word, slice, fold], with each slice's folds merged to `folds`."""
-        shape = len(rows), len(self.folds), folds
+    def take(self, rows: np.ndarray) -> Sums:
+        """Sums and masses [word, slice, fold]; 0 in a slice where a word cannot be tested."""
+        shape = len(rows), len(self.folds), FOLDS
         sums = np.zeros((*shape, self.folds[0].cells["sum"].shape[2]), np.float32)
         mass = np.zeros(shape, np.float32)
         for n, one in enumerate(self.folds):
             held, found, weights = one.take(rows)
-            sums[held, n], mass[held, n] = merged(found, weights, folds)
+            sums[held, n], mass[held, n] = found, weights
         return sums, mass
-
-
-def merged(sums: np.ndarray, mass: np.ndarray, count: int) -> Sums:
-    if count == FOLDS:
-        return sums, mass
-    shape = (*mass.shape[:-1], FOLDS // count, count)
-    return sums.reshape(*shape, sums.shape[-1]).sum(axis=-3), mass.reshape(shape).sum(axis=-2)

@@ -8,12 +8,10 @@ import polars as pl
 
 from wordtide.change.methods.context_test import context_words, timelines
 from wordtide.change.methods.context_test.fold_sums import (
-    FOLDS,
     Folds,
     SliceSums,
     Sums,
     folds_of,
-    merged,
 )
 from wordtide.change.methods.context_test.term_sums import term_sums
 from wordtide.change.methods.context_test.verdicts import Baseline, measure, summarized
@@ -24,7 +22,7 @@ from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, SIGNIFICANT
 from wordtide.corpus.search.terms import parse
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import NoteKind, note, warn
+from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted
 
@@ -65,9 +63,11 @@ class ContextTest(Scorer):
     def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
         return timelines.dated(self, ranking)
 
-    def say(self, result: str, kind: NoteKind | None = None) -> None:
-        """Give a result, with what the test took chance to be."""
-        note(f"{result} Chance is judged by the differences between {self._units}.", kind=kind)
+    def _say(self, finding: str) -> None:
+        """Give the finding, with what the test took chance to be."""
+        note(
+            f"{finding} Chance is judged by the differences between {self._units}.", kind="finding"
+        )
         if self.unit != "author" and self.comparison.options.get("unit") is None:
             warn(
                 "Too few authors are named to tell a change in the language from one writer's "
@@ -85,17 +85,17 @@ class ContextTest(Scorer):
         self._require_enough_text()
         baseline = Baseline(self.models.store.cached_array(_baseline, self.sums))
         table = baseline.judge(baseline.vocabulary).insert_column(0, self.sums.words)
-        self.say(_finding(table), kind="finding")
+        self._say(_finding(table))
         if stable:
             note("Rare words come late in this list: a few uses cannot show that nothing changed.")
         terms = [
             term
-            for term in self.terms(words or [])
+            for term in self._terms(words or [])
             if not any(self.why_unscored(term, label) for label in self.labels)
         ]
         if terms:
             sums, mass = map(np.concatenate, zip(*map(self.sums_of, terms), strict=True))
-            one_flip = self.sums.signs(1)[..., :1]  # chance is known from the vocabulary's flips
+            one_flip = self.sums.signs()[:, :1]  # chance is known from the vocabulary's flips
             measures, _ = measure(sums, mass, self.pooled.values.shape[1], one_flip)
             table = table.vstack(
                 baseline.judge(measures).insert_column(0, pl.Series("word", terms))
@@ -132,13 +132,13 @@ class ContextTest(Scorer):
             return self.models.rarity(word, None)
         return f"{found}, but from too few {self._units}; the test needs {LEAST_UNITS} or more"
 
-    def sums_of(self, word: str, folds: int = FOLDS) -> Sums:
+    def sums_of(self, word: str) -> Sums:
         """Sums and masses [1, slice, fold] of one word or term."""
         if word not in self._sums_by_term:
             # Stored sums are rounded, so a term that has a word's uses takes that word's.
             name = plainest_name(self.models.corpus, word, self.comparison.documents)
             rows = self.pooled.rows([name])
-            if self.terms([name]):
+            if self._terms([name]):
                 term = parse(self.models.corpus, word)
                 sides = zip(self.labels, self.folds, strict=True)
                 found = (
@@ -147,23 +147,23 @@ class ContextTest(Scorer):
                 )
                 sums, mass = (np.array([part]) for part in zip(*found, strict=True))
             else:
-                sums, mass = self.sums.take(rows, FOLDS)
+                sums, mass = self.sums.take(rows)
             self._sums_by_term[word] = sums, mass
-        return merged(*self._sums_by_term[word], folds)
+        return self._sums_by_term[word]
 
     @cached_property
     def _sums_by_term(self) -> dict[str, Sums]:
         return {}
 
-    def terms(self, words: list[str] | pl.Series) -> list[str]:
+    def _terms(self, words: list[str] | pl.Series) -> list[str]:
         """Those that are no entries of the vocabulary, and so have no stored sums."""
         ids = self.models.corpus.ids(words)
         return [words[i] for i in np.flatnonzero(ids < 0).tolist()]
 
 
 def _baseline(sums: SliceSums) -> np.ndarray:
-    task = partial(measure, dim=sums.pooled.values.shape[1], signs=sums.signs(len(sums.rows)))
-    measures, flipped = map(np.concatenate, zip(*sums.in_blocks(task, FOLDS), strict=True))
+    task = partial(measure, dim=sums.pooled.values.shape[1], signs=sums.signs())
+    measures, flipped = map(np.concatenate, zip(*sums.in_blocks(task), strict=True))
     return summarized(measures, flipped)
 
 

@@ -9,81 +9,34 @@ the opposite way, so flipping their signs at random gives the null distribution.
 permuting folds, that stays right when one slice is much smaller, and so noisier, than the other.
 """
 
-import itertools
-from dataclasses import dataclass
-
 import numpy as np
 
 Array = np.ndarray
 _TINY = 1e-20
 
 
-@dataclass(frozen=True)
-class Cuts:
-    """For each word and each cut between two successive slices: before against after."""
-
-    distance: Array  # [word, cut]
-    noise: Array  # its standard deviation if nothing changed
-    balance: Array  # what turns a distance into a drop in squared error; 0 for no such cut
-    null: Array  # [word, flip]: the largest standardised distance, with signs flipped
-
-    @property
-    def largest(self) -> Array:
-        return (self.distance / self.noise).max(axis=1)
+def random_signs(folds: int, flips: int, seed: int) -> Array:
+    """[fold, flip], for the folds of two slices."""
+    return np.random.default_rng(seed).choice(np.array([-1, 1], np.float32), (2 * folds, flips))
 
 
-def random_signs(slices: int, folds: int, flips: int, seed: int) -> Array:
-    return np.random.default_rng(seed).choice(np.array([-1, 1], np.float32), (slices, folds, flips))
+def strengths(sums: Array, mass: Array, signs: Array) -> tuple[Array, Array]:
+    """The squared distance between two slices, in standard deviations of what chance would give.
 
+    It comes for each word as it is, and for each [word, flip] with the signs flipped.
+    """
+    words, _, folds, _ = sums.shape
+    mean = sums.sum(axis=(1, 2)) / mass.sum(axis=(1, 2))[:, None]
+    departures = (sums - mass[..., None] * mean[:, None, None]).reshape(words, 2 * folds, -1)
+    first, second = np.triu_indices(2 * folds, 1)
+    kind = first // folds + second // folds  # 0: both in the first slice; 1: across; 2: the second
 
-def compare_cuts(sums: Array, mass: Array, signs: Array) -> Cuts:
-    words, slices, folds, _ = sums.shape
-    departures = _departures(sums, mass).reshape(words, slices * folds, -1)
-    dots = products(departures).reshape(words, slices, folds, slices, folds)
-
-    # Everything below is a sum over pairs of folds, taken for one pair of slices at a time.
-    pairs = list(itertools.combinations_with_replacement(range(slices), 2))
-    totals = np.empty((words, len(pairs), 1 + signs.shape[2]), np.float32)
-    squares = np.empty((words, len(pairs), 1), np.float32)
-    for i, (s, t) in enumerate(pairs):
-        block = dots[:, s, :, t].reshape(words, -1)
-        flipped = (signs[s][:, None] * signs[t]).reshape(folds * folds, -1)
-        totals[:, i] = block @ np.c_[np.ones(len(flipped), np.float32), flipped]
-        totals[:, i] *= 1 if s == t else 2
-        squares[:, i, 0] = np.einsum("wp,wp->w", block, block) * (2 if s == t else 4)
-
-    weights, balance = _sides(mass)
-    cut = np.arange(slices - 1)[:, None]
-    kind = (np.array(pairs) > cut[..., None]).sum(axis=2)  # 0: both before; 1: across; 2: after
-    weights = weights[:, cut, kind].astype(np.float32)
-
-    distances = weights @ totals
-    noise = np.sqrt(np.square(weights) @ squares) + _TINY
-    return Cuts(distances[..., 0], noise[..., 0], balance, (distances / noise)[..., 1:].max(axis=1))
-
-
-def _departures(sums: Array, mass: Array) -> Array:
-    mean = sums.sum(axis=(1, 2)) / np.maximum(mass.sum(axis=(1, 2)), _TINY)[:, None]
-    return sums - mass[..., None] * mean[:, None, None]
-
-
-def _sides(mass: Array) -> tuple[Array, Array]:
-    """For each cut: the weights of pairs of folds before, across and after it; and its balance."""
-    size, own = mass.sum(axis=2, dtype=np.float64), np.square(mass, dtype=np.float64).sum(axis=2)
-    before, own_before = size.cumsum(axis=1)[:, :-1], own.cumsum(axis=1)[:, :-1]
-    after, own_after = size.sum(1, keepdims=True) - before, own.sum(1, keepdims=True) - own_before
-    # A side's own length takes two folds, and a word of few authors may have its folds merged.
-    held = np.count_nonzero(mass, axis=2).cumsum(axis=1)
-    possible = (held[:, :-1] > 1) & (held[:, -1:] - held[:, :-1] > 1) & (size[:, 1:] > 0)
-    divisors = np.stack([before**2 - own_before, -before * after, after**2 - own_after], axis=2)
-    weights = np.divide(1, divisors, out=np.zeros_like(divisors), where=possible[..., None])
-    return weights, possible * before * after / np.maximum(before + after, _TINY)
-
-
-def pooled_p(observed: Array, null: Array) -> Array:
-    """p-values against every word's flips together, so they can be far below one over the flips."""
-    null = np.sort(null, axis=None)
-    return (1 + len(null) - np.searchsorted(null, observed)) / (1 + len(null))
+    total = mass.sum(axis=2, dtype=np.float64)
+    within = total**2 - np.square(mass, dtype=np.float64).sum(axis=2)
+    divisors = np.c_[within[:, 0], -total.prod(axis=1), within[:, 1]]
+    parts = products(departures)[:, first, second] / divisors.astype(np.float32)[:, kind]
+    parts /= np.linalg.norm(parts, axis=1, keepdims=True) + _TINY
+    return parts.sum(axis=1), parts @ (signs[first] * signs[second])
 
 
 def squared_length(sums: Array, mass: Array) -> Array:

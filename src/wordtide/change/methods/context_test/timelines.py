@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from wordtide.change.methods.context_test import change_points, distances
-from wordtide.change.methods.context_test.fold_sums import FOLDS
 from wordtide.compare.same_mix import able_to_match
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def language(test: "ContextTest", start: str, end: str) -> tuple[float, ...]:
     folds = [test.sums.folds[test.labels.index(label)] for label in (start, end)]
     pair = replace(test.sums, folds=folds, labels=[start, end])
     # The rows are in order of frequency, so the sample has common and rare words alike.
-    sums, mass = pair.take(pair.rows[:: 1 + len(pair.rows) // _SAMPLE], FOLDS)
+    sums, mass = pair.take(pair.rows[:: 1 + len(pair.rows) // _SAMPLE])
     found = distances.estimates(_topic(test, sums), mass)
     found = found[~np.isnan(found)]
     return tuple(np.quantile(found, [0.5, 0.25, 0.75]).tolist()) if len(found) else ()

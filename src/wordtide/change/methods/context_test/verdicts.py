@@ -26,6 +26,7 @@ MEASURES = np.dtype(
     ]
 )
 _ORDINARY = 0.9  # the share of the vocabulary that a word must pass to stand out
+_SLIGHT = 0.02  # a size too small to stand out: a new neighbour alone moves a word by less
 _KEPT_FLIPS = 4000  # of millions: enough to give any p to three figures
 _TINY = 1e-20
 
@@ -36,14 +37,14 @@ def measure(sums: Array, mass: Array, dim: int, signs: Array) -> tuple[Array, Ar
     Both views decide whether a word changed. The window, the first `dim` numbers, alone says how
     much, since a new construction moves the words beside it as far as a new meaning does.
     """
-    test = statistics.compare_cuts(sums, mass, signs)
+    strength, flipped = statistics.strengths(sums, mass, signs)
     windows, mass = sums[..., :dim], mass.astype(float)
     measures = np.zeros(len(sums), MEASURES)
-    measures["strength"] = test.largest
+    measures["strength"] = strength
     measures["distance"] = statistics.squared_distance(windows, mass)
     measures["length"] = statistics.squared_length(windows, mass).sum(axis=1).clip(0)
     measures["noise"] = _noise(windows, mass)
-    return measures, test.null
+    return measures, flipped
 
 
 def _noise(sums: Array, mass: Array) -> Array:
@@ -138,7 +139,7 @@ class Baseline:
         return float(np.quantile(np.where(q < SIGNIFICANT, sizes, 0), _ORDINARY))
 
     def _stands_out(self, sizes: Array, q: Array) -> Array:
-        return (q < SIGNIFICANT) & (sizes > self.ordinary)
+        return (q < SIGNIFICANT) & (sizes > max(self.ordinary, _SLIGHT))
 
     @cached_property
     def _sizes_and_q(self) -> tuple[Array, Array]:
