@@ -137,7 +137,7 @@ def test_no_score_is_negative_and_no_doubtful_word_is_above_one_that_stands_out(
 
         standing = table.filter("stands_out")
         significant = table.filter(pl.col("q") < 0.05)
-        assert len(standing) == min(50, (significant["score"] > 0).sum())
+        assert len(standing) == min(50, (significant["score"] > 0.02).sum())
         first = table.sort("score", descending=True).head(len(standing))
         assert first["stands_out"].all()
 

@@ -65,9 +65,8 @@ class ContextTest(Scorer):
 
     def _say(self, finding: str) -> None:
         """Give the finding, with what the test took chance to be."""
-        note(
-            f"{finding} Chance is judged by the differences between {self._units}.", kind="finding"
-        )
+        chance = f"Chance is judged by the differences between {self._units}."
+        note(f"{finding} {chance}", kind="finding")
         if self.unit != "author" and self.comparison.options.get("unit") is None:
             warn(
                 "Too few authors are named to tell a change in the language from one writer's "
