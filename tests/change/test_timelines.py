@@ -85,7 +85,7 @@ def test_words_share_a_baseline_and_keep_their_own_verdicts(six, said):
     assert set(table["first_slice"]) == {"1802"}
     assert table.filter(slice="1802")["score_from_first"].to_list() == [0, 0]
     assert table["slice_from"].unique(maintain_order=True).to_list() == ["1800", "1802"]
-    assert "“engine” changed more than the language as a whole (in 1804)" in said.text
+    assert "“engine” changed enough to stand out from the language (in 1804)" in said.text
     assert "“zeppelin” changed no more than chance explains" in said.text
     forced = six.timeline("zeppelin", start=1800)
     assert forced["score_from_first"].count() == 0

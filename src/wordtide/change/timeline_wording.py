@@ -67,9 +67,9 @@ def findings(table: pl.DataFrame, dates: bool = True) -> list[str]:
 def _verdict(row: Row, with_date: bool) -> str:
     if row["stands_out"]:
         when = f" ({date_phrase(row)})" if with_date and row["changed_in"] else ""
-        return f"changed more than the language as a whole{when}"
+        return f"changed enough to stand out from the language{when}"
     if row["q"] < SIGNIFICANT:
-        return "changed, but not clearly more than the language as a whole"
+        return "changed, but not enough to stand out"
     return "changed no more than chance explains"
 
 
