@@ -2,8 +2,9 @@
 
     python benchmarks/dwug.py dwug_en --cache vectors.npy
 
-Layers, measures and thresholds were chosen on the first, third, fifth... word in alphabetical
-order. The others are held out.
+A lens and its threshold are fitted on SemCor. The layer, the square in the score and the rules
+for whole vectors were chosen on the first, third, fifth... word in alphabetical order. The
+others are held out.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from scipy.stats.contingency import crosstab
 
 from wordtide.change.methods.encoder_test.distances import compare_uses
 from wordtide.concepts.encoder_rule import fit_matcher
+from wordtide.embed.encoder.lens import Lens, lens_of
 from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
 from wordtide.runtime.feedback import progress
 from wordtide.senses.clusters import cluster
@@ -68,13 +70,17 @@ def report_means(label: str, by_word: list[float]) -> None:
     report(label, [np.nanmean(by_word[half]) for half in HALVES.values()])
 
 
-def measure_change(words: list[pl.DataFrame], vectors: np.ndarray, human: np.ndarray) -> None:
+def measure_change(
+    words: list[pl.DataFrame], vectors: np.ndarray, human: np.ndarray, lens: Lens | None
+) -> None:
     rng = np.random.default_rng(0)
     results = np.empty((3, 1 + SHUFFLES, len(words)))  # the real periods come first
     for w, uses in enumerate(words):
         own, units, later = vectors[uses["row"]], uses["unit"].to_numpy(), uses["later"].to_numpy()
         for run in range(1 + SHUFFLES):
-            change = compare_uses(own[~later], own[later], units[~later], units[later], seed=run)
+            change = compare_uses(
+                own[~later], own[later], units[~later], units[later], run, lens is not None
+            )
             results[:, run, w] = change.score, change.pairwise_distance, change.p
             periods = np.zeros(units.max() + 1, bool)
             periods[units] = later
@@ -111,9 +117,9 @@ def bag_of_words(uses: pl.DataFrame) -> np.ndarray:
     return axes[:, -20:] * np.sqrt(strengths[-20:])
 
 
-def measure_senses(words: list[pl.DataFrame], vectors: np.ndarray) -> None:
+def measure_senses(words: list[pl.DataFrame], vectors: np.ndarray, lens: Lens | None) -> None:
     senses = [uses["sense"].to_numpy() for uses in words]
-    found = [cluster(vectors[uses["row"]], seed=0) for uses in words]
+    found = [cluster(vectors[uses["row"]], seed=0, lens=lens) for uses in words]
     main = np.array([np.bincount(s[s >= 0]).max() / (s >= 0).sum() for s in senses])
     print("Adjusted Rand index with human senses")
     for label, labels in {
@@ -160,6 +166,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="DWUG EN, unpacked")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--cache", type=Path, help="a file that keeps one encoder's vectors")
+    parser.add_argument("--no-lens", action="store_true", help="compare the whole vectors")
     options = parser.parse_args()
 
     uses = read_uses(options.folder)
@@ -177,8 +184,10 @@ def main() -> None:
 
     print(f"{options.encoder}: {len(uses):,} uses of {len(words)} words")
     print(" " * 48 + "".join(f"{half:>11}" for half in HALVES))
-    measure_change(words, vectors, np.array([human[word["word"][0]] for word in words]))
-    measure_senses(words, vectors)
+    lens = None if options.no_lens else lens_of(options.encoder)
+    points = lens.project(vectors) if lens else vectors
+    measure_change(words, points, np.array([human[word["word"][0]] for word in words]), lens)
+    measure_senses(words, points, lens)
     measure_pinning(words, vectors)
 
 

@@ -37,8 +37,28 @@ def test_a_new_sense_is_change_and_two_steady_senses_are_not():
     assert abs(steady.score) < gained.score / 5
 
 
-@pytest.mark.parametrize("shared", [0, 4, 8])
-def test_authors_habits_are_no_change(shared):
+def test_through_a_lens_the_score_follows_the_shares_of_the_senses():
+    shares = np.array([[0.8, 0.2, 0.0], [0.3, 0.3, 0.4]])
+    senses = 3 * np.eye(3)  # a squared distance of 18 apart
+    before, after = (np.repeat(senses, (200 * row).astype(int), axis=0) for row in shares)
+    units = np.arange(200), np.arange(200, 400)
+    change = compare_uses(before, after, *units, 0, through_lens=True)
+    divergence = np.sum(np.diff(shares, axis=0) ** 2 / shares.sum(axis=0)) / 2
+    distance = 18 * (1 - np.sum(shares.mean(axis=0) ** 2))
+    assert change.score == pytest.approx(divergence * distance**2, rel=0.02)
+    moved = compare_uses(before + 50, after + 50, *units, 0, through_lens=True)
+    assert (moved.score, moved.p) == pytest.approx((change.score, 0.001))
+
+
+def test_through_a_lens_a_use_unlike_any_other_does_no_harm():
+    vectors = np.vstack([np.ones((19, 4)), np.full((1, 4), 1000)])
+    change = compare_uses(*np.split(vectors, 2), *np.split(np.arange(20), 2), 0, through_lens=True)
+    assert np.isfinite(change.score)
+    assert change.p > 0.5
+
+
+@pytest.mark.parametrize(("shared", "lens"), [(0, False), (4, False), (8, False), (4, True)])
+def test_authors_habits_are_no_change(shared, lens):
     rng = np.random.default_rng(shared)
     first = np.repeat(np.arange(8), 4)
     second = first + 8 - shared
@@ -46,7 +66,7 @@ def test_authors_habits_are_no_change(shared):
     for seed in range(100):
         habits = rng.normal(size=(16, 16))
         before, after = (draw(rng, 32) + habits[units] for units in (first, second))
-        p.append(compare_uses(before, after, first, second, seed).p)
+        p.append(compare_uses(before / 6, after / 6, first, second, seed, lens).p)
     assert np.mean(np.array(p) < 0.05) <= 0.1
     assert 0.4 < np.mean(p) < 0.6
 

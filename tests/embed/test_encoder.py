@@ -77,6 +77,12 @@ def test_a_vector_does_not_depend_on_the_other_uses_or_much_on_precision(encoder
     assert cosines.min() > 0.995
 
 
+def test_one_reading_of_a_passage_gives_the_vectors_of_several_words(encoder):
+    apart = uses("|Ichnography| is a ground plan.", "Ichnography is a |ground plan|.")
+    together = encoder.encode_spans("Ichnography is a ground plan.", [(0, 11), (17, 28)])
+    np.testing.assert_allclose(together, encoder.encode(apart), atol=1e-4)
+
+
 def test_no_uses_give_no_rows(encoder):
     assert encoder.encode(uses()).shape == (0, 384)
 

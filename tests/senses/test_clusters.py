@@ -3,7 +3,10 @@ import polars as pl
 import pytest
 from scipy.spatial.distance import cosine
 
+from wordtide.embed.encoder.lens import Lens
 from wordtide.senses.clusters import cluster, name_senses, typicality
+
+LENS = Lens(np.zeros(64), np.eye(64), sense_gap=1.0)
 
 
 def planted(sizes):
@@ -24,9 +27,27 @@ def test_stray_uses_make_no_sense_of_their_own():
     assert not cluster(planted([150, 2, 1])[0], seed=0).any()
 
 
+@pytest.mark.parametrize("offset", [0, 20])  # another language moves all of a word's vectors
+@pytest.mark.parametrize("sizes", [[200], [9], [180, 20], [90, 60, 30, 15], [1500, 300]])
+def test_planted_senses_are_found_through_a_lens(sizes, offset):
+    vectors, senses = planted(sizes)
+    assert cluster(vectors / 8 + offset, 0, LENS).tolist() == senses.tolist()
+
+
+def test_through_a_lens_distinct_groups_that_lie_close_are_one_sense():
+    vectors, _ = planted([100, 80])  # their centres are a squared distance of about 128 apart
+    assert cluster(vectors / 8, 0, LENS).max() == 1
+    assert cluster(vectors / 16, 0, LENS).max() == 0
+
+
+def test_through_a_lens_stray_uses_make_no_sense_of_their_own():
+    assert not cluster(planted([150, 2, 1])[0] / 8, 0, LENS).any()
+
+
+@pytest.mark.parametrize("lens", [None, LENS])
 @pytest.mark.parametrize("count", [0, 1, 3, 50])
-def test_few_or_identical_uses_have_one_sense(count):
-    assert cluster(np.ones((count, 8), np.float32), seed=0).tolist() == [0] * count
+def test_few_or_identical_uses_have_one_sense(count, lens):
+    assert cluster(np.ones((count, 8), np.float32), 0, lens).tolist() == [0] * count
 
 
 def test_typicality_is_the_cosine_to_the_senses_centre():

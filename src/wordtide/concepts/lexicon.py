@@ -91,7 +91,10 @@ class Lexicon:
                     yield concept.name, uses.with_columns(weight=1)
             return
         encoder = UseEncoder(
-            self.models.corpus, options.get("encoder"), options.get("device", "auto")
+            self.models.corpus,
+            options.get("encoder"),
+            options.get("device", "auto"),
+            through_lens=False,
         )
         # Rules are fitted on the whole corpus, so a use counts whichever documents are asked for.
         everywhere = self.models.corpus.kept

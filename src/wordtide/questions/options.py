@@ -107,7 +107,7 @@ Color = Annotated[
 EncoderName = Annotated[
     str | None,
     Parameter(
-        "A Hugging Face encoder. Default: BERT base, uncased.",
+        "A Hugging Face encoder. Default: BERT for English, else XLM-RoBERTa.",
         "NAME",
         "Rarely needed",
         in_routes=False,

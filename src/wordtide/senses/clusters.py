@@ -5,17 +5,74 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
+from wordtide.embed.encoder.lens import Lens, squared_distances
 from wordtide.embed.vectors import cosine_distances, unit
 
 _MOST_BRANCHES = 40
+_FIRST_GROUPS, _FIRST_GROUP_USES = 12, 6  # at most so many, with so many uses on average
 _MIN_SHARE, _MIN_USES = 0.03, 4  # of a sense
 _MIN_SILHOUETTE = 0.2
 _MOST_CLUSTERED = 1000  # uses; the rest join the nearest sense
 _NAME_LENGTH = 5
 
 
-def cluster(vectors: np.ndarray, seed: int) -> np.ndarray:
+def cluster(vectors: np.ndarray, seed: int, lens: Lens | None = None) -> np.ndarray:
     """A sense for each use, numbered from 0 by falling size.
+
+    `lens` is the one that the vectors have been through, if any.
+    """
+    if len(vectors) < 2 * _MIN_USES:
+        return np.zeros(len(vectors), np.int64)
+    if lens:
+        labels = cluster_by_gap(vectors, lens.sense_gap, seed)
+    else:
+        labels = _cluster_by_silhouette(vectors, seed)
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def cluster_by_gap(vectors: np.ndarray, gap: float, seed: int) -> np.ndarray:
+    """Groups whose centres lie at a squared distance of at least `gap` from one another.
+
+    Ward's method makes too many groups. The nearest two are merged until all are far enough
+    apart, and then any that is too small joins its neighbour. Before each step, every use moves
+    to the nearest centre.
+    """
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    points = vectors[_sample(len(vectors), seed)].astype(np.float64)
+    count = np.clip(len(points) // _FIRST_GROUP_USES, 2, _FIRST_GROUPS)
+    labels = fcluster(linkage(points, "ward"), count, "maxclust")
+    while True:
+        nearest = squared_distances(points, _centers(points, labels)).argmin(axis=1)
+        labels = np.unique(nearest, return_inverse=True)[1]
+        centers, sizes = _centers(points, labels), np.bincount(labels)
+        # Chance alone puts the centres of small groups apart, by this much each.
+        spread = np.bincount(labels, np.square(points - centers[labels]).sum(axis=1))
+        chance = spread / (sizes * (sizes - 1)).clip(1)
+        gaps = squared_distances(centers, centers) - chance - chance[:, None]
+        np.fill_diagonal(gaps, np.inf)
+        if gaps.min() < gap:
+            merged = gaps.min(axis=1).argmin()
+        elif sizes.min() < max(_MIN_USES, _MIN_SHARE * len(points)) and len(sizes) > 1:
+            merged = sizes.argmin()
+        else:
+            break
+        labels[labels == merged] = gaps[merged].argmin()
+    found = squared_distances(vectors, centers).argmin(axis=1)
+    return np.unique(found, return_inverse=True)[1]
+
+
+def _centers(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    member = labels == np.unique(labels)[:, None]
+    return member @ points / member.sum(axis=1, keepdims=True)
+
+
+def _sample(count: int, seed: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(seed).permutation(count)[:_MOST_CLUSTERED])
+
+
+def _cluster_by_silhouette(vectors: np.ndarray, seed: int) -> np.ndarray:
+    """Groups in vectors of an unknown scale.
 
     An average-linkage tree is cut at many heights. At each, the branches that are large enough
     are senses, and every use joins the nearest. The cut with the best silhouette wins, and a
@@ -25,10 +82,8 @@ def cluster(vectors: np.ndarray, seed: int) -> np.ndarray:
     from scipy.spatial.distance import squareform
 
     labels = np.zeros(len(vectors), np.int64)
-    if len(vectors) < 2 * _MIN_USES:
-        return labels
     points = unit(vectors)
-    rows = np.sort(np.random.default_rng(seed).permutation(len(points))[:_MOST_CLUSTERED])
+    rows = _sample(len(points), seed)
     distances = cosine_distances(points[rows])
     tree = linkage(squareform(distances, checks=False), "average")
     best = _MIN_SILHOUETTE
@@ -42,7 +97,7 @@ def cluster(vectors: np.ndarray, seed: int) -> np.ndarray:
         quality = _silhouette(distances, nearest[rows])
         if quality > best:
             best, labels = quality, nearest
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return labels
 
 
 def typicality(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def like_uses(encoder: UseEncoder, term: Term, where: Where, seed: int) -> pl.Da
     uses = pl.concat(samples)
     with progress("Encoding uses", len(uses)) as advance:
         vectors = np.concatenate([encoder.encode(sample, advance) for sample in samples])
-    found = cluster(vectors, seed)
+    found = cluster(vectors, seed, encoder.lens)
     note(
         f"{counted(found.max() + 1, 'group')} of like uses among {len(uses):,}, up to {each} a "
         "slice, drawn evenly from the authors. They need not be senses.",

@@ -39,6 +39,11 @@ _LI_MORGAN = (
     _JASA,
     ", 113(521), 390–400",
 )
+_MILLER = (
+    "Miller, G. A., Leacock, C., Tengi, R. and Bunker, R. T. (1993). A semantic concordance.",
+    "Proceedings of the Workshop on Human Language Technology",
+    ", 303–308",
+)
 _RODRIGUEZ = (
     "Rodriguez, P. L., Spirling, A. and Stewart, B. M. (2023). Embedding regression: models for "
     "context-specific description and inference.",
@@ -83,7 +88,7 @@ METHODS = {
         scorer="encoder_test.scoring:ContextualTest",
         label="Contextual (slow)",
         caption="Change of use",
-        citations=(_BENJAMINI,),
+        citations=(_BENJAMINI, _MILLER),
         columns=("p", "q"),
         flags=False,
         slow=True,

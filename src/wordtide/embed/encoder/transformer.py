@@ -102,13 +102,24 @@ class Encoder:
                         advance(len(batch))
         return vectors
 
+    def encode_spans(self, passage: str, spans: list[tuple[int, int]]) -> np.ndarray:
+        """A row for each range of characters, from one reading of the whole of a short passage."""
+        split = self._split([passage], return_offsets_mapping=True)
+        states = self._states([self._opening + split["input_ids"][0] + self._closing])[0]
+        starts, ends = np.transpose(split["offset_mapping"][0])
+        subwords = states[len(self._opening) :][: len(starts)]
+        return np.stack([subwords[(ends > a) & (starts < b)].mean(axis=0) for a, b in spans])
+
     def _run(self, batch: list[_Input]) -> np.ndarray:
+        states = self._states([one.ids for one in batch])
+        return np.stack([s[one.pooled].mean(axis=0) for s, one in zip(states, batch, strict=True)])
+
+    def _states(self, batch: list[list[int]]) -> np.ndarray:
         torch = self._torch
-        ids = torch.tensor([one.ids for one in batch], device=self.device)
+        ids = torch.tensor(batch, device=self.device)
         with torch.inference_mode():
             output = self._model(input_ids=ids, attention_mask=torch.ones_like(ids))
-        states = output.last_hidden_state.float().cpu().numpy()
-        return np.stack([s[one.pooled].mean(axis=0) for s, one in zip(states, batch, strict=True)])
+        return output.last_hidden_state.float().cpu().numpy()
 
     def _inputs(self, texts: pl.DataFrame) -> Iterator[_Input]:
         located = self._mark(texts) if self._marked else self._locate(texts)

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,9 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.tokenizing.tokenizer import plain
-from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
+from wordtide.embed.encoder.choice import encoder_for
+from wordtide.embed.encoder.lens import Lens, lens_of
+from wordtide.embed.encoder.transformer import Encoder
 
 WIDTH = 200  # characters on each side of a use
 _CHUNK = 2048  # uses in a cache file, and so the most that an interruption loses
@@ -32,11 +34,22 @@ class UseEncoder:
     corpus: Corpus
     name: str | None = None
     device: str = "auto"
+    through_lens: bool = True  # a lens suits comparing the uses of one word, not of several
+
+    @cached_property
+    def model(self) -> str:
+        """The encoder that was named, or else the one for the corpus's language."""
+        return self.name or encoder_for(self.corpus)
+
+    @property
+    def lens(self) -> Lens | None:
+        """The lens that the vectors have been through, if any."""
+        return lens_of(self.model) if self.through_lens else None
 
     @property
     def cache_key(self) -> object:
-        """The model alone: the corpus is not read, and a device changes only the rounding."""
-        return [self.name or DEFAULT_ENCODER, self._version()]
+        """The corpus only chooses the model, and a device changes only the rounding."""
+        return [self.model, self._version(), self.lens is not None]
 
     def encode(self, uses: pl.DataFrame, advance: Advance) -> np.ndarray:
         return np.concatenate(list(self.chunks(uses, advance)))
@@ -68,8 +81,9 @@ class UseEncoder:
 
     def _run(self, texts: pl.DataFrame, advance: Advance | None) -> np.ndarray:
         with _one_at_a_time:
-            encoder = _loaded(self.name or DEFAULT_ENCODER, self.device, self._version())
-            return encoder.encode(texts, advance)
+            encoder = _loaded(self.model, self.device, self._version())
+            vectors = encoder.encode(texts, advance)
+        return self.lens.project(vectors) if self.lens else vectors
 
     def _version(self) -> tuple[int, ...]:
         """What changes when a model in a folder does."""

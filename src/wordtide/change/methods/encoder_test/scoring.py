@@ -1,5 +1,7 @@
 """The contextual method's scores: a permutation test on a sample of each word's uses."""
 
+from typing import Any
+
 import polars as pl
 from scipy.stats import false_discovery_control
 
@@ -38,12 +40,16 @@ class ContextualTest(Scorer):
         ) as advance:
             for word, (a, b) in samples.items():
                 vectors = self.encoder.encode(a, advance), self.encoder.encode(b, advance)
-                change = compare_uses(*vectors, a[UNIT].to_numpy(), b[UNIT].to_numpy(), seed)
+                units = a[UNIT].to_numpy(), b[UNIT].to_numpy()
+                change = compare_uses(*vectors, *units, seed, self.encoder.lens is not None)
                 rows.append((word, change.score, change.p, change.pairwise_distance))
         numbers = dict.fromkeys(["score", "p", "pairwise_distance"], pl.Float64)
         table = pl.DataFrame(rows, {"word": pl.String, **numbers}, orient="row")
         q = false_discovery_control(table["p"].to_numpy())
         return table.with_columns(q=q, unit=pl.lit(self.comparison.unit))
+
+    def facts(self) -> dict[str, Any]:
+        return {"encoder": self.encoder.model, "lens": self.encoder.lens is not None}
 
     def why_unscored(self, word: str, label: str) -> str | None:
         sample = self._sample(word, label)
