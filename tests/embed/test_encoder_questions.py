@@ -111,3 +111,23 @@ def test_typography_is_no_change(study_of):
     row = study.drift(method="contextual", words="bank", **SMALL).row(0, named=True)
     assert row["score"] <= 0  # each use has its twin in the other slice
     assert row["p"] > 0.9
+
+
+def test_the_report_names_the_encoder_and_concepts_do_without_its_lens(
+    banks, monkeypatch, tmp_path
+):
+    lenses = []
+
+    def encode(self, texts, advance):
+        lenses.append(self.lens)
+        return np.random.default_rng(0).normal(size=(len(texts), 8))
+
+    monkeypatch.setattr(use_vectors.UseEncoder, "_run", encode)
+    monkeypatch.setattr(use_vectors, "encoder_for", lambda corpus: "FacebookAI/xlm-roberta-base")
+    banks.cfidf({"money": {"seeds": ["bank"], "size": 2}}, contextual=True)
+    assert set(lenses) == {None}
+    wordtide.web.write_report(banks, tmp_path / "report.html", method="contextual", words=["bank"])
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "contextual vectors (FacebookAI/xlm-roberta-base)" in page
+    assert "senses apart in SemCor" in page
+    assert lenses[-1] is not None
