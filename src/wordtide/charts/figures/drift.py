@@ -95,7 +95,8 @@ def drift(
         encoding |= {"color": color, "shape": shape}
         marked = len(rows.filter(group=changed))
         if standing:
-            notes.append(f"Standing out, as beyond chance and in the top tenth: {marked:,}.")
+            verb = "stands" if marked == 1 else "stand"
+            notes.append(f"{marked:,} {verb} out: beyond chance, and in the top tenth.")
         else:
             notes.append(f"{marked:,} changed more than chance.")
     if ties:

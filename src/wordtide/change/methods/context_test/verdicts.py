@@ -126,11 +126,8 @@ class Baseline:
     def marked_down(self, sizes: Array, q: Array) -> Array:
         """The scores of changes that chance can explain. All are below those that stand out."""
         own_sizes, own_q = self._sizes_and_q
-        doubtful = own_q >= SIGNIFICANT
-        highest = np.max(own_sizes[doubtful] * SIGNIFICANT / own_q[doubtful], initial=_TINY)
         lowest_standing = np.min(own_sizes[self._stands_out(own_sizes, own_q)], initial=np.inf)
-        ceiling = 0.99 * lowest_standing  # so that none ties with it
-        return np.minimum(sizes * SIGNIFICANT / q * min(1, ceiling / highest), ceiling)
+        return np.minimum(sizes, lowest_standing) * SIGNIFICANT / q
 
     @cached_property
     def ordinary(self) -> float:
