@@ -15,6 +15,7 @@ from wordtide.compare.comparison import Comparison
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import parse
 from wordtide.embed.models import Models
+from wordtide.runtime.feedback import watching
 from wordtide.store import Store
 
 
@@ -75,6 +76,14 @@ def test_a_word_measured_from_its_uses_as_a_phrase_is_gets_its_own_verdict(train
         # They differ only because stored sums are rounded to a byte.
         assert verdicts.size(from_uses) == pytest.approx(verdicts.size(stored), abs=0.01)
         assert from_uses["strength"] == pytest.approx(stored["strength"], abs=0.25)
+
+
+def test_one_note_says_what_the_ranking_found(trained):
+    with watching() as watch:
+        table = trained.drift(all=True)
+    (finding,) = [str(note) for note in watch.notes if note.kind == "finding"]
+    assert finding.startswith(f"For {(table['q'] < 0.05).sum()} of the {len(table)} words tested")
+    assert finding.endswith("stands out. Chance is judged by the differences between authors.")
 
 
 def test_balancing_changes_only_the_weights(trained):

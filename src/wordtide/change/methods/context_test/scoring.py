@@ -170,9 +170,13 @@ def _finding(table: pl.DataFrame) -> str:
     tested = counted(len(table), "word")
     changed, standing = int((table["q"] < SIGNIFICANT).sum()), int(table["stands_out"].sum())
     if not changed:
-        return f"None of the {tested} tested changed more than chance explains."
-    found = f"Of {tested} tested, {changed:,} changed more than chance explains (q < {SIGNIFICANT})"
+        return f"None of the {tested} tested changed its company by more than chance explains."
+    found = (
+        f"For {changed:,} of the {tested} tested, the company that they keep differs by more than "
+        f"chance explains (q < {SIGNIFICANT})"
+    )
     if not standing:
-        return f"{found}, but none by enough to stand out."
-    verb = "stands" if standing == 1 else "stand"
-    return f"{found}, and {standing:,} of those {verb} out, being in the tenth that changed most."
+        return f"{found}, but too slightly for any to stand out."
+    if standing == 1:
+        return f"{found}. One stands out."
+    return f"{found}. The {standing:,} that moved most stand out."
