@@ -1,8 +1,8 @@
 """The labelling loop, with a coder who knows the true senses.
 
-    python benchmarks/senses.py planted books.study --slices 1875 1900
+    python benchmarks/senses.py planted books.study --slices 1890 1910
     python benchmarks/senses.py authors
-    python benchmarks/senses.py dwug books.study dwug_en --slices 1875 1900 --vectors vectors.npy
+    python benchmarks/senses.py dwug books.study dwug_en --slices 1890 1910 --vectors vectors.npy
     python benchmarks/senses.py speed books.study car train lot
 
 `planted` deals the books' authors into six periods, and writes some uses of real words as one
@@ -29,6 +29,8 @@ from wordtide.compare.comparison import Comparison
 from wordtide.corpus.labels.reading import labels_of
 from wordtide.corpus.labels.subjects import Subject
 from wordtide.corpus.search.terms import parse
+from wordtide.embed.encoder.lens import lens_of
+from wordtide.embed.encoder.transformer import DEFAULT_ENCODER
 from wordtide.private_columns import ROW
 from wordtide.senses.estimator import Evidence, estimate
 from wordtide.senses.sense_shares import shares
@@ -238,7 +240,8 @@ def dwug(given: argparse.Namespace, folder: Path) -> None:
     models, cells = study._models, []
     encoders = {"none": None}
     if given.vectors:
-        encoders["encoder"] = Encoded(study, np.load(given.vectors))
+        lens = lens_of(DEFAULT_ENCODER)
+        encoders["encoder"] = Encoded(study, lens.project(np.load(given.vectors)))
     comparison = Comparison.of_any(models.corpus, {})
 
     for (word,), truth in uses.group_by("word", maintain_order=True):
@@ -312,7 +315,7 @@ def main() -> None:
     parsers[planted].add_argument("--words", type=int, default=15, help="for each case")
     parsers[authors].add_argument("--runs", type=int, default=200)
     parsers[dwug].add_argument("dwug", type=Path)
-    parsers[dwug].add_argument("--vectors", type=Path, help="a row for each use, from dwug.py")
+    parsers[dwug].add_argument("--vectors", type=Path, help="the --cache of dwug.py")
     parsers[speed].add_argument("terms", nargs="+")
     given = parser.parse_args()
     logging.getLogger("wordtide").setLevel(logging.ERROR)
