@@ -19,7 +19,7 @@ from wordtide.change.methods.encoder_test.distances import compare_uses
 from wordtide.concepts.encoder_rule import fit_matcher
 from wordtide.embed.encoder.lens import Lens, lens_of
 from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 from wordtide.senses.clusters import cluster
 
 WIDTH = 200  # characters on each side of a use

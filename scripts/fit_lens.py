@@ -20,7 +20,7 @@ from semcor import read_text, text_files
 
 from wordtide.embed.encoder.lens import Lens, lens_file
 from wordtide.embed.encoder.transformer import DEFAULT_ENCODER, Encoder
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 from wordtide.senses.clusters import cluster_by_gap
 
 SIZE = 64  # directions

@@ -15,8 +15,8 @@ from corpora import MOVER, QUICK, planted
 import wordtide
 import wordtide.web
 from wordtide.cli.app import app
-from wordtide.questions.article import Article
-from wordtide.questions.forms.address import parameters_of
+from wordtide.questions.notation.address import parameters_of
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.registry import ROUTES
 
 

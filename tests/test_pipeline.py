@@ -5,7 +5,7 @@ from corpora import MOVER, QUICK, planted
 
 from wordtide import Study, pipeline
 from wordtide.runtime.errors import CancelledError
-from wordtide.runtime.feedback import watching
+from wordtide.runtime.notes_and_progress import watching
 
 RECIPE = pipeline.Recipe([planted(authors=8)], slicing={"every": 100}, training=QUICK)
 

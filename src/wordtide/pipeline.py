@@ -1,4 +1,4 @@
-"""From texts to findings in one go. Follow it, or cancel it, through `feedback.watching`."""
+"""From texts to findings in one go. Follow it, or cancel it, by `watching` it."""
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +13,8 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.embed.models import Models
 from wordtide.questions import provenance
 from wordtide.questions.change.drift import Drift
-from wordtide.questions.contents import Slices
 from wordtide.questions.question import Table
+from wordtide.questions.study_contents import Slices
 from wordtide.runtime.errors import StudyError, WordtideError, require
 from wordtide.runtime.threads import workers
 from wordtide.store import Store

@@ -19,14 +19,14 @@ from wordtide.embed.models import Models
 from wordtide.embed.word2vec.settings import Settings
 from wordtide.output import table_files
 from wordtide.output.result import Result
-from wordtide.questions import contents, provenance
-from wordtide.questions.article import Article
+from wordtide.questions import provenance, study_contents
 from wordtide.questions.change.balance import Balance
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import Timeline
 from wordtide.questions.change.turnover import Turnover
 from wordtide.questions.concepts.cfidf import Cfidf
 from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question
 from wordtide.questions.usage.associate import Associate
 from wordtide.questions.usage.collocates import Collocates
@@ -255,15 +255,15 @@ class Study:
         self, *, where: Where = None, search: str | None = None, sort: str | None = None
     ) -> pl.DataFrame:
         """Every document, with its date, its slice and your own columns. `search` reads those."""
-        return self._ask(contents.Documents, locals())
+        return self._ask(study_contents.Documents, locals())
 
     def problems(self) -> pl.DataFrame:
         """What reading skipped, guessed or found twice, and why."""
-        return self._ask(contents.Problems, locals())
+        return self._ask(study_contents.Problems, locals())
 
     def slices(self) -> pl.DataFrame:
         """The slices in order, with their years, documents, authors and tokens."""
-        return self._ask(contents.Slices, locals())
+        return self._ask(study_contents.Slices, locals())
 
     def words(
         self,
@@ -274,15 +274,15 @@ class Study:
         top: int | None = None,
     ) -> pl.DataFrame:
         """Every word, or all that a term matches, with its count, most frequent first."""
-        return self._ask(contents.Vocabulary, locals())
+        return self._ask(study_contents.Vocabulary, locals())
 
     def text(self, id: str) -> str:
         """A document's whole text. A passage's `offset` is an index into it."""
-        return self._ask(contents.DocumentText, locals())
+        return self._ask(study_contents.DocumentText, locals())
 
     def info(self) -> Result:
         """Sizes, settings, seeds and versions."""
-        return self._ask(contents.Info, locals())
+        return self._ask(study_contents.Info, locals())
 
     # What changed
 

@@ -15,7 +15,7 @@ from wordtide.compare.comparison import Comparison
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import parse
 from wordtide.embed.models import Models
-from wordtide.runtime.feedback import watching
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.store import Store
 
 

@@ -8,7 +8,7 @@ import pytest
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
-from wordtide.runtime.feedback import watching
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.web import write_report
 
 TALKED = {"mast": "psalm", "psalm": "mast", "coin": "sword", "sword": "coin"}

@@ -9,8 +9,8 @@ from corpora import QUICK
 import wordtide
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thin_ends import warn_of_thin_ends
-from wordtide.runtime.feedback import watching
 from wordtide.runtime.messages import Option
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.web import write_report
 
 VOCABULARY = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in "bdgkmp"]

@@ -8,7 +8,7 @@ from corpora import MOVER
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import parse
 from wordtide.embed.contexts.vocabulary_sums import weighted_sums
-from wordtide.embed.contexts.windows import Windows, by_group
+from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import UNIT, WEIGHT

@@ -17,11 +17,11 @@ import wordtide
 from wordtide.cli.app import app
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.questions.answers import attempt
-from wordtide.questions.article import Article, Report
-from wordtide.questions.building import Annotating, Reading, Running, Slicing, Training
-from wordtide.questions.forms.address import as_query
-from wordtide.questions.forms.command_line import as_command
-from wordtide.questions.forms.python_line import as_python
+from wordtide.questions.building_options import Annotating, Reading, Running, Slicing, Training
+from wordtide.questions.notation.address import as_query
+from wordtide.questions.notation.command_line import as_command
+from wordtide.questions.notation.python_line import as_python
+from wordtide.questions.publishing_options import Article, Report
 from wordtide.questions.question import Figure, Table
 from wordtide.questions.registry import FIGURES, QUESTIONS, TABLES
 from wordtide.runtime.messages import Option, flag

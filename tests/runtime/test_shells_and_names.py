@@ -17,7 +17,7 @@ from fastapi.testclient import TestClient
 from wordtide import Study, WordtideError
 from wordtide.cli import main
 from wordtide.publish.bundle.contents import about_change
-from wordtide.questions.article import Article
+from wordtide.questions.publishing_options import Article
 from wordtide.runtime.messages import as_typed
 from wordtide.web.server import create_app
 
@@ -31,7 +31,7 @@ def windows(monkeypatch):
         "runtime.output_files",
         "runtime.messages",
         "cli.screen",
-        "questions.forms.command_line",
+        "questions.notation.command_line",
     ):
         monkeypatch.setattr(f"wordtide.{module}.WINDOWS", True)
 

@@ -29,6 +29,9 @@ QUESTIONS = {
     "neighbors": lambda study: study.neighbors("the of"),
     "passages": lambda study: study.passages(MOVER, top=20),
     "senses": lambda study: study.senses(MOVER),
+    "label": lambda study: study.label("barn"),
+    "senses of labels": lambda study: study.senses("barn"),
+    "collocates of a sense": lambda study: study.collocates("barn#a"),
     "collocates": lambda study: study.collocates(MOVER, balance="auto"),
     "associate": lambda study: study.associate(MOVER, toward="ship", balance="auto"),
     "spread": lambda study: study.spread(MOVER, by="kind"),
@@ -46,10 +49,18 @@ EDITS = {
     "remove": (lambda study: study.remove("1800-0"), {}),
     "annotate": (lambda study: study.annotate(ANNOTATIONS), {}),
     "slice": (lambda study: study.slice(every=50, where="id!=1900-2"), {}),
+    "label": (lambda study: label(study, "ba"), {}),
     "train": (lambda study: None, {"seed": 2, "window": 3}),
     "phrases": (lambda study: None, {"phrases": ["of the", "ship sail"]}),
     "spelling": (lambda study: None, {"spelling": {"mast": "sail", "with": "for"}}),
 }
+
+
+def label(study, senses):
+    """Label ten more uses of "barn", with the first sense in 1800 and the second after it."""
+    sheet = study.label("barn", sample=10)
+    sense = pl.when(slice="1800").then(pl.lit(senses[0])).otherwise(pl.lit(senses[1]))
+    study.label("barn", sheet.with_columns(sense=sense))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -70,6 +81,7 @@ def warm(tmp_path_factory, stand_in_encoder):
     study.add(ROWS)
     study.slice(every=50)
     study.train(**QUICK)
+    label(study, "ab")
     for ask in QUESTIONS.values():
         ask(study)
     return study

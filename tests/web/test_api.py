@@ -12,8 +12,8 @@ import pytest
 from corpora import MOVER, WORDS, planted
 
 import wordtide
-from wordtide.questions.article import Article
-from wordtide.questions.forms.address import parameters_of
+from wordtide.questions.notation.address import parameters_of
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.registry import ROUTES
 from wordtide.web import serve
 

@@ -20,8 +20,8 @@ from wordtide.embed.term_vectors import vectors_with
 from wordtide.output.result import Result
 from wordtide.private_columns import LARGEST_CHANGE
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 from wordtide.usage import neighbors
 

@@ -26,8 +26,8 @@ from wordtide.embed.models import Models
 from wordtide.output.result import Result
 from wordtide.private_columns import UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import concerning, note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import concerning, note, warn
 
 _FREQUENCY = pl.Schema(
     {"word": pl.String, "slice": pl.String, "count": pl.Int64, "per_million": pl.Float64}

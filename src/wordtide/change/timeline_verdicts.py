@@ -14,7 +14,7 @@ from wordtide.compare.sliding_windows import Pooled, Window, around, pooled
 from wordtide.compare.thresholds import LEAST_USES
 from wordtide.embed.models import Models
 from wordtide.runtime.errors import CancelledError, WordtideError
-from wordtide.runtime.feedback import watching
+from wordtide.runtime.notes_and_progress import watching
 
 Ends = tuple[str | None, str | None]
 Uses = Mapping[str, Mapping[str, int]]  # of each term, in each slice

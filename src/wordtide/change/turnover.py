@@ -5,8 +5,8 @@ import polars as pl
 from wordtide.change.flags import by_author, misleading
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_USES, NEW_TERM_RATIO
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 
 

@@ -15,7 +15,7 @@ from wordtide.charts import vega
 from wordtide.charts.layout import theme
 from wordtide.charts.layout.print_width import Width
 from wordtide.charts.layout.spec import Chart
-from wordtide.runtime import feedback
+from wordtide.runtime import notes_and_progress
 from wordtide.runtime.errors import choice
 from wordtide.runtime.output_files import writing_to
 
@@ -134,7 +134,7 @@ def _warn_of_missing_fonts(svg: str) -> None:
         if _drawn(letter) == _drawn("\u0378"):  # unassigned, so in no font
             east_asian = unicodedata.east_asian_width(letter) in "WFH"
             font = "Noto Sans CJK" if east_asian else f"Noto Sans {script.title()}"
-            feedback.warn(
+            notes_and_progress.warn(
                 f'No installed font has "{letter}", so labels in its script show as boxes.',
                 f"Install a font such as {font}, or save the figure as .svg or .html.",
             )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import wordtide
 from wordtide.cli.parsing import StudyPath, subcommand
 from wordtide.cli.screen import Destination, Output, few_notes, say
-from wordtide.questions.building import Annotating, Reading, Running, Slicing, Training
+from wordtide.questions.building_options import Annotating, Reading, Running, Slicing, Training
 from wordtide.questions.change.drift import Drift
-from wordtide.questions.contents import Slices
-from wordtide.questions.options import EncoderName, Where
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import SCREENFUL, View
+from wordtide.questions.shared_options import EncoderName, Where
+from wordtide.questions.study_contents import Slices
 from wordtide.runtime.messages import as_typed
 from wordtide.runtime.wording import listing
 

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from typer.core import TyperCommand, TyperGroup
 
-from wordtide.questions.parameters import Section
+from wordtide.questions.declaring import Section
 
 
 class Commands(TyperGroup):

@@ -11,7 +11,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 from wordtide import WordtideError
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
 from wordtide.runtime.messages import flag
 
 STUDY = Parameter(

@@ -9,7 +9,7 @@ import wordtide
 from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand, help_of
 from wordtide.cli.screen import Output, few_notes, say
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Figure, figure_ending
 from wordtide.questions.registry import FIGURES
 from wordtide.runtime.errors import choice

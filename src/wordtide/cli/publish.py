@@ -6,9 +6,9 @@ from typing import Annotated
 import wordtide
 from wordtide.cli.parsing import StudyPath, subcommand
 from wordtide.cli.screen import say
-from wordtide.questions.article import Article, Report
-from wordtide.questions.options import Slice
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article, Report
+from wordtide.questions.shared_options import Slice
 
 
 @subcommand("demo.study --words energy,security -o findings.html")

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
 from wordtide.questions.question import Table, View
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import Note, foremost, log, more_notes
 from wordtide.runtime.messages import WINDOWS, Message
+from wordtide.runtime.notes_and_progress import Note, foremost, log, more_notes
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import number
 

@@ -9,9 +9,9 @@ from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand
 from wordtide.cli.screen import Destination, Output, few_notes
 from wordtide.questions.concepts.words import ConceptWords
-from wordtide.questions.contents import Documents, Problems
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Table
+from wordtide.questions.study_contents import Documents, Problems
 from wordtide.questions.usage.label import Labelling
 from wordtide.runtime.messages import flag
 

@@ -8,8 +8,8 @@ from wordtide.compare.balance import AUTO, NONE, Balance, text_shares
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.explanations import column_behind
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option, Text
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import plural, year_name
 
 NOTABLE_SHIFT = 0.1  # in a value's share of the text

@@ -13,7 +13,7 @@ from wordtide.compare.style_axes import Style
 from wordtide.output.result import Result
 from wordtide.private_columns import UNIT
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note
+from wordtide.runtime.notes_and_progress import note
 
 # How many are shown:
 _WORDS = 8

@@ -17,7 +17,7 @@ from wordtide.corpus.columns.selection import column, conditions, natural
 from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
 from wordtide.private_columns import NAMED_AUTHOR, UNIT, WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import concerning, note, warn
+from wordtide.runtime.notes_and_progress import concerning, note, warn
 from wordtide.runtime.wording import counted, listing
 
 WHOLE = "all"  # the one slice of a corpus that has none

@@ -6,8 +6,8 @@ import numpy as np
 
 from wordtide.compare.comparison import Comparison, tokens_by_slice
 from wordtide.compare.thresholds import LEAST_USES
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted
 
 _THIN = 0.5  # of the text of the second largest slice, which limits even the best comparison

@@ -17,8 +17,8 @@ from wordtide.corpus.search.terms import senses_among
 from wordtide.output.result import Result
 from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
 PASSAGE = 200  # tokens

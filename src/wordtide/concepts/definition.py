@@ -10,8 +10,8 @@ from typing import Any
 from wordtide.argument_types import Concepts, Threshold
 from wordtide.concepts.names import name_and_seeds
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Command, FileName, Message, Option
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import listing
 from wordtide.sources import decode
 

@@ -12,8 +12,8 @@ from wordtide.corpus.search.uses import first_ids, shuffled
 from wordtide.embed.encoder.use_vectors import Advance, UseEncoder
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, progress, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.wording import counted, listing
 
 WIDEN = 2  # candidates for each word wanted, since about half of their uses will count

@@ -17,8 +17,8 @@ from wordtide.corpus.search.uses import starts_and_ends
 from wordtide.embed.vectors import Vectors
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Text
+from wordtide.runtime.notes_and_progress import warn
 
 
 def parts(corpus: Corpus, text: str) -> list[terms.Term]:

@@ -12,8 +12,8 @@ from wordtide.embed.models import Models
 from wordtide.embed.vector_files import read_vectors
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
 

@@ -12,7 +12,7 @@ from wordtide.argument_types import Label, Where
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
 from wordtide.corpus.shards import file_of, read_texts
-from wordtide.corpus.slices.choosing import make_slicing
+from wordtide.corpus.slices.choose_slicing import make_slicing
 from wordtide.corpus.slices.order import has_days, is_sequence
 from wordtide.corpus.slices.periods import Breaks, Periods, label_key
 from wordtide.corpus.slices.slicing import Slicing

@@ -7,7 +7,7 @@ import polars as pl
 
 from wordtide.corpus.search.terms import Term, parse
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.embed.contexts.windows import Windows, by_group
+from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
 from wordtide.private_columns import DIGEST

@@ -10,9 +10,9 @@ import polars as pl
 import wordtide
 from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
 from wordtide.change.timeline_wording import date_phrase
-from wordtide.questions.parameters import Parameter
-from wordtide.runtime.feedback import foremost, more_notes
+from wordtide.questions.declaring import Parameter
 from wordtide.runtime.messages import Command, Mention, Message, Option, StudyName, in_plain_words
+from wordtide.runtime.notes_and_progress import foremost, more_notes
 from wordtide.runtime.wording import counted, days_name, number, plural, year_name
 
 STYLE = Path(__file__).with_name("static") / "edition.css"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordtide.runtime.errors import StudyError, WordtideError
-from wordtide.runtime.feedback import Note, watching
+from wordtide.runtime.notes_and_progress import Note, watching
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from wordtide.concepts import cfidf, word_table
 from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import conditions
 from wordtide.corpus.corpus import Corpus
-from wordtide.questions.options import Comparing
+from wordtide.questions.shared_options import Comparing
 from wordtide.runtime.wording import counted
 
 _FEW_HITS = 10

@@ -11,8 +11,8 @@ from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
 from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option, flag
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
 

@@ -5,9 +5,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from wordtide.questions.article import Article
-from wordtide.questions.options import PrintWidth
-from wordtide.questions.parameters import Options
+from wordtide.questions.declaring import Options
+from wordtide.questions.publishing_options import Article
+from wordtide.questions.shared_options import PrintWidth
 from wordtide.runtime.errors import choice
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Every question. Being listed here gives it a command, a route and a place in a bundle."""
 
-from wordtide.questions import contents
+from wordtide.questions import study_contents
 from wordtide.questions.change import balance, drift, jaccard, timeline, turnover
 from wordtide.questions.concepts import cfidf, words
 from wordtide.questions.question import Figure, Question, Table
@@ -9,12 +9,12 @@ from wordtide.questions.usage.label import Labelling
 
 # In the order in which the help lists them.
 QUESTIONS: tuple[type[Question], ...] = (
-    contents.Documents,
-    contents.Problems,
-    contents.Slices,
-    contents.Vocabulary,
-    contents.DocumentText,
-    contents.Info,
+    study_contents.Documents,
+    study_contents.Problems,
+    study_contents.Slices,
+    study_contents.Vocabulary,
+    study_contents.DocumentText,
+    study_contents.Info,
     drift.Drift,
     drift.DriftFigure,
     turnover.Turnover,
@@ -45,4 +45,5 @@ QUESTIONS: tuple[type[Question], ...] = (
 TABLES = [kind for kind in QUESTIONS if issubclass(kind, Table)]
 FIGURES = [kind for kind in QUESTIONS if issubclass(kind, Figure)]
 # `label` can change the study, so it is never asked on a user's behalf, and its route only reads.
-ROUTES = {kind.route(): kind for kind in (*QUESTIONS, Labelling)}
+_WITH_ROUTES: list[type[Question]] = [*QUESTIONS, Labelling]
+ROUTES = {kind.route(): kind for kind in _WITH_ROUTES}

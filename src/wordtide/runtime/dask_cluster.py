@@ -17,8 +17,8 @@ from typing import Any
 
 from wordtide.runtime import unfinished_files
 from wordtide.runtime.errors import WordtideError, require
-from wordtide.runtime.feedback import current, note
 from wordtide.runtime.messages import Command, FileName, Message, Option
+from wordtide.runtime.notes_and_progress import current, note
 
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 60  # after which a silent scheduler counts as lost

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import current
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import current
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -7,11 +7,11 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.uses import first_ids
-from wordtide.embed.contexts.windows import Windows, by_group
+from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.contexts.word_features import WordFeatures
 from wordtide.embed.vectors import unit
 from wordtide.private_columns import DIGEST, ROW
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 
 _REACH = 40  # words on each side. One at a distance of d weighs 1 / (d + 2)
 _FITTED = 4000  # uses on which the main axes are found

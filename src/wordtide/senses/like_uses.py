@@ -9,8 +9,8 @@ from wordtide.corpus.search.terms import Term
 from wordtide.corpus.search.uses import shuffled, windows
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.runtime.errors import NotFoundError
-from wordtide.runtime.feedback import note, progress
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note, progress
 from wordtide.runtime.wording import counted
 from wordtide.senses.clusters import cluster, name_senses, typicality
 

@@ -11,8 +11,8 @@ from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.corpus.search.uses import windows
 from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, watching
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, watching
 from wordtide.runtime.wording import counted, listing
 from wordtide.senses.sense_shares import shares
 from wordtide.senses.suggestions import has_senses, suggest

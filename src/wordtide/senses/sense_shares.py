@@ -9,8 +9,8 @@ from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.output.result import Result
 from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT, USE, WEIGHT
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing, plural
 from wordtide.senses.estimator import Evidence, Shares, estimate, outlook
 from wordtide.senses.labelling.agreement import agreement

@@ -14,7 +14,7 @@ from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.private_columns import DAY, ROW, USE
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 from wordtide.runtime.wording import listing
 from wordtide.senses import classifier, features
 

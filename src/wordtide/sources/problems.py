@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from wordtide.private_columns import ORIGIN
-from wordtide.runtime.feedback import Note
 from wordtide.runtime.messages import Command, Message, Option, Text, joined
+from wordtide.runtime.notes_and_progress import Note
 from wordtide.runtime.wording import counted
 
 _LONGEST_EXAMPLE = 240  # characters

@@ -12,8 +12,8 @@ import polars as pl
 from wordtide.private_columns import (
     GIVEN_ID,
 )
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 from wordtide.sources import formats, splitting
 from wordtide.sources.archives import limits

@@ -20,8 +20,8 @@ import polars as pl
 
 from wordtide.runtime import disk, unfinished_files
 from wordtide.runtime.errors import NotFoundError, StudyError, WordtideError, closest
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Command, FileName, Message, StudyName
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.output_files import explaining_failure_to_write
 from wordtide.runtime.wording import listing
 from wordtide.store import cache, checksums, file_formats

@@ -19,8 +19,8 @@ from typing import Any
 
 from wordtide.runtime import disk, unfinished_files
 from wordtide.runtime.errors import StudyError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.store.checksums import fingerprint
 from wordtide.store.folder import Store
 

@@ -16,15 +16,15 @@ from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Comparing
 from wordtide.compare.units import by_unit, placed
 from wordtide.corpus.search.terms import Term, listed, names_of, parse, term
-from wordtide.embed.contexts.windows import Windows
+from wordtide.embed.contexts.window_sums import Windows
 from wordtide.embed.contexts.word_features import REACH, features_of
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import unit
 from wordtide.output.result import Result
 from wordtide.private_columns import WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import listing
 
 # Fewer than a test needs, since the interval shows the doubt.

@@ -18,7 +18,7 @@ from wordtide.corpus.vocabulary import FILLER
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW, UNIT, USE, WEIGHT
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
 _WIDEST = 50  # words on a side

@@ -12,8 +12,8 @@ from wordtide.embed.term_vectors import vectors_with
 from wordtide.embed.vectors import Vectors, nearest
 from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import warn
 
 
 def check_k(k: int) -> None:

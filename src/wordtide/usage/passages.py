@@ -13,8 +13,8 @@ from wordtide.corpus.search.uses import turns
 from wordtide.embed.models import Models
 from wordtide.private_columns import DAY, ROW
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 from wordtide.usage.association import leaning, nearness
 from wordtide.usage.typical_uses import most_typical

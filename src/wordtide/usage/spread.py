@@ -21,7 +21,7 @@ from wordtide.embed.models import Models
 from wordtide.output.result import Result
 from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW, TEXT, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, warn
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing, plural
 from wordtide.usage import spread_leaders, spread_levels
 from wordtide.usage.spread_lateness import Judge, by_context

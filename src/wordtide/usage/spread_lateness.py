@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from wordtide.embed.contexts.windows import by_group
+from wordtide.embed.contexts.window_sums import by_group
 from wordtide.embed.contexts.word_features import REACH, features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import ROW, TEXT, TIME, UNIT_START, WEIGHT

@@ -14,7 +14,7 @@ import polars as pl
 from wordtide import Study, charts
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.question import Figure, Question
-from wordtide.runtime.feedback import Watch, watching
+from wordtide.runtime.notes_and_progress import Watch, watching
 from wordtide.store import label_files
 from wordtide.web import limits
 

@@ -10,9 +10,9 @@ from fastapi import Request, Response
 from wordtide import NotFoundError, charts
 from wordtide.output.table_files import as_file
 from wordtide.questions.answers import Answer, attempt
-from wordtide.questions.article import Article
 from wordtide.questions.concepts.words import ConceptWords
-from wordtide.questions.forms.address import Query, from_query, gathered, switch
+from wordtide.questions.notation.address import Query, from_query, gathered, switch
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table
 from wordtide.questions.registry import ROUTES
 from wordtide.runtime.errors import choice, closest

@@ -28,9 +28,9 @@ from wordtide.web.pages import (
     start,
     word,
 )
-from wordtide.web.pages.visit import page, status_of
 from wordtide.web.studies import Studies
 from wordtide.web.uploads import TooLargeError
+from wordtide.web.visit import page, status_of
 
 Routes = dict[str, Callable[..., Any]]
 _PAGES: Routes = {

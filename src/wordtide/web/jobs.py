@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from wordtide.runtime.errors import CancelledError, StudyError, WordtideError
-from wordtide.runtime.feedback import Watch, log, watching
+from wordtide.runtime.notes_and_progress import Watch, log, watching
 from wordtide.runtime.output_files import explaining_failure_to_write
 from wordtide.web.uploads import inside
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from wordtide import WordtideError
-from wordtide.questions.article import Article
 from wordtide.questions.change.drift import DriftFigure
 from wordtide.questions.change.timeline import TimelineFigure
 from wordtide.questions.concepts.cfidf import HeatMapFigure, TrendFigure
-from wordtide.questions.parameters import Options
+from wordtide.questions.declaring import Options
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question
 from wordtide.questions.usage.associate import AssociateFigure
 from wordtide.questions.usage.collocates import CollocatesFigure

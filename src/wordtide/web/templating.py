@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from wordtide.publish.templating import Templates
-from wordtide.questions.building import Reading, Slicing
+from wordtide.questions.building_options import Reading, Slicing
 from wordtide.questions.change.drift import Drift
-from wordtide.questions.forms.address import written
-from wordtide.questions.options import Comparing, Expanding
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.notation.address import written
 from wordtide.questions.registry import QUESTIONS
+from wordtide.questions.shared_options import Comparing, Expanding
 from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.messages import flag
 from wordtide.web import uploads

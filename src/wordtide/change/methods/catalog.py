@@ -15,6 +15,16 @@ _BENJAMINI = (
     "Journal of the Royal Statistical Society, Series B",
     ", 57(1), 289–300",
 )
+_COX = (
+    "Cox, D. R. (1961). Tests of separate families of hypotheses.",
+    "Proceedings of the Fourth Berkeley Symposium on Mathematical Statistics and Probability",
+    ", volume 1, 105–123",
+)
+_FIELLER = (
+    "Fieller, E. C. (1954). Some problems in interval estimation.",
+    "Journal of the Royal Statistical Society, Series B",
+    ", 16(2), 175–185",
+)
 _JASA = "Journal of the American Statistical Association"
 _HAMILTON = (
     "Hamilton, W. L., Leskovec, J. and Jurafsky, D. (2016). Diachronic word embeddings reveal "
@@ -69,7 +79,7 @@ METHODS = {
         scorer="context_test.scoring:ContextTest",
         label="Context test",
         caption="Change of context",
-        citations=(_BENJAMINI, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
+        citations=(_BENJAMINI, _COX, _FIELLER, _KHODAK, _LI_MORGAN, _RODRIGUEZ),
         columns=("p", "q"),
     ),
     "jaccard": Method(

@@ -6,8 +6,8 @@ import polars as pl
 from wordtide.change.methods.scorer import ByVectors
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, shared
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 
 PAPER_KS = (20, 30, 60, 100)

@@ -17,8 +17,8 @@ from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
 from wordtide.embed.vectors import Vectors, shared
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.usage.neighbors import check_k
 
 

@@ -12,8 +12,8 @@ from wordtide.argument_types import Where
 from wordtide.corpus.columns.value_variants import folded
 from wordtide.dates import spans
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import bare, counted, listing
 
 _CONDITION = re.compile(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*", re.DOTALL)

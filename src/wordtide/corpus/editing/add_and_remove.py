@@ -27,8 +27,8 @@ from wordtide.private_columns import (
     WRITTEN_DATE,
 )
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, progress, warn
 from wordtide.runtime.messages import Message, Option, Text, joined
+from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted
 from wordtide.store import Store

@@ -14,8 +14,8 @@ from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.dates import months
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WHY_UNDATED, WRITTEN_DATE
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import bare, counted, listing
 from wordtide.sources import ProblemLog, ReadOptions

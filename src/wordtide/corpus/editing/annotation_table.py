@@ -11,8 +11,8 @@ from wordtide.corpus.columns.selection import column
 from wordtide.corpus.columns.value_variants import folded
 from wordtide.private_columns import OWN_ID
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import FileName, Message, Option, Text
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 from wordtide.sources import ProblemLog, ReadOptions
 from wordtide.sources.archives.limits import naming

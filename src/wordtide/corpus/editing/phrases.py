@@ -9,12 +9,12 @@ import polars as pl
 
 from wordtide import sources
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search.forms import MOST_WORDS
+from wordtide.corpus.search.term_members import MOST_WORDS
 from wordtide.corpus.search.terms import parse
 from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.runtime.errors import NotFoundError
-from wordtide.runtime.feedback import note, progress, warn
 from wordtide.runtime.messages import FileName, Message
+from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.wording import counted, listing
 
 Phrases = str | os.PathLike[str] | Iterable[str] | None

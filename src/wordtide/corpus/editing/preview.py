@@ -12,8 +12,8 @@ from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.tokenizing.tokenizer import UNSPLIT, Tokenizer
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WRITTEN_DATE
 from wordtide.runtime.errors import choice
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
 SAMPLE = 100  # documents of each source

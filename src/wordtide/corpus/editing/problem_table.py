@@ -6,8 +6,8 @@ from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.editing import duplicates
 from wordtide.dates import months
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.sources import ProblemLog
 from wordtide.store import Store
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from wordtide import sources
 from wordtide.corpus.corpus import Corpus
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import FileName, Message, Text
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 
 Spelling = str | os.PathLike[str] | Mapping[str, str] | None

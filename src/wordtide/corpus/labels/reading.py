@@ -13,8 +13,8 @@ from wordtide.corpus.labels.anchors import Anchor, Place, places_of
 from wordtide.corpus.labels.history import History, Label
 from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.private_columns import ROW, USE
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Command, Message
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted
 from wordtide.store import fingerprint, label_files
 

@@ -13,12 +13,12 @@ from wordtide.argument_types import Words
 from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import spelling_hints, uses
-from wordtide.corpus.search.forms import Form, parse_form, uses_of
+from wordtide.corpus.search.term_members import Form, parse_form, uses_of
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
 MOST_FORMS = 100  # in a family

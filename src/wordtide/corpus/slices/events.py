@@ -12,8 +12,8 @@ from wordtide.corpus.slices.order import has_days
 from wordtide.dates import months, spans
 from wordtide.private_columns import DAY, ORIGIN, WRITTEN_DATE
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import FileName, Message, Option, Text
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted, listing
 
 # The names of a table's columns, in small letters.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from wordtide.embed.contexts.windows import SHORTEST
+from wordtide.embed.contexts.window_sums import SHORTEST
 from wordtide.embed.word2vec.simd import accumulate, add, load, prefetch, store, subtract, zero
 from wordtide.runtime.numba_kernels import compiled
 

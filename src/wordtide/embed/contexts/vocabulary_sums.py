@@ -12,7 +12,7 @@ import polars as pl
 from wordtide.corpus.tokens import Tokens
 from wordtide.embed.contexts.word_features import REACH, WINDOW_LENGTH, WordFeatures
 from wordtide.private_columns import FIRST_TOKEN, SHARD, UNIT, WEIGHT
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 from wordtide.runtime.threads import workers
 
 _MAPPED = 64  # shards at one time

@@ -9,7 +9,7 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.embed.contexts.windows import SHORTEST, ContextVectors, Windows
+from wordtide.embed.contexts.window_sums import SHORTEST, ContextVectors, Windows
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
 

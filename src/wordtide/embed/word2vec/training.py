@@ -23,8 +23,8 @@ from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, progress, warn
 from wordtide.runtime.messages import Message, Option, joined
+from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import Entry, Store, cache, discard

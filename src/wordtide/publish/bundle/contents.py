@@ -10,11 +10,11 @@ from wordtide.compare.comparison import Comparison
 from wordtide.corpus.columns.selection import column, conditions, names
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import terms
-from wordtide.questions.article import Article
-from wordtide.questions.options import AboutConcepts
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question
 from wordtide.questions.registry import QUESTIONS
+from wordtide.questions.shared_options import AboutConcepts
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option
 

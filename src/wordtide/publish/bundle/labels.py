@@ -12,7 +12,7 @@ from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject, stored_subjects
 from wordtide.corpus.search.terms import Sense, parse, senses_among
 from wordtide.publish.bundle.contents import Entry, file_names
-from wordtide.questions.article import Article
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.usage.label import Labelling
 from wordtide.questions.usage.senses import Senses, SensesFigure
 from wordtide.senses.precision import labelled_concepts

@@ -6,7 +6,7 @@ from typing import Any
 
 from wordtide.corpus.labels.reading import Labels
 from wordtide.publish.bundle.contents import Entry
-from wordtide.questions.forms.python_line import as_python
+from wordtide.questions.notation.python_line import as_python
 from wordtide.runtime.wording import counted
 from wordtide.senses.labelling.agreement import agreement
 

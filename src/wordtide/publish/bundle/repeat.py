@@ -16,8 +16,8 @@ from wordtide.corpus.editing.add_and_remove import SHAPING
 from wordtide.output.table_files import as_file
 from wordtide.publish.bundle import rebuilding
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import watching
 from wordtide.runtime.messages import FileName, Message, flag
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.runtime.wording import counted
 from wordtide.sources import ReadOptions
 

@@ -28,12 +28,12 @@ from wordtide.publish.bundle import contents, labels, readme_and_script
 from wordtide.publish.bundle.contents import Entry
 from wordtide.publish.bundle.repeat import QUOTED
 from wordtide.questions import provenance
-from wordtide.questions.article import Article
-from wordtide.questions.contents import Slices
-from wordtide.questions.options import Expanding, FindingHits
+from wordtide.questions.publishing_options import Article
+from wordtide.questions.shared_options import Expanding, FindingHits
+from wordtide.questions.study_contents import Slices
 from wordtide.runtime.errors import StudyError, WordtideError, choice
-from wordtide.runtime.feedback import note, progress, warn, watching
 from wordtide.runtime.messages import Message, in_plain_words
+from wordtide.runtime.notes_and_progress import note, progress, warn, watching
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import listing
 from wordtide.store.migrations import MIGRATIONS

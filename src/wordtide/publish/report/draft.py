@@ -10,8 +10,8 @@ import polars as pl
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.question import Figure, Question
 from wordtide.runtime.errors import CannotDrawError, WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted
 from wordtide.study import Study

@@ -7,7 +7,7 @@ from wordtide.corpus.labels.reading import labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to, stored_subjects
 from wordtide.corpus.search.terms import Sense, listed, parse
 from wordtide.publish.report.draft import Draft
-from wordtide.questions.article import Report
+from wordtide.questions.publishing_options import Report
 from wordtide.questions.usage.senses import Senses, SensesFigure
 from wordtide.senses.suggestions import has_senses
 

@@ -17,7 +17,6 @@ from wordtide.publish.report.draft import Draft
 from wordtide.publish.sparklines import sparklines
 from wordtide.publish.templating import STYLE, Templates
 from wordtide.questions.answers import Answer
-from wordtide.questions.article import Report
 from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.jaccard import DistributionFigure, KSensitivityFigure
@@ -25,12 +24,13 @@ from wordtide.questions.change.timeline import Timeline, TimelineFigure
 from wordtide.questions.change.turnover import Turnover
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
-from wordtide.questions.options import FindingHits
+from wordtide.questions.publishing_options import Report
+from wordtide.questions.shared_options import FindingHits
 from wordtide.questions.usage.neighbors import NeighborsFigure
 from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import Workers, workers
 from wordtide.study import Study

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wordtide.questions.article import Article
-from wordtide.questions.options import Comparing, TwoSlices
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
+from wordtide.questions.shared_options import Comparing, TwoSlices
 
 if TYPE_CHECKING:
     import polars as pl

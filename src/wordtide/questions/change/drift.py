@@ -5,8 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Words
-from wordtide.questions.article import Article
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.publishing_options import Article
+from wordtide.questions.question import Figure, Question, Table, View
+from wordtide.questions.shared_options import (
     Encoding,
     Flagged,
     Measuring,
@@ -15,8 +17,6 @@ from wordtide.questions.options import (
     TwoSlices,
     row_limit,
 )
-from wordtide.questions.parameters import Options, Parameter
-from wordtide.questions.question import Figure, Question, Table, View
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wordtide.questions.options import Measuring, Neighbours, TwoSlices
 from wordtide.questions.question import Figure
+from wordtide.questions.shared_options import Measuring, Neighbours, TwoSlices
 
 if TYPE_CHECKING:
     from wordtide.charts import Chart

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Label
-from wordtide.questions.options import Events, Groups, Measuring, Terms
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Figure, Table, View, without_blank_columns
+from wordtide.questions.shared_options import Events, Groups, Measuring, Terms
 from wordtide.runtime.wording import number
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.options import Flagged, TwoSlices, Where, row_limit
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Table, View
+from wordtide.questions.shared_options import Flagged, TwoSlices, Where, row_limit
 
 if TYPE_CHECKING:
     from wordtide.embed.models import Models

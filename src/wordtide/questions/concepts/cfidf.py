@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.article import Article
-from wordtide.questions.options import AboutConcepts, Color, Events, Idf, Unit, Where
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
+from wordtide.questions.shared_options import AboutConcepts, Color, Events, Idf, Unit, Where
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Command, Message
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import listing, plural
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from wordtide.questions.options import AboutConcepts, warn_if_given
 from wordtide.questions.question import Table, View
+from wordtide.questions.shared_options import AboutConcepts, warn_if_given
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Words
-from wordtide.questions.article import Article
-from wordtide.questions.options import Describing, Events, Groups, Terms
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
+from wordtide.questions.shared_options import Describing, Events, Groups, Terms
 
 if TYPE_CHECKING:
     import polars as pl

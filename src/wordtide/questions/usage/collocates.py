@@ -5,8 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Label
-from wordtide.questions.article import Article
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
+from wordtide.questions.question import SCREENFUL, Figure, Question, Table, View
+from wordtide.questions.shared_options import (
     Beside,
     Describing,
     Groups,
@@ -15,11 +17,9 @@ from wordtide.questions.options import (
     row_limit,
     warn_if_given,
 )
-from wordtide.questions.parameters import Parameter
-from wordtide.questions.question import SCREENFUL, Figure, Question, Table, View
 from wordtide.runtime.errors import NotFoundError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 
 if TYPE_CHECKING:

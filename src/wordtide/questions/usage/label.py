@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.question import Table, View, without_blank_columns
+from wordtide.questions.shared_options import (
     TERM_HELP,
     FindingHits,
     OptionalConcepts,
     Where,
     warn_if_given,
 )
-from wordtide.questions.parameters import Parameter
-from wordtide.questions.question import Table, View, without_blank_columns
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
 if TYPE_CHECKING:

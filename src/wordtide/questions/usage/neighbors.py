@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Label
-from wordtide.questions.article import Article
-from wordtide.questions.options import Neighbours, Term
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
+from wordtide.questions.shared_options import Neighbours, Term
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Label, Words
-from wordtide.questions.article import Article
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
+from wordtide.questions.question import Question, Table, View
+from wordtide.questions.shared_options import (
     TERM_HELP,
     Beside,
     FindingHits,
@@ -16,8 +18,6 @@ from wordtide.questions.options import (
     row_limit,
     warn_if_given,
 )
-from wordtide.questions.parameters import Parameter
-from wordtide.questions.question import Question, Table, View
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 

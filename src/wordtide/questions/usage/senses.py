@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.question import Figure, Table, View
+from wordtide.questions.shared_options import (
     TERM_HELP,
     Encoding,
     Events,
@@ -15,12 +17,10 @@ from wordtide.questions.options import (
     Where,
     warn_if_given,
 )
-from wordtide.questions.parameters import Parameter
-from wordtide.questions.question import Figure, Table, View
 from wordtide.questions.usage.label import Labelling
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, plural
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.article import Article
 from wordtide.questions.change.drift import Drift
-from wordtide.questions.options import Describing, Events, Term, TwoSlices, row_limit
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View, without_blank_columns
-from wordtide.runtime.feedback import watching
+from wordtide.questions.shared_options import Describing, Events, Term, TwoSlices, row_limit
+from wordtide.runtime.notes_and_progress import watching
 
 if TYPE_CHECKING:
     from wordtide.charts import Chart

@@ -10,8 +10,8 @@ from wordtide.corpus.labels.anchors import Anchor
 from wordtide.corpus.labels.history import UNCLEAR, Label, sense_key
 from wordtide.corpus.labels.reading import RIGHT, WRONG, Labels
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import bare, counted, listing
 from wordtide.store.label_files import Change
 

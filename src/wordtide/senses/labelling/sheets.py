@@ -18,8 +18,8 @@ from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import changes_to, stored_subjects
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Command, FileName, Message, Option, Text
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 from wordtide.senses.labelling import editing
 from wordtide.senses.labelling.editing import Entry

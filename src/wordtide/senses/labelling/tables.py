@@ -10,7 +10,7 @@ from wordtide.corpus.labels.reading import Labels
 from wordtide.corpus.labels.subjects import changes_to, stored_subjects
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.output.result import Result
-from wordtide.runtime.feedback import note
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 from wordtide.senses.labelling.agreement import agreement
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import polars as pl
 
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import watching
 from wordtide.runtime.messages import FileName, Message
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.runtime.wording import bare, listing
 from wordtide.sources.archives.limits import UnreadableError, naming, parsing
 from wordtide.sources.archives.walking import File, existing, suffix, walk

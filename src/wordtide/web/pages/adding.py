@@ -12,16 +12,16 @@ from starlette.requests import ClientDisconnect
 
 from wordtide import Study, WordtideError, pipeline
 from wordtide.questions.answers import attempt
-from wordtide.questions.building import Reading
-from wordtide.questions.forms.address import Query, values_in
+from wordtide.questions.building_options import Reading
+from wordtide.questions.notation.address import Query, values_in
 from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, layout
 from wordtide.sources.tables.column_roles import FILE_NAMES, find
 from wordtide.web.guard import may_write
-from wordtide.web.pages.visit import Sent, Visit
 from wordtide.web.studies import ServedStudy, served_study
 from wordtide.web.templating import condition
 from wordtide.web.uploads import Item, Uploads
+from wordtide.web.visit import Sent, Visit
 
 _SHOWN, _MOST_TABLES = 12, 10
 

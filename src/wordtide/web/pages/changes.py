@@ -13,9 +13,9 @@ from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift, DriftFigure
 from wordtide.questions.change.timeline import Timeline
 from wordtide.questions.change.turnover import Turnover
-from wordtide.questions.contents import Vocabulary
-from wordtide.questions.options import Measuring, TwoSlices
-from wordtide.web.pages.visit import Visit
+from wordtide.questions.shared_options import Measuring, TwoSlices
+from wordtide.questions.study_contents import Vocabulary
+from wordtide.web.visit import Visit
 
 _ROWS = 20
 # Each column that sorts, and whether its first click puts the largest first.

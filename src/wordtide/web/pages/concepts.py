@@ -10,10 +10,10 @@ from wordtide import NotFoundError
 from wordtide.concepts.names import name_and_seeds
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
-from wordtide.questions.forms import concept_texts
-from wordtide.questions.forms.address import Query, parameters_of
-from wordtide.web.pages.visit import Visit
+from wordtide.questions.notation import concept_texts
+from wordtide.questions.notation.address import Query, parameters_of
 from wordtide.web.templating import address, condition
+from wordtide.web.visit import Visit
 
 _ROWS = 15
 

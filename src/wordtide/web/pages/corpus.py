@@ -10,11 +10,11 @@ from fastapi import Request, Response
 from wordtide import NotFoundError
 from wordtide.corpus.columns.selection import ordered
 from wordtide.publish.report.writing import write_report
-from wordtide.questions.contents import Documents, DocumentText, Info, Problems, Slices
+from wordtide.questions.study_contents import Documents, DocumentText, Info, Problems, Slices
 from wordtide.runtime.errors import choice
-from wordtide.web.pages.visit import Visit
 from wordtide.web.studies import served_study
 from wordtide.web.templating import condition
+from wordtide.web.visit import Visit
 
 _PAGE = 8000  # characters
 _ROWS, _MOST_COLUMNS, _MOST_FILTERS, _MOST_VALUES = 30, 6, 4, 300

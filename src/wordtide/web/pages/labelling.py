@@ -21,20 +21,20 @@ from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject
 from wordtide.corpus.search.quoting import quote, with_sources
 from wordtide.questions.answers import attempt
-from wordtide.questions.forms.address import Query, gathered, values_in, whole_number
+from wordtide.questions.notation.address import Query, gathered, values_in, whole_number
 from wordtide.questions.usage.label import Labelling
 from wordtide.runtime.errors import choice
-from wordtide.runtime.feedback import watching
 from wordtide.runtime.messages import in_plain_words
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.runtime.wording import year_name
 from wordtide.senses.labelling import editing, tables
 from wordtide.senses.labelling.agreement import agreement
 from wordtide.store import fingerprint
 from wordtide.store.label_files import Change
 from wordtide.web.pages.concepts import lexicon_in
-from wordtide.web.pages.visit import Sent, Visit
 from wordtide.web.studies import served_study
 from wordtide.web.templating import address
+from wordtide.web.visit import Sent, Visit
 
 _WIDTH, _WIDEST = 220, 2000  # characters on each side of a use
 _MOST_DRAWN = 1000  # at once

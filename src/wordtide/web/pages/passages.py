@@ -8,7 +8,7 @@ from wordtide.concepts.names import name_and_seeds
 from wordtide.questions.usage.passages import Passages
 from wordtide.web.limits import MOST_PASSAGES
 from wordtide.web.pages.concepts import lexicon_in
-from wordtide.web.pages.visit import Visit
+from wordtide.web.visit import Visit
 
 _PAGE, _WIDTH = 25, 160  # passages; characters on each side
 _STEP = 100  # passages that are asked for at once, so that turning a page seldom asks again

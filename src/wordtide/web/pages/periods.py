@@ -4,11 +4,11 @@ import polars as pl
 from fastapi import Request, Response
 
 from wordtide import pipeline
-from wordtide.questions.building import Slicing
-from wordtide.questions.forms.address import Query, values_in
+from wordtide.questions.building_options import Slicing
+from wordtide.questions.notation.address import Query, values_in
 from wordtide.web.histogram import cuts_of, histogram
-from wordtide.web.pages.visit import Visit
 from wordtide.web.studies import ServedStudy
+from wordtide.web.visit import Visit
 
 _WAYS = ("breaks", "every", "by")
 _MOST_SLICES = 200

@@ -8,11 +8,11 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import pipeline
-from wordtide.questions.forms.address import Query
+from wordtide.questions.notation.address import Query
 from wordtide.runtime.errors import choice
 from wordtide.web.pages import adding, periods
-from wordtide.web.pages.visit import Sent, page
 from wordtide.web.studies import ServedStudy, served_study
+from wordtide.web.visit import Sent, page
 
 
 def _demo(served: ServedStudy, _: Query) -> str:

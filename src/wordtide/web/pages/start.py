@@ -10,8 +10,8 @@ from fastapi.responses import RedirectResponse
 
 from wordtide import Study, WordtideError
 from wordtide.web.pages import progress
-from wordtide.web.pages.visit import Sent, page
 from wordtide.web.studies import Studies
+from wordtide.web.visit import Sent, page
 
 _DESCRIBED = 12  # studies; the older ones are only named
 _DEMO = "State of the Union"

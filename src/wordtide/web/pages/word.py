@@ -10,16 +10,16 @@ from wordtide.change.methods.catalog import QUICK
 from wordtide.change.timeline_verdicts import ends_of
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import TimelineFigure
-from wordtide.questions.contents import Vocabulary
-from wordtide.questions.options import Beside
+from wordtide.questions.shared_options import Beside
+from wordtide.questions.study_contents import Vocabulary
 from wordtide.questions.usage.associate import AssociateFigure
 from wordtide.questions.usage.collocates import CollocatesFigure
 from wordtide.questions.usage.neighbors import Neighbors, NeighborsFigure
 from wordtide.questions.usage.passages import Passages
 from wordtide.questions.usage.spread import Spread, SpreadFigure
 from wordtide.runtime.errors import choice
-from wordtide.web.pages.visit import ShownAnswer, Visit
 from wordtide.web.pages.word_senses import senses_of
+from wordtide.web.visit import ShownAnswer, Visit
 
 _BESIDE, _LISTED = 5, 12
 _CITED = ("id", "title", "author", "year")

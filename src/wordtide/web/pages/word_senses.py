@@ -7,7 +7,7 @@ from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.corpus.search.terms import Sense, parse
 from wordtide.questions.usage.senses import QuickSenses, QuickSensesFigure, Senses, SensesFigure
 from wordtide.senses.suggestions import has_senses
-from wordtide.web.pages.visit import Visit
+from wordtide.web.visit import Visit
 
 
 def senses_of(visit: Visit, name: str) -> dict[str, Any]:

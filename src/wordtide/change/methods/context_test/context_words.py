@@ -11,7 +11,7 @@ from wordtide.compare.units import placed, root_weights, with_units
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import Sense, parse, senses_among
 from wordtide.corpus.search.uses import first_ids
-from wordtide.embed.contexts.windows import Windows, by_group
+from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.contexts.word_features import REACH, WordFeatures, features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import ROW, UNIT, WEIGHT

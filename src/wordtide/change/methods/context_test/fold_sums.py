@@ -18,7 +18,7 @@ from wordtide.embed.contexts.word_features import WordFeatures, features_of
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors
 from wordtide.private_columns import UNIT, WEIGHT
-from wordtide.runtime.feedback import progress
+from wordtide.runtime.notes_and_progress import progress
 from wordtide.runtime.threads import workers
 from wordtide.store.cache_keys import key_of_call
 
@@ -88,7 +88,7 @@ def _frequent(features: WordFeatures, uses: np.ndarray) -> np.ndarray:
 def _folds(
     features: WordFeatures, documents: pl.DataFrame, rows: np.ndarray
 ) -> Iterator[np.ndarray]:
-    from wordtide.change.methods.context_test.packing import pack
+    from wordtide.change.methods.context_test.compress_sums import pack
 
     ordered = in_order(documents)
     folds = (ordered.filter(pl.col(UNIT) % FOLDS == fold) for fold in range(FOLDS))

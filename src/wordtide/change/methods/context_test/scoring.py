@@ -22,8 +22,8 @@ from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, SIGNIFICANT
 from wordtide.corpus.search.terms import parse
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import note, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
 

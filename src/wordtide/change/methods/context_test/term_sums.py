@@ -8,7 +8,7 @@ from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES
 from wordtide.compare.units import placed
 from wordtide.corpus.search.terms import Term
-from wordtide.embed.contexts.windows import by_group
+from wordtide.embed.contexts.window_sums import by_group
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import UNIT, WEIGHT

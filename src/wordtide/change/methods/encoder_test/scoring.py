@@ -16,8 +16,8 @@ from wordtide.compare.units import with_units
 from wordtide.corpus.search.terms import parse
 from wordtide.corpus.search.uses import shuffled
 from wordtide.private_columns import ROW, UNIT
-from wordtide.runtime.feedback import progress, warn
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import progress, warn
 from wordtide.runtime.wording import counted
 
 _BLOCK = 1000  # tokens, where blocks are the unit

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from wordtide.questions.contents import Problems
-from wordtide.questions.forms import concept_texts
-from wordtide.questions.forms.python_line import as_python
+from wordtide.questions.notation import concept_texts
+from wordtide.questions.notation.python_line import as_python
 from wordtide.questions.question import Figure, Question, Table
+from wordtide.questions.study_contents import Problems
 from wordtide.runtime.messages import WINDOWS, Option, as_typed, flag
 
 CONCEPTS_FILE = "concepts.toml"

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from wordtide.argument_types import Words
-from wordtide.questions.options import (
+from wordtide.questions.declaring import Parameter
+from wordtide.questions.shared_options import (
     Color,
     Comparing,
     Expanding,
@@ -15,7 +16,6 @@ from wordtide.questions.options import (
     PrintWidth,
     TwoSlices,
 )
-from wordtide.questions.parameters import Parameter
 
 
 @dataclass(frozen=True, kw_only=True)

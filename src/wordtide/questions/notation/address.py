@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from wordtide.questions.forms import concept_texts
-from wordtide.questions.parameters import Kind, Options, Parameter
+from wordtide.questions.declaring import Kind, Options, Parameter
+from wordtide.questions.notation import concept_texts
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.wording import listing
 

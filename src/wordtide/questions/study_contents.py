@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.options import Slice, Sort, Top, Where, row_limit
-from wordtide.questions.parameters import Parameter
+from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Question, Table, View, without_blank_columns
+from wordtide.questions.shared_options import Slice, Sort, Top, Where, row_limit
 
 if TYPE_CHECKING:
     import polars as pl

@@ -16,8 +16,8 @@ from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
 from wordtide.questions.answers import Answer, attempt
-from wordtide.questions.contents import Documents, Info, Slices
-from wordtide.questions.forms.address import (
+from wordtide.questions.declaring import Kind
+from wordtide.questions.notation.address import (
     Query,
     as_query,
     gathered,
@@ -25,10 +25,10 @@ from wordtide.questions.forms.address import (
     values_in,
     whole_number,
 )
-from wordtide.questions.forms.command_line import as_command, needs_concepts_file
-from wordtide.questions.options import Comparing
-from wordtide.questions.parameters import Kind
+from wordtide.questions.notation.command_line import as_command, needs_concepts_file
 from wordtide.questions.question import Question
+from wordtide.questions.shared_options import Comparing
+from wordtide.questions.study_contents import Documents, Info, Slices
 from wordtide.runtime.errors import choice
 from wordtide.web.guard import LOCKED, may_write
 from wordtide.web.studies import served_study

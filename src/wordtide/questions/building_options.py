@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from wordtide.questions.options import Where
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.shared_options import Where
 
 Pattern = Annotated[
     str | None,

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from wordtide import argument_types as types
 from wordtide.change.methods.catalog import METHODS
 from wordtide.compare import options as core
-from wordtide.questions.parameters import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.feedback import warn
 from wordtide.runtime.messages import Message, Option, Text
+from wordtide.runtime.notes_and_progress import warn
 
 if TYPE_CHECKING:
     from wordtide.compare.comparison import Comparison
