@@ -185,6 +185,8 @@ def test_the_demo_shows_what_the_tutorial_says(workplace):
     verdicts = demo.drift(words=["energy", "security"]).sort("word")
     assert verdicts["q"].max() < 0.01 and verdicts["flag"].to_list() == [None, "name"]
     assert verdicts.select("count_from", "changed_in").row(0) == (37, "1946-1980")
+    assert verdicts["stands_out"].to_list() == [True, False]
+    assert demo.spread("year", by="party")["adopted_in"].count() == 0
     beside = demo.collocates("energy", "1790-1849", top=10)
     assert beside.filter(collocate="clean")["count"].to_list() == [0, 44]
     assert beside.filter(collocate="officers")["count"].to_list() == [3, 0]

@@ -26,7 +26,7 @@ def test_shares_are_near_the_truth_and_add_up(craft, said):
     quoted = table.join(sheet, on=["id", "offset"])
     assert len(quoted) == len(counts) and (quoted["label"] == quoted["sense_right"]).all()
     assert table.facts["accuracy"] > 0.85
-    assert 'The shares changed (p < 0.001): "sea" goes from' in said.text
+    assert 'The shares changed (p < 0.001): "sea" ranges from' in said.text
 
 
 def test_a_group_has_the_shares_that_its_filter_gives(craft):

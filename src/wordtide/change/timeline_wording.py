@@ -69,7 +69,7 @@ def _verdict(row: Row, with_date: bool) -> str:
         when = f" ({date_phrase(row)})" if with_date and row["changed_in"] else ""
         return f"changed enough to stand out from the language{when}"
     if row["q"] < SIGNIFICANT:
-        return "changed, but not enough to stand out"
+        return "kept other company, but not enough to stand out"
     return "changed no more than chance explains"
 
 

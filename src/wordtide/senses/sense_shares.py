@@ -244,9 +244,10 @@ def verdict(table: Result) -> str:
         rose=share.arg_max() > share.arg_min(),
     )
     move = moves.sort("size", "rose", descending=True, maintain_order=True).row(0, named=True)
-    ends = [f"{move[f'{end}_share']:.0%} in {move[f'{end}_slice']}" for end in ("least", "most")]
-    first, last = ends if move["rose"] else ends[::-1]
-    return f'The shares {moved} ({p}): "{move["label"]}" goes from {first} to {last}.'
+    lowest, highest = (
+        f"{move[f'{x}_share']:.0%} in {move[f'{x}_slice']}" for x in ("least", "most")
+    )
+    return f'The shares {moved} ({p}): "{move["label"]}" ranges from {lowest} to {highest}.'
 
 
 def _more_labels(table: Result) -> str:

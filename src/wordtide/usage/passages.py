@@ -96,7 +96,9 @@ def passages(
     shown = uses.head(top or len(uses))
     part = f"{len(shown):,} of " if len(shown) < len(uses) else ""
     advice = (
-        Message(Option("order", "random"), " gives a fair sample.") if order == "typical" else ""
+        Message("To see ordinary uses, take ", Option("order", "random"), ".")
+        if order == "typical"
+        else ""
     )
     note(
         f"{part}{counted(len(uses), 'use')}, {_ORDERS[order].format(rivals)}.",

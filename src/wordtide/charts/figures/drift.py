@@ -98,7 +98,7 @@ def drift(
             verb = "stands" if marked == 1 else "stand"
             notes.append(f"{marked:,} {verb} out: beyond chance, and in the top tenth.")
         else:
-            notes.append(f"{marked:,} changed more than chance.")
+            notes.append(f"The company of {marked:,} differs by more than chance.")
     if ties:
         share = text.percent(ties / len(rows))
         notes.append(f"Tied at 1, with no neighbour in common: {ties:,} ({share}).")

@@ -67,6 +67,10 @@ def sense_shares(
         rows = positioned(numbers, slices, "label", apart=True)
         # Only the top panel has the names of the events.
         layers = [axis, *(marks[:1] if panels else marks), *lines(rows, y, styles, tips, True)]
+        unseen = rows.filter(pl.col("labelled") == 0, pl.col("share").is_not_null())
+        if len(unseen):  # hollow, so that a share of a few percent is not read as an attestation
+            hole = {"type": "point", "size": 18, "color": theme.PAPER, "opacity": 1}
+            layers.append(layer(unseen, hole, x=spec.raw("x"), y=y, shape=shape, tooltip=tips))
         panel = spec.panel(layers, print_width.width(), height)
         if by:
             name = spec.heading(text.shorten(f"{by}: {group[0, 1]}", print_width.width() * 0.8))

@@ -183,7 +183,10 @@ def _method(table: "Result") -> str:
     text = f"From a random sample of {facts['sample']:,} of {counted(facts['uses'], 'use')}"
     if facts["accuracy"] is not None:
         text += f", and a classifier that is right on {facts['accuracy']:.0%} of unseen labels"
-    return f"{text}. Bars are 95% intervals, over labels and {plural(facts['unit'])}."
+    text += f". Bars are 95% intervals, over labels and {plural(facts['unit'])}."
+    if 0 in table.drop_nulls("share")["labelled"]:
+        text += " A mark is hollow where no use in the sample has that sense."
+    return text
 
 
 class QuickSenses(Senses):
