@@ -222,7 +222,7 @@ def test_a_report_can_be_about_chosen_words(command, study, tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert page.count('<article class="entry"') == 2
     assert "</span> supper</h3>" in page
-    assert "which chance can explain" in page
+    assert "(perhaps by chance)" in page
 
 
 def test_refreshing_a_concepts_file_keeps_what_the_user_wrote(command, study, tmp_path):

@@ -1,5 +1,6 @@
 """A user's file is replaced whole or not at all, and a kill leaves nothing behind for long."""
 
+import errno
 import json
 import os
 import stat
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -102,11 +104,16 @@ def test_a_new_file_has_the_usual_permissions(tmp_path):
     assert (tmp_path / "ours").stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
-def test_a_read_only_file_is_not_replaced(tmp_path):
-    file = tmp_path / "a.csv"
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    def open_as_a_user(path, flags, *mode):
+        if flags & os.O_WRONLY and not Path(path).stat().st_mode & 0o200:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return os_open(path, flags, *mode)
+
+    file, os_open = tmp_path / "a.csv", os.open
     file.touch(0o444)
-    if os.access(file, os.W_OK):
-        pytest.skip("root may write to any file")
+    if os.access(file, os.W_OK):  # root may write to any file
+        monkeypatch.setattr(os, "open", open_as_a_user)
     with pytest.raises(WordtideError, match="Permission denied"):
         write(file)
 

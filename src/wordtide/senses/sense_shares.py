@@ -52,7 +52,7 @@ def shares(found: Suggestions, comparison: Comparison, by: str | None, seed: int
         table = table.with_columns(slice=pl.lit(None, pl.String))
     labels, sample = found.labels, int(table["labelled"].sum())
     here = labels.uses.filter(pl.col(USE).is_in(pl.concat(counted_uses).implode()))
-    unclear = int((found.given[here[USE]] < 0).sum())
+    unclear = len([use for use in here[USE] if found.given[use] < 0 and use in labels.drawn])
     agreed = agreement(labels)
     return Result.of(
         table,

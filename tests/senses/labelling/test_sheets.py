@@ -177,3 +177,24 @@ def test_the_command_never_replaces_labels_that_it_has_not_stored(study, command
     assert command(f"label '{study.path.as_posix()}' --format csv").table.rows() == [
         ("wit", "term", 6, 6, "joke, sense")
     ]
+
+
+SPOILED = {
+    "a renamed column": lambda x: filled(x, "joke").rename({"sense": "meaning"}).write_csv(),
+    "a bad row": lambda x: filled(x, "joke").write_csv() + "," * 20 + "stray\n",
+    "only a note": lambda x: x.with_columns(note=pl.lit("ask again")).write_csv(),
+}
+
+
+@pytest.mark.parametrize("way", SPOILED)
+def test_a_sheet_with_work_in_it_is_not_replaced_even_if_it_cannot_be_read(study, command, way):
+    Path("sheet.csv").write_text(text := SPOILED[way](study.label("wit", sample=4)), "utf-8")
+    done = command(f"label {study.path.as_posix()} wit --sample 4 -o sheet.csv")
+    assert "left as it is" in done.err
+    assert Path("sheet.csv").read_text("utf-8") == text
+
+
+def test_the_coder_who_is_named_does_not_replace_the_one_in_the_sheet(study):
+    listed = study.label("wit", filled(study.label("wit", sample=2), "a", "a"), coder="First")
+    stored = study.label("wit", listed.with_columns(sense=pl.lit("b")), coder="Second")
+    assert set(stored.select("coder", "sense").rows()) == {("First", "a"), ("Second", "b")}

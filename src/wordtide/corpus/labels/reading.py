@@ -31,12 +31,18 @@ def labels_of(subject: Subject) -> "Labels":
 
 
 def files_of(labels: "Labels", with_text: bool) -> dict[str, bytes]:
-    """The files that hold the labels, by their paths in a study; perhaps without any quotation."""
-    files = {}
+    """The files that hold the labels, by their paths in a study; perhaps without any quotation.
+
+    A note that has since been erased or changed may have been one, so it goes with the text.
+    """
+    files, notes = {}, {label.note for label in labels.history.labels.values()}
     for change in labels.history.changes:
         content = dict(change.content)
         if "uses" in content and not with_text:
             content["uses"] = [x | {"left": "", "match": "", "right": ""} for x in content["uses"]]
+            for use in content["uses"]:
+                if use.get("note") and use["note"] not in notes:
+                    use["note"] = ""
         files[change.path] = label_files.Change(change.name, content).as_bytes()
     return files
 

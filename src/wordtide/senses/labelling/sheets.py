@@ -23,7 +23,7 @@ from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 from wordtide.senses.labelling import editing
 from wordtide.senses.labelling.editing import Entry
-from wordtide.sources import ProblemLog, ReadOptions
+from wordtide.sources import ProblemLog, ReadOptions, layout
 from wordtide.sources.archives.limits import naming
 from wordtide.sources.tables import column_roles
 from wordtide.sources.tables.frames import whole_table
@@ -136,24 +136,24 @@ def read(source: Any) -> list[Row]:
 
 
 def refuse_to_replace(corpus: Corpus, path: Path) -> None:
-    """A sheet whose senses were never stored is the only copy of someone's work."""
-    rows = []
-    if path.is_file():
-        with suppress(WordtideError):  # it is no sheet
-            rows = [row for row in read(path) if row.sense]
+    """A sheet whose senses or notes were never stored is the only copy of someone's work."""
+    rows = [row for row in _rows_if_a_sheet(path) if row.sense or row.note]
     if not rows:
         return
-    stored = set()
+    senses, notes = set(), set()
     for kind, name in stored_subjects(corpus).values():
         history = History(changes_to(corpus, kind, name))
         for (anchor, _), label in history.labels.items():
             former = [old for old, new in history.former_names.items() if new == label.sense]
-            stored |= {(anchor.offset, sense_key(x)) for x in [label.sense or "", *former]}
-    unstored = [
-        row
-        for row in rows
-        if not any((row.offset, key) in stored for key in editing.keys_of(row.sense or ""))
-    ]
+            senses |= {(anchor.offset, sense_key(x)) for x in [label.sense or "", *former]}
+            notes.add((anchor.offset, sense_key(label.note)))
+
+    def is_stored(row: Row) -> bool:
+        has_sense = any((row.offset, key) in senses for key in editing.keys_of(row.sense or ""))
+        has_note = (row.offset, sense_key(row.note or "")) in notes
+        return (has_sense or not row.sense) and (has_note or not row.note)
+
+    unstored = [row for row in rows if not is_stored(row)]
     if unstored:
         raise WordtideError(
             Message(
@@ -166,6 +166,22 @@ def refuse_to_replace(corpus: Corpus, path: Path) -> None:
                 Command("wordtide label", corpus.store.name, "TERM", FileName(path)),
             ),
         )
+
+
+def _rows_if_a_sheet(path: Path) -> list[Row]:
+    """A table of passages that cannot be read as a sheet may be one that its coder has altered."""
+    if not path.is_file():
+        return []
+    try:
+        return read(path)
+    except WordtideError as error:
+        table = layout(path)
+        if not (table and all(column_roles.find(table.columns, [x]) for x in ("left", "right"))):
+            return []
+        raise WordtideError(
+            Message(FileName(path), " may hold labels, so it was left as it is. ", error.cause),
+            advice="Give another name.",
+        ) from error
 
 
 def _name(source: Any) -> Text:
@@ -262,11 +278,11 @@ def _entries(
 ) -> tuple[list[Entry], list[Row]]:
     """An entry for each use and coder, and the rows that were left out because they disagree."""
     senses = _usual_spellings([editing.sense_meant(labels, x.sense) for x in rows if x.sense])
-    coders = _usual_spellings([labels.history.coder_called(x.coder or coder) for x in rows])
+    coders = _usual_spellings([labels.history.coder_called(coder or x.coder) for x in rows])
     gathered = defaultdict(list)
     for row, anchor in zip(rows, anchors, strict=True):
         if anchor:
-            gathered[anchor, coders[sense_key(row.coder or coder or "")]].append(row)
+            gathered[anchor, coders[sense_key(coder or row.coder or "")]].append(row)
 
     entries, contradicted = [], []
     for (anchor, who), same in gathered.items():

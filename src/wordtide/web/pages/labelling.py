@@ -106,6 +106,7 @@ def draw(request: Request, sent: Sent) -> Response:
 
 def save(request: Request, sent: Sent) -> Response:
     """Make one change. The answer, which is sent only once it is on disk, has the new state."""
+    before = None
     try:
         with _changing, watching() as watch:
             before, coder = _labels(request)
@@ -115,8 +116,8 @@ def save(request: Request, sent: Sent) -> Response:
             if _field(sent, "do") != "rename":
                 editing.query_typos(after, after.senses.keys() - before.senses.keys())
     except WordtideError as error:
-        # The page sends a change again after a failure of the disk, but not after a mistake.
-        status = 409 if isinstance(error, StudyError) else 400
+        # The page keeps a change and sends it again, unless the change itself is the mistake.
+        status = 409 if before is None or isinstance(error, StudyError) else 400
         return JSONResponse({"error": error.message.worded(in_plain_words)}, status)
     said = " ".join(note.text.worded(in_plain_words) for note in watch.notes[said_before:])
     return JSONResponse(_state(after, coder) | {"change": change and change.name, "said": said})
@@ -155,7 +156,8 @@ def _subject(study: Study, about: Pairs) -> Subject:
     """
     models, kept = study._models, _subjects.setdefault(study, {})
     subject = kept.pop(about, None)
-    if subject is None or subject.corpus is not models.corpus:
+    counts_a_sense = any("#" in value for _, value in about)  # whose uses follow other labels
+    if subject is None or subject.corpus is not models.corpus or counts_a_sense:
         try:
             subject = Labelling(**values_in(Labelling, gathered(about))).subject(models)
         except WordtideError:

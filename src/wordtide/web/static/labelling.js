@@ -155,10 +155,13 @@ function go(index) {
 
 // Saving
 
+let refusedAt = null; // the place of the latest change that the server refused
+
 function send(fields) {
   if (sample.locked) return;
   unsent.push({ fields, place });
-  if (byId("retry").hidden) byId("trouble").hidden = true;
+  // A complaint stays in sight until the coder has come back to the passage that it is about.
+  if (byId("retry").hidden && place === refusedAt) byId("trouble").hidden = true;
   byId("saved").textContent = "Saving…";
   flush();
 }
@@ -184,6 +187,7 @@ async function sendAll() {
     unsent.shift();
     if (answer.error) {
       byId("saved").textContent = "";
+      refusedAt = change.place;
       complain(`Not saved. ${answer.error}`, false);
     } else {
       saved = answer;
