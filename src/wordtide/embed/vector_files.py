@@ -13,7 +13,6 @@ from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import FileName, Message
-from wordtide.store import replacing
 
 _AT_ONCE = 20_000  # words
 
@@ -27,7 +26,7 @@ def write_vectors(vectors: Vectors, path: Path) -> None:
             "Vectors are written unpacked.",
             advice=Message("Name the file ", FileName(path.stem), "."),
         )
-    with replacing(path) as file:
+    with path.open("wb") as file:
         file.write(f"{len(vectors.words)} {vectors.values.shape[1]}\n".encode())
         if path.suffix.lower() == ".bin":
             for word, row in zip(vectors.words, vectors.values.astype("<f4"), strict=True):
