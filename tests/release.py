@@ -14,7 +14,7 @@ from corpora import MOVER, QUICK, planted
 
 import wordtide
 import wordtide.web
-from wordtide.cli.app import app
+from wordtide.cli import application
 from wordtide.questions.notation.address import parameters_of
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.registry import ROUTES
@@ -46,7 +46,7 @@ def commands():
                 for flag in p.opts + p.secondary_opts
             },
         )
-        for name, command in typer.main.get_command(app).commands.items()
+        for name, command in typer.main.get_command(application()).commands.items()
     }
 
 

@@ -14,13 +14,12 @@ from corpora import MOVER, planted
 
 import wordtide
 import wordtide.web
-from wordtide.cli import main
-from wordtide.cli.app import app
+from wordtide.cli import application, main
 from wordtide.cli.plot import KINDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ONLY_PARSED = re.compile(r"^serve\b|--scheduler|txt-files")  # endless, a cluster, or 10 GB
 

@@ -6,9 +6,9 @@ import shlex
 import pytest
 import typer
 
-from wordtide.cli.app import app
+from wordtide.cli import application
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 
 
 def sections(text):

@@ -14,7 +14,7 @@ import typer
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
-from wordtide.cli.app import app
+from wordtide.cli import application
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.questions.answers import attempt
 from wordtide.questions.building_options import Annotating, Reading, Running, Slicing, Training
@@ -250,7 +250,7 @@ def test_the_options_of_other_questions_are_refused(study, client_of, command, r
             if name != "words":
                 assert f"does not take {flag(name)}" in command(f"{line} {flag(name)} {value}").err
     elif issubclass(kind, Table) and kind.purpose:
-        parser = typer.main.get_command(app).commands[kind.name]
+        parser = typer.main.get_command(application()).commands[kind.name]
         assert not foreign & {p.name for p in parser.params}
     assert received == []
 

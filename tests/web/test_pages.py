@@ -10,7 +10,7 @@ from lxml import html
 from shells import split
 from typer.testing import CliRunner
 
-from wordtide.cli import app
+from wordtide.cli import application
 from wordtide.questions.answers import Answer
 from wordtide.web import write_report
 
@@ -30,7 +30,9 @@ def test_command_python_site_and_report_give_the_same_top_20(client, explored, t
     words = explored.drift(method=method)["word"].head(20).to_list()
     assert len(words) == 20
     command = ["drift", str(explored.path), "--method", method, "--top", "20", "--format", "json"]
-    assert [row["word"] for row in json.loads(CliRunner().invoke(app, command).stdout)] == words
+    assert [
+        row["word"] for row in json.loads(CliRunner().invoke(application(), command).stdout)
+    ] == words
     assert ranked(read(client, f"/changes?method={method}")) == words
     write_report(explored, tmp_path / "r.html", method=method)
     assert ranked(html.parse(tmp_path / "r.html")) == words
@@ -65,7 +67,7 @@ def test_each_command_writes_what_the_download_beside_it_holds(client, path, tmp
             subprocess.run([sys.executable, *arguments], check=True)
             written = tmp_path / "slices.csv"
         else:
-            result = CliRunner().invoke(app, arguments)
+            result = CliRunner().invoke(application(), arguments)
             assert result.exit_code == 0, (arguments, result.exception)
             written = tmp_path / arguments[-1]
         (link,) = box.xpath(f".//a[text()='{written.suffix[1:].upper()}']/@href")

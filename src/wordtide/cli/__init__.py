@@ -1,5 +1,5 @@
 """The command line: arguments in, tables and progress out."""
 
-from wordtide.cli.app import app, main
+from wordtide.cli.app import application, main
 
-__all__ = ["app", "main"]
+__all__ = ["application", "main"]

@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Collection
 from typing import Annotated, get_args
 
 import typer
@@ -18,17 +19,6 @@ from wordtide.cli.tables import table_command
 from wordtide.questions.question import Purpose
 from wordtide.questions.registry import TABLES
 from wordtide.questions.usage.label import Labelling
-
-app = typer.Typer(
-    cls=Commands,
-    help="Which words changed their meaning, and how much each text is about a concept.",
-    epilog="wordtide COMMAND --help gives its options and an example. --version gives the version.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # plain help prints several times faster
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 
 # The commands that ask no question. Each question joins the heading of its own purpose.
 _OTHERS: dict[Purpose, list[Subcommand]] = {
@@ -43,17 +33,6 @@ _OTHERS: dict[Purpose, list[Subcommand]] = {
     "Follow a word or a phrase": [table_command(Labelling)],
     "Publish": [plot.plot, publish.report, publish.bundle, publish.export],
 }
-for purpose in get_args(Purpose):
-    questions = [table_command(kind) for kind in TABLES if kind.purpose == purpose]
-    for command in [*questions, *_OTHERS.get(purpose, [])]:
-        register = app.command(
-            command.name,
-            cls=Command,
-            help=command.help,
-            epilog=command.epilog,
-            rich_help_panel=purpose,
-        )
-        register(command.callback())
 
 
 def _version(asked: bool) -> None:
@@ -62,13 +41,41 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _start(
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version.", is_eager=True)
     ] = False,
 ) -> None:
     screen.show_notes()
+
+
+def application(only: Collection[str] | None = None) -> typer.Typer:
+    """Making a parser takes time, so the commands that are not among `only` are merely listed."""
+    app = typer.Typer(
+        cls=Commands,
+        help="Which words changed their meaning, and how much each text is about a concept.",
+        epilog="wordtide COMMAND --help gives its options and an example. "
+        "--version gives the version.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # plain help prints several times faster
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_start)
+    for purpose in get_args(Purpose):
+        questions = [table_command(kind) for kind in TABLES if kind.purpose == purpose]
+        for command in [*questions, *_OTHERS.get(purpose, [])]:
+            is_needed = only is None or command.name in only
+            register = app.command(
+                command.name,
+                cls=Command,
+                help=command.help,
+                epilog=command.epilog,
+                rich_help_panel=purpose,
+            )
+            register(command.callback() if is_needed else lambda: None)
+    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -79,6 +86,7 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # a last search for garbage takes a tenth of a short command
     try:
+        app = application(only=sys.argv[1:] if arguments is None else arguments)
         # On Windows, Typer would replace the term "sovereign*" by the files that it matches.
         app(arguments, prog_name="wordtide", windows_expand_args=False)
     except wordtide.WordtideError as error:

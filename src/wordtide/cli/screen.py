@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.questions.question import Table, View
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import WINDOWS, Message
 from wordtide.runtime.notes_and_progress import Note, foremost, log, more_notes
-from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import number
 
 if TYPE_CHECKING:
@@ -110,6 +109,8 @@ class Destination:
         self.write("".join(_lines(view.table, view.title, on_screen=self.path is None)))
 
     def write(self, text: str | bytes, replace_concepts: bool = False) -> None:
+        from wordtide.runtime.output_files import writing_to
+
         if self.path is None:
             try:
                 print(text, end="", flush=True)
@@ -123,7 +124,7 @@ class Destination:
         say(f"Wrote {self.path}")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Output(Options):
     """The options of every command that gives a table."""
 

@@ -1,10 +1,9 @@
 """The parameters of the steps that build a study: reading, annotating, slicing and training."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.questions.shared_options import Where
 
 Pattern = Annotated[
@@ -40,7 +39,7 @@ TextEncoding = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Reading(Options):
     """The options of `Study.add`."""
 
@@ -165,7 +164,7 @@ class Reading(Options):
     ] = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Annotating(Options):
     """The arguments of `Study.annotate`."""
 
@@ -195,7 +194,7 @@ class Annotating(Options):
     encoding: TextEncoding = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Slicing(Options):
     """The options of `Study.slice`."""
 
@@ -249,7 +248,7 @@ class Slicing(Options):
     where: Where = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Training(Options):
     """The options of `Study.train`."""
 
@@ -298,7 +297,7 @@ class Training(Options):
     ] = 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Running(Options):
     """Where the work of `Study.add` and `Study.train` is done."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
-from typing import Any, Literal, Self, TypeVar, cast, get_args
+from typing import Any, Literal, Self, TypeVar, cast, dataclass_transform, get_args
 
 # The headings of a command's help, in order.
 Section = Literal[
@@ -17,6 +17,7 @@ Section = Literal[
     "Output",
     "Rarely needed",
 ]
+Class = TypeVar("Class")
 Kind = TypeVar("Kind", bound="Options")
 
 
@@ -76,9 +77,19 @@ class Parameter:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+def declared(kind: type[Class]) -> type[Class]:
+    """Make it a frozen dataclass. `--help` makes every one, so no method is made that is unused."""
+    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(kind)
+
+
+@declared
 class Options:
     """A frozen dataclass, each of whose fields is annotated with a `Parameter`."""
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.given().items())
+        return f"{type(self).__name__}({given})"
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -109,8 +120,8 @@ class Options:
 def _parameters(kind: type) -> dict[str, Parameter]:
     found = []
     for field in fields(kind):
-        annotation, declared = get_args(field.type)
-        found.append(declared.for_field(field.name, annotation, field.default))
+        annotation, parameter = get_args(field.type)
+        found.append(parameter.for_field(field.name, annotation, field.default))
     found.sort(key=lambda parameter: (not parameter.argument, not parameter.positional))
     return {parameter.name: parameter for parameter in found}
 

@@ -1,10 +1,9 @@
 """What is to be published: the parameters of a bundle, and those of a report."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from wordtide.argument_types import Words
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.shared_options import (
     Color,
     Comparing,
@@ -18,7 +17,7 @@ from wordtide.questions.shared_options import (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Article(Expanding, Measuring, TwoSlices):
     """What an article discusses, from which each question works out its place in a bundle."""
 
@@ -52,7 +51,7 @@ class Article(Expanding, Measuring, TwoSlices):
         return self.start is not None and self.end is not None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Report(Expanding, Comparing, TwoSlices):
     """What a report is about."""
 

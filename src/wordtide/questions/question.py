@@ -1,11 +1,10 @@
 """What every question provides, and its two usual kinds: a table and a figure."""
 
-from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from wordtide.questions.declaring import Options
+from wordtide.questions.declaring import Options, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.shared_options import PrintWidth
 from wordtide.runtime.errors import choice
@@ -31,7 +30,7 @@ Purpose = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Question(Options):
     """One call of the Python API. Its fields are the arguments, and its docstring is the help."""
 
@@ -96,7 +95,7 @@ def without_blank_columns(table: "pl.DataFrame") -> "pl.DataFrame":
     return table.select(column for column in table if column.count())
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Table(Question):
     """A question whose answer is a table."""
 
@@ -115,7 +114,7 @@ class Table(Question):
         return {"top": SCREENFUL} if "top" in self.parameters() else {}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Figure(Question):
     """A question whose answer is a chart. It is a method of `study.plot`."""
 

@@ -1,14 +1,13 @@
 """The parameters that several questions share, alone and in groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from wordtide import argument_types as types
 from wordtide.change.methods.catalog import METHODS
 from wordtide.compare import options as core
-from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option, Text
 from wordtide.runtime.notes_and_progress import warn
@@ -136,7 +135,7 @@ def warn_if_given(options: Options, names: Sequence[str], reason: Text) -> None:
             warn(Message(Option(name), " has no effect ", reason, "."))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class TwoSlices(Options):
     start: Annotated[
         types.Label,
@@ -165,7 +164,7 @@ class TwoSlices(Options):
         return Comparison.between(models.corpus, self.start, self.end, options)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Comparing(Options):
     """Which documents are compared, and how they count."""
 
@@ -189,7 +188,7 @@ class Comparing(Options):
         return cast(core.Comparing, _values(self, Comparing))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Describing(Comparing):
     """For a question that describes the texts and tests no change, balancing is on request."""
 
@@ -198,7 +197,7 @@ class Describing(Comparing):
     ] = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Measuring(Comparing):
     """Which documents are compared, how they count, and how change is scored."""
 
@@ -223,7 +222,7 @@ class Measuring(Comparing):
             warn_if_given(self, ["encoder", "device"], f"on the {method} method")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Encoding(Options):
     """Which language model reads the uses, and where it runs."""
 
@@ -236,7 +235,7 @@ class Encoding(Options):
     ] = "auto"
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Beside(Options):
     """Which words count as standing beside a use."""
 
@@ -259,7 +258,7 @@ class Beside(Options):
     ] = "both"
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Expanding(Options):
     """How the seeds of concepts become words."""
 
@@ -297,7 +296,7 @@ class Expanding(Options):
     ] = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class FindingHits(Encoding, Expanding):
     """How the seeds of concepts become words, and which uses of those words count."""
 
@@ -329,7 +328,7 @@ class FindingHits(Encoding, Expanding):
         return Lexicon(models, concepts, cast("ConceptOptions", _values(self, FindingHits)), only)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class AboutConcepts(FindingHits):
     """The parameters of every question that needs concepts."""
 

@@ -1,9 +1,8 @@
 """Questions about what a study holds: its documents, slices, words and settings."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Question, Table, View, without_blank_columns
 from wordtide.questions.shared_options import Slice, Sort, Top, Where, row_limit
 
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Documents(Table):
     """List the documents, or the problems in reading them."""
 
@@ -44,7 +43,7 @@ class Documents(Table):
         return View(table if table.is_empty() else without_blank_columns(table))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Problems(Table):
     """What reading skipped, guessed or found twice, and why."""
 
@@ -58,7 +57,7 @@ class Problems(Table):
         return Result(models.corpus.problems())
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Slices(Table):
     """The slices in order, with their years, documents, authors and tokens."""
 
@@ -78,7 +77,7 @@ class Slices(Table):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Vocabulary(Table):
     """Count the vocabulary, or all that a term matches."""
 
@@ -110,7 +109,7 @@ class Vocabulary(Table):
         return View(table, f"{len(table):,} of {table.facts['rows']:,} {noun}")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class DocumentText(Question):
     """A document's whole text."""
 
@@ -123,7 +122,7 @@ class DocumentText(Question):
         return models.corpus.text(str(self.id))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Info(Table):
     """Show the study's sizes, settings and versions."""
 

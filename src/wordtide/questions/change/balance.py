@@ -1,9 +1,9 @@
 """How two slices differ in kind, and what balancing does about it."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from wordtide.questions.declaring import declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
 from wordtide.questions.shared_options import Comparing, TwoSlices
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SLIGHT_GAP = 0.2  # below which neither slice is said to have more of a kind
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Balance(Table, Comparing, TwoSlices):
     """Show how two slices differ in kind, and what balancing does."""
 
@@ -64,7 +64,7 @@ class Balance(Table, Comparing, TwoSlices):
         return {} if article.balance == "none" else super().in_bundle(article)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class BalanceFigure(Figure, Comparing, TwoSlices):
     """The kinds of writing in two slices, before and after balancing."""
 

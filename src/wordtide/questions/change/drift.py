@@ -1,11 +1,10 @@
 """Which words changed most between two slices."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Words
-from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
 from wordtide.questions.shared_options import (
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 _NEIGHBOURS_ON_SCREEN = 3
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class RankingFilters(Options):
     """Which words a ranking shows."""
 
@@ -42,7 +41,7 @@ class RankingFilters(Options):
     all: Flagged = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
     """Rank words by how much they changed between two slices."""
 
@@ -126,7 +125,7 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
         return asked
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class DriftFigure(Figure, RankingFilters, Measuring, TwoSlices):
     """Every word's score against its frequency, with the `top` words labelled."""
 

@@ -1,9 +1,9 @@
 """The figures of Li, Tian and Wang (2021): Jaccard similarity over the whole vocabulary."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from wordtide.questions.declaring import declared
 from wordtide.questions.question import Figure
 from wordtide.questions.shared_options import Measuring, Neighbours, TwoSlices
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wordtide.embed.models import Models
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class DistributionFigure(Figure, TwoSlices):
     """How Jaccard similarity is distributed over the vocabulary."""
 
@@ -34,7 +34,7 @@ class DistributionFigure(Figure, TwoSlices):
         return drawing.drawn(draw, table, self.width, captions.dating(models.corpus))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class KSensitivityFigure(Figure, TwoSlices):
     """How Jaccard similarity is distributed with 20, 30, 60 and 100 neighbours."""
 

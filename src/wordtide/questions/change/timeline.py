@@ -1,11 +1,10 @@
 """A term's frequency and change, slice by slice."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Label
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Figure, Table, View, without_blank_columns
 from wordtide.questions.shared_options import Events, Groups, Measuring, Terms
 from wordtide.runtime.wording import number
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class OverTime(Measuring):
     """Which terms are followed, from where, and how thin slices are pooled."""
 
@@ -53,7 +52,7 @@ class OverTime(Measuring):
     ] = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Timeline(Table, OverTime):
     """Follow frequency and change, slice by slice."""
 
@@ -119,7 +118,7 @@ def _dates(table: "pl.DataFrame") -> "pl.Series":
     ).to_series()
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class TimelineFigure(Figure, OverTime):
     """Change and frequency through the slices. `events` is a table of years and labels."""
 

@@ -1,9 +1,8 @@
 """Which words appear or vanish between two slices."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Table, View
 from wordtide.questions.shared_options import Flagged, TwoSlices, Where, row_limit
 
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Turnover(Table, TwoSlices):
     """List words that appear or vanish between two slices."""
 

@@ -1,11 +1,10 @@
 """How much each document or group is about each concept: the table and its three figures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
 from wordtide.questions.shared_options import AboutConcepts, Color, Events, Idf, Unit, Where
@@ -35,7 +34,7 @@ Pooling = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class _Scoring(AboutConcepts):
     """What the table and the figures all take."""
 
@@ -43,7 +42,7 @@ class _Scoring(AboutConcepts):
     idf: Idf = "auto"
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Cfidf(Table, _Scoring):
     """Score how much each document or group is about each concept."""
 
@@ -99,7 +98,7 @@ class Cfidf(Table, _Scoring):
         return asked
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class TernaryFigure(Figure, _Scoring):
     """Each document or group among three concepts. By slice, it is a path through time."""
 
@@ -145,7 +144,7 @@ class TernaryFigure(Figure, _Scoring):
         return super().in_bundle(article) if _has_three_concepts(article) else {}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class HeatMapFigure(Figure, _Scoring):
     """A heat map of documents or groups against any number of concepts."""
 
@@ -172,7 +171,7 @@ class HeatMapFigure(Figure, _Scoring):
         return {} if _has_three_concepts(article) else super().in_bundle(article)
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class TrendFigure(Figure, _Scoring):
     """Each concept by slice, with 95% intervals. With `by`, it has a line for each group."""
 

@@ -1,8 +1,8 @@
 """The words that each concept covers."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from wordtide.questions.declaring import declared
 from wordtide.questions.question import Table, View
 from wordtide.questions.shared_options import AboutConcepts, warn_if_given
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class ConceptWords(Table, AboutConcepts):
     """List the words that concepts cover, or write them to edit."""
 

@@ -1,11 +1,10 @@
 """How near a term's uses lie to some words, slice by slice."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Words
-from wordtide.questions.declaring import Options, Parameter
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
 from wordtide.questions.shared_options import Describing, Events, Groups, Terms
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Poles(Options):
     """The two ends of the axis on which uses are placed."""
 
@@ -46,7 +45,7 @@ class Poles(Options):
     ] = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Associate(Table, Describing, Poles):
     """Describe how near a term's uses lie to some words."""
 
@@ -72,7 +71,7 @@ class Associate(Table, Describing, Poles):
         return super().in_bundle(article) if article.toward else {}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class AssociateFigure(Figure, Describing, Poles):
     """Each term's association through the slices, with 95% intervals."""
 

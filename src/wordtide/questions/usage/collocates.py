@@ -1,11 +1,10 @@
 """The words that stand beside a term."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Label
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import SCREENFUL, Figure, Question, Table, View
 from wordtide.questions.shared_options import (
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 _GROUP = " "  # On screen the groups need no heading, and so theirs cannot clash with another.
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class _Counting(Describing, Beside):
     """What the table and the figure both take."""
 
@@ -50,7 +49,7 @@ class _Counting(Describing, Beside):
         return self.start is not None or self.end is not None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Collocates(Table, _Counting):
     """Count the words beside a term, or compare two slices."""
 
@@ -128,7 +127,7 @@ def _slices_side_by_side(rows: "pl.DataFrame", groups: list[str], order: list[st
     return View(shown, f"Collocates of {rows['word'][0]}, with logDice and count")
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class CollocatesFigure(Figure, _Counting):
     """The `top` collocates of each slice or, given `start` or `end`, that differ most."""
 

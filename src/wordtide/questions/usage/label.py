@@ -1,10 +1,9 @@
 """Drawing uses to label, storing a sheet of them, and listing what is stored."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Table, View, without_blank_columns
 from wordtide.questions.shared_options import (
     TERM_HELP,
@@ -29,7 +28,7 @@ _ON_SCREEN = 40  # characters on each side of a stored label's use
 _CANDIDATES = 20  # for a sense's first use
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Labelling(Table, FindingHits):
     """Draw uses to label, store a sheet, or list the labels."""
 

@@ -1,12 +1,11 @@
 """The words that are used like a term: as a table, a graph and a map."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.argument_types import Label
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View
 from wordtide.questions.shared_options import Neighbours, Term
@@ -23,7 +22,7 @@ SomeSlices = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Neighbors(Table):
     """List the words that are used like a term, in each slice."""
 
@@ -60,7 +59,7 @@ class Neighbors(Table):
         return {cls.name: cls(word=article.term)}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class NeighborsFigure(Figure):
     """The word's neighbours in two slices; given more, the first against each later one."""
 
@@ -92,7 +91,7 @@ class NeighborsFigure(Figure):
         return {cls.name: cls(word=article.term, slices=slices, width=article.width)}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class MapFigure(Figure):
     """The word's path among its `k` nearest neighbours in each slice."""
 

@@ -1,10 +1,9 @@
 """The uses of a term, or the hits of a concept, in their text."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Label, Words
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question, Table, View
 from wordtide.questions.shared_options import (
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Passages(Table, FindingHits, Beside):
     """Read a term, or a concept's hits, in the text."""
 

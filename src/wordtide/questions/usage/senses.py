@@ -1,10 +1,9 @@
 """A term's senses, and their shares in each slice."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Figure, Table, View
 from wordtide.questions.shared_options import (
     TERM_HELP,
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
     from wordtide.output.result import Result
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class _OfSenses(Encoding, Expanding):
     """What the table and the figure both take."""
 
@@ -47,7 +46,7 @@ class _OfSenses(Encoding, Expanding):
     concepts: OptionalConcepts = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Senses(Table, _OfSenses):
     """Measure each labelled sense, slice by slice."""
 
@@ -130,7 +129,7 @@ class Senses(Table, _OfSenses):
         return View(shown, _title(table))
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class SensesFigure(Figure, _OfSenses):
     """The share of each sense in each slice."""
 

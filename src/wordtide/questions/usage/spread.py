@@ -1,11 +1,10 @@
 """Which groups took up a term's later use, and when."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from wordtide.questions.change.drift import Drift
-from wordtide.questions.declaring import Parameter
+from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table, View, without_blank_columns
 from wordtide.questions.shared_options import Describing, Events, Term, TwoSlices, row_limit
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 GroupColumn = Annotated[str, Parameter("The column that names the groups.", "COLUMN")]
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class Spread(Table, Describing, TwoSlices):
     """Find who took up a term's later use, and when."""
 
@@ -93,7 +92,7 @@ class Spread(Table, Describing, TwoSlices):
         return super().in_bundle(article) if article.by else {}
 
 
-@dataclass(frozen=True, kw_only=True)
+@declared
 class SpreadFigure(Figure, Describing, TwoSlices):
     """The share of the later use, or else the frequency, in the groups that led and others."""
 
