@@ -51,8 +51,9 @@ def describe(comparison: Comparison, advice: Text = _SEE_BALANCE) -> None:
         difference = _difference(comparison, left[0], weighed=by_column)
         warn(f"{difference} {why}, {_MAY_BE_GENRE}{_time_lost(balance)}", advice)
     elif by_column or balance.axes:
-        said = _what_weights_did(comparison) + _time_lost(balance)
-        if balance.shares().min() < _LITTLE_SAMPLE or _time_lost(balance):
+        time_lost = _time_lost(balance)
+        said = _what_weights_did(comparison) + time_lost
+        if balance.shares().min() < _LITTLE_SAMPLE or time_lost:
             warn(said, _TRY_NONE)
         else:
             note(said)

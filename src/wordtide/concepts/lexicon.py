@@ -79,14 +79,17 @@ class Lexicon:
             return "contexts"
         return "threshold"
 
-    def hits(self, documents: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    def hits(
+        self, documents: pl.DataFrame, needed: str | None = None
+    ) -> Iterator[tuple[str, pl.DataFrame]]:
         """Concepts' names with some of their uses, each with the `weight` that it counts for.
 
-        A document's uses of one concept all come together.
+        A document's uses of one concept all come together. If only one concept is `needed`, the
+        others are not searched for, unless an encoder judges them all.
         """
         options = self.options
         if not options.get("contextual"):
-            for concept in self.concepts:
+            for concept in (c for c in self.concepts if needed in (None, c.name)):
                 for uses in self._uses(concept, documents):
                     yield concept.name, uses.with_columns(weight=1)
             return
@@ -108,7 +111,7 @@ class Lexicon:
 
     def uses(self, documents: pl.DataFrame, concept: str | None = None) -> pl.DataFrame:
         """The hits that count in full, of one concept or of all, in the order of the corpus."""
-        hits = (uses for name, uses in self.hits(documents) if concept in (None, name))
+        hits = (uses for name, uses in self.hits(documents, concept) if concept in (None, name))
         whole = (uses.filter(weight=1).drop("weight") for uses in hits)
         return pl.concat(whole).sort(ROW, "position")
 

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 import wordtide
-from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
+from wordtide.change.methods.catalog import METHODS
 from wordtide.change.timeline_wording import date_phrase
+from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.questions.declaring import Parameter
 from wordtide.runtime.messages import Command, Mention, Message, Option, StudyName, in_plain_words
 from wordtide.runtime.notes_and_progress import foremost, more_notes

@@ -187,6 +187,11 @@ class Comparing(Options):
     def comparing(self) -> core.Comparing:
         return cast(core.Comparing, _values(self, Comparing))
 
+    @property
+    def unit_of_hits(self) -> str | None:
+        """A concept's hits are counted by document, so they have no blocks."""
+        return None if self.unit == "block" else self.unit
+
 
 @declared
 class Describing(Comparing):

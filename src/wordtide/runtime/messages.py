@@ -70,6 +70,11 @@ class FileName:
         return os.fspath(self.path)
 
 
+def file_name_or(source: object, otherwise: str) -> FileName | str:
+    """What a message calls something that may be given as a file, or as a value in Python."""
+    return FileName(source) if isinstance(source, str | os.PathLike) else otherwise
+
+
 @dataclass(frozen=True, init=False)
 class Command:
     """A line to type in a terminal. It belongs in advice, which a page then leaves out."""

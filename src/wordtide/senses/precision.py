@@ -8,7 +8,7 @@ from wordtide.compare.options import Comparing
 from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.labels.reading import RIGHT, WRONG, Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
-from wordtide.corpus.search.uses import windows
+from wordtide.corpus.search.uses import leading_ids
 from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
@@ -37,7 +37,7 @@ def errors(labels: Labels) -> pl.DataFrame:
     corpus = labels.subject.corpus
     judged = labels.uses.filter(pl.col("sense").is_in([RIGHT, WRONG]))
     longest = int(np.max(judged["length"].to_numpy()))
-    tokens = windows(corpus, judged.with_columns(length=0), longest, "tokens")[:, longest:]
+    tokens = leading_ids(corpus, judged, longest)
     words = [
         " ".join(corpus.words.gather(ids[:length]))
         for ids, length in zip(tokens, judged["length"], strict=True)

@@ -8,7 +8,7 @@ import polars as pl
 from wordtide.corpus.labels.history import UNCLEAR
 from wordtide.corpus.labels.reading import labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
-from wordtide.corpus.search.terms import Sense, Term
+from wordtide.corpus.search.terms import Sense, Term, whole_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import ROW
 from wordtide.runtime.messages import Command, Message
@@ -34,7 +34,7 @@ def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
 
 def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
     """Uses of a term and, if it has labels, their `sense`, `sense_by` and `probability`."""
-    found = suggestions_for(models, term.whole if isinstance(term, Sense) else term)
+    found = suggestions_for(models, whole_of(term))
     if found is None:
         return uses
     names = np.array([*found.names, UNCLEAR])  # which is number -1

@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass
 
-from wordtide.compare.thresholds import SIGNIFICANT
-
-__all__ = ["METHODS", "QUICK", "SIGNIFICANT", "Method", "Work"]
-
 Work = tuple[str, str, str]  # a reference: what precedes its venue, the venue, and what follows
 
 _ACL = "Proceedings of the {} Annual Meeting of the Association for Computational Linguistics"

@@ -1,7 +1,6 @@
 """What every method provides, and the base of those that compare each slice's own vectors."""
 
 import importlib
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -125,14 +124,9 @@ def default_method(models: Models) -> str:
     return "jaccard" if paper or not models.settings.pooled else "context"
 
 
-def scorer_of(
-    models: Models,
-    comparison: Comparison,
-    encoder: UseEncoder | None = None,
-    allowed: Sequence[str] | None = None,
-) -> Scorer:
+def scorer_of(models: Models, comparison: Comparison, encoder: UseEncoder | None = None) -> Scorer:
     asked = comparison.options.get("method")
-    name = choice(Option("method"), asked or default_method(models), allowed or list(METHODS))
+    name = choice(Option("method"), asked or default_method(models), list(METHODS))
     module, _, kind = METHODS[name].scorer.partition(":")
     scorer = getattr(importlib.import_module(f"wordtide.change.methods.{module}"), kind)
     return scorer(name, models, comparison, encoder)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from wordtide.change.methods.catalog import METHODS, SIGNIFICANT
+from wordtide.change.methods.catalog import METHODS
 from wordtide.charts.layout import print_width, spec, text, theme
 from wordtide.charts.layout.point_labels import label, label_above, xy
 from wordtide.charts.layout.spec import Chart, Spec, layer, tooltip
+from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.runtime.wording import counted
 
 _WIDTH, _HEIGHT = 620, 440

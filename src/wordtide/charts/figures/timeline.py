@@ -18,6 +18,7 @@ from wordtide.charts.layout.time_axis import (
     measure,
     positioned,
     slice_axis,
+    unoutlined,
 )
 
 Styles = tuple[Spec, Spec, Spec]
@@ -139,18 +140,13 @@ def _bands(points: pl.DataFrame, y: Spec, styles: Styles) -> list[alt.Chart]:
         run=pl.format("{} {}", "run", "index")
     )
     ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
-    shared = {"x": raw("x"), "color": _unoutlined(styles[0]), **ends}
+    shared = {"x": raw("x"), "color": unoutlined(styles[0]), **ends}
     alone = rows.filter(pl.col("run").is_unique())  # a band of one point would have no width
     detail = {"field": "run", "type": "nominal"}
     return [
         layer(rows, {"type": "area", "opacity": 0.13}, **shared, detail=detail),
         layer(alone, {"type": "rule", "strokeWidth": 4, "opacity": 0.13}, **shared),
     ]
-
-
-def _unoutlined(channel: Spec) -> Spec:
-    """With the legend that `lines` gives it, since layers must agree on that."""
-    return channel | {"legend": channel["legend"] | {"symbolStrokeWidth": 0}}
 
 
 def _language(
@@ -197,7 +193,7 @@ def _dates(rows: pl.DataFrame, slices: Sequence[str], styles: Styles) -> list[al
         likeliest=across(_place("changed_in", slices), slices),
         y=(pl.int_range(pl.len()) + 0.5) * _DATE_ROW,
     )
-    color, shape, _ = map(_unoutlined, styles)
+    color, shape, _ = map(unoutlined, styles)
     tips = tooltip(
         series="Line", changed_in="Likeliest", changed_earliest="Earliest", changed_latest="Latest"
     )

@@ -56,6 +56,11 @@ def has_intervals(table: pl.DataFrame) -> bool:
     return {"low", "high"} <= set(table.columns) and len(table.drop_nulls(["low", "high"])) > 0
 
 
+def unoutlined(channel: Spec) -> Spec:
+    """A legend would outline its symbols with the lines' dashes. All layers must agree on this."""
+    return channel | {"legend": channel["legend"] and channel["legend"] | {"symbolStrokeWidth": 0}}
+
+
 def lines(
     rows: pl.DataFrame,
     y: Spec,
@@ -69,9 +74,7 @@ def lines(
 
     A column `joined` that is false leaves the points apart.
     """
-    # The legend would outline its symbols with the lines' dashes.
-    no_outline = {"symbolStrokeWidth": 0}
-    color, shape, dash = (x | {"legend": x["legend"] and x["legend"] | no_outline} for x in styles)
+    color, shape, dash = map(unoutlined, styles)
     jumps = pl.col("position").diff().over("index").fill_null(0) != 1
     if "joined" in rows.columns:
         jumps |= ~pl.col("joined")

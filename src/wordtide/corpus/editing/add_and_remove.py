@@ -95,7 +95,7 @@ def remove(corpus: Corpus, named: list[str], where: Where, pool: Workers) -> Non
     before, leaving = stored_documents(store), pl.col("id").is_in(ids.implode())
     left = before.filter(~leaving)
     table = problem_table.updated(store, sources.ProblemLog(), left, before.filter(leaving))
-    Writer(store, stored_tokenizer(store), pool).commit(left, table)
+    Writer(store, corpus.tokenizer, pool).commit(left, table)
     shutil.rmtree(store.cache, ignore_errors=True)
     note(f"Removed {counted(len(ids), 'document')}; {len(left):,} remain.")
 

@@ -1,6 +1,5 @@
 """Matching the table that is given to `annotate` with a study's documents."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from wordtide.corpus.columns.selection import column
 from wordtide.corpus.columns.value_variants import folded
 from wordtide.private_columns import OWN_ID
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.messages import FileName, Message, Option, Text
+from wordtide.runtime.messages import Message, Option, Text, file_name_or
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 from wordtide.sources import ProblemLog, ReadOptions
@@ -29,7 +28,7 @@ def facts_from_table(
     problems: ProblemLog,
 ) -> pl.DataFrame:
     """The table's row for each document, under our names and without the columns that match."""
-    name: Text = FileName(source) if isinstance(source, str | os.PathLike) else "the table"
+    name = file_name_or(source, "the table")
     pairs = [_column_pair(text) for text in on or ["id"]]
     with naming(name):
         # The name of a column helps to find the header, which may not be the first row.

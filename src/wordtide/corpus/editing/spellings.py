@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from wordtide import sources
 from wordtide.corpus.corpus import Corpus
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import FileName, Message, Text
+from wordtide.runtime.messages import Message, Text, file_name_or
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 
@@ -17,7 +17,7 @@ def find_spellings(corpus: Corpus, given: Spelling) -> dict[str, str]:
     """From each variant to its entry, out of a table of those two columns."""
     if given is None:
         return {}
-    name: Text = FileName(given) if isinstance(given, str | os.PathLike) else "The spellings"
+    name = file_name_or(given, "The spellings")
     rows = list(given.items()) if isinstance(given, Mapping) else _read(given, name)
     words: dict[str, str] = {}
     for row in rows:

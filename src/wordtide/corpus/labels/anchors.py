@@ -62,10 +62,10 @@ def with_rows(corpus: Corpus, stored: pl.DataFrame) -> pl.DataFrame:
     A document is the one that has both; failing that its text, since ids may change; failing that
     its id, since texts may be corrected. ROW is null if there is none.
     """
-    documents = corpus.documents.select("id", ROW, digest=DIGEST)
+    documents = corpus.documents.select("id", ROW, digest=DIGEST).sort("id")
 
     def rows_by(*columns: str) -> pl.Series:
-        firsts = documents.sort("id").unique(columns, keep="first").select(*columns, ROW)
+        firsts = documents.unique(columns, keep="first").select(*columns, ROW)
         return stored.join(firsts, on=columns, how="left", maintain_order="left")[ROW]
 
     by_text = rows_by("id", "digest").fill_null(rows_by("digest"))

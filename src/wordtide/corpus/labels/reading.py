@@ -16,7 +16,7 @@ from wordtide.private_columns import ROW, USE
 from wordtide.runtime.messages import Command, Message
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted
-from wordtide.store import fingerprint, label_files
+from wordtide.store import label_files
 
 RIGHT, WRONG = "right", "wrong"  # the senses of a concept's hits
 LEFT_OUT, NO_LONGER_A_USE = "document left out", "no longer a use"
@@ -53,15 +53,6 @@ class Labels:
 
     subject: Subject
     history: History
-
-    @property
-    def version(self) -> str:
-        """A value that changes whenever these labels, their senses or their sample do."""
-        return fingerprint([change.name for change in self.history.changes])
-
-    @property
-    def cache_key(self) -> object:
-        return [self.subject.corpus, self.subject.name, self.subject.uses, self.version]
 
     @property
     def senses(self) -> dict[str, str]:

@@ -50,6 +50,11 @@ def stored_subjects(corpus: Corpus) -> dict[str, tuple[Kind, str]]:
     return found
 
 
+def stored_terms(corpus: Corpus) -> list[str]:
+    """The names of the terms that have a folder of labels."""
+    return sorted(name for kind, name in stored_subjects(corpus).values() if kind == "term")
+
+
 def changes_to(corpus: Corpus, kind: Kind, name: str) -> list[label_files.Change]:
     """All that was done to a subject's labels, in order."""
     found: list[label_files.Change] = []
@@ -61,9 +66,10 @@ def changes_to(corpus: Corpus, kind: Kind, name: str) -> list[label_files.Change
 
 def _is_same(corpus: Corpus, kind: Kind, stored: str, name: str) -> bool:
     """A family may be typed in any order, and the study may since have respelt a term."""
-    if stored.casefold() == name.casefold() and (kind == "concept" or stored == name):
+    if kind == "concept":
+        return stored.casefold() == name.casefold()
+    if stored == name:
         return True
-    if kind == "term":
-        with suppress(WordtideError):
-            return set(terms.parse(corpus, stored).name.split("|")) == set(name.split("|"))
+    with suppress(WordtideError):
+        return set(terms.parse(corpus, stored).name.split("|")) == set(name.split("|"))
     return False

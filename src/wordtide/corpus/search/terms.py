@@ -97,8 +97,7 @@ class Term:
             return table.filter(counts > 0).sort("count", "word", descending=[True, False])
         found = self.uses(documents)
         longest = max(len(form.words) for form in self.forms)
-        around_start = uses.windows(self.corpus, found.with_columns(length=0), longest, "tokens")
-        ids = around_start[:, longest:]
+        ids = uses.leading_ids(self.corpus, found, longest)
         ids[np.arange(longest) >= found["length"].to_numpy()[:, None]] = -1
         table = pl.DataFrame(ids, orient="row").group_by(pl.all()).len("count")
         words = (self.corpus.words.gather(c.replace(-1, None)) for c in table.drop("count"))
@@ -148,6 +147,11 @@ def parse(corpus: Corpus, query: str) -> Term:
         if sense:
             return sense
     return _parse_forms(corpus, query)
+
+
+def whole_of(term: Term) -> Term:
+    """For a sense, the term that it is a sense of; any other term as it is."""
+    return term.whole if isinstance(term, Sense) else term
 
 
 def senses_among(corpus: Corpus, queries: Iterable[str]) -> tuple[Sense, ...]:

@@ -96,7 +96,12 @@ def windows(corpus: Corpus, uses: pl.DataFrame, reach: int, part: str = "entries
 
 def first_ids(corpus: Corpus, uses: pl.DataFrame, part: str = "tokens") -> np.ndarray:
     """The id of each use's first word."""
-    return windows(corpus, uses.with_columns(length=0), 1, part)[:, 1]
+    return leading_ids(corpus, uses, 1, part)[:, 0]
+
+
+def leading_ids(corpus: Corpus, uses: pl.DataFrame, n: int, part: str = "tokens") -> np.ndarray:
+    """The ids of `n` tokens from the start of each use."""
+    return windows(corpus, uses.with_columns(length=0), n, part)[:, n:]
 
 
 def located(corpus: Corpus, uses: pl.DataFrame) -> list[pl.DataFrame]:

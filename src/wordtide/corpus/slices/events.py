@@ -1,6 +1,5 @@
 """The user's historical events, and where they fall among the slices."""
 
-import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -12,7 +11,7 @@ from wordtide.corpus.slices.order import has_days
 from wordtide.dates import months, spans
 from wordtide.private_columns import DAY, ORIGIN, WRITTEN_DATE
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import FileName, Message, Option, Text
+from wordtide.runtime.messages import Message, Option, file_name_or
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted, listing
 
@@ -58,7 +57,7 @@ def _in_years(number: pl.Expr) -> pl.Expr:
 
 def _read(events: Events) -> pl.DataFrame:
     """The year, DAY and label of each event that has a clear year."""
-    name: Text = FileName(events) if isinstance(events, str | os.PathLike) else "The events table"
+    name = file_name_or(events, "The events table")
     if isinstance(events, Mapping):
         events = [{"year": year, "label": label} for year, label in events.items()]
     table = sources.read_table(events)

@@ -9,8 +9,8 @@ from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.labels.reading import Labels, labels_of
-from wordtide.corpus.labels.subjects import Subject, stored_subjects
-from wordtide.corpus.search.terms import Sense, parse, senses_among
+from wordtide.corpus.labels.subjects import Subject, stored_terms
+from wordtide.corpus.search.terms import parse, senses_among, whole_of
 from wordtide.publish.bundle.contents import Entry, file_names
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.usage.label import Labelling
@@ -21,15 +21,13 @@ from wordtide.senses.suggestions import has_senses
 
 def needed(corpus: Corpus, article: Article, lexicon: Lexicon | None) -> list[Labels]:
     """Those of the article's terms, concepts and senses; with no terms, those of every term."""
-    words = names(article.words) or [
-        name for kind, name in sorted(stored_subjects(corpus).values()) if kind == "term"
-    ]
+    words = names(article.words) or stored_terms(corpus)
     others = [*names(article.toward), *names(article.against)]
     if lexicon:
         others += [*lexicon.words["word"], *chain(*(c.exclude for c in lexicon.concepts))]
     terms = [*(parse(corpus, word) for word in words), *senses_among(corpus, others)]
-    wholes = [term.whole if isinstance(term, Sense) else term for term in terms]
-    found = [labels_of(Subject.of_term(term)) for term in {x.name: x for x in wholes}.values()]
+    wholes = {term.name: term for term in map(whole_of, terms)}
+    found = [labels_of(Subject.of_term(term)) for term in wholes.values()]
     return [*filter(has_senses, found), *(labelled_concepts(lexicon) if lexicon else [])]
 
 

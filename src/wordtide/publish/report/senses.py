@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from wordtide.corpus.labels.reading import labels_of
-from wordtide.corpus.labels.subjects import Subject, changes_to, stored_subjects
-from wordtide.corpus.search.terms import Sense, listed, parse
+from wordtide.corpus.labels.subjects import Subject, changes_to, stored_terms
+from wordtide.corpus.search.terms import listed, parse, whole_of
 from wordtide.publish.report.draft import Draft
 from wordtide.questions.publishing_options import Report
 from wordtide.questions.usage.senses import Senses, SensesFigure
@@ -20,9 +20,8 @@ def labelled(draft: Draft, report: Report, concepts: Collection[str]) -> list[di
     A report that names no words has every labelled term.
     """
     corpus = draft.study._corpus
-    stored = sorted(name for kind, name in stored_subjects(corpus).values() if kind == "term")
-    terms = [parse(corpus, word) for word in listed(report.words) or stored]
-    wholes = {x.name: x for x in (x.whole if isinstance(x, Sense) else x for x in terms)}
+    terms = [parse(corpus, word) for word in listed(report.words) or stored_terms(corpus)]
+    wholes = {term.name: term for term in map(whole_of, terms)}
     questions = [
         Senses(word=name, where=report.where, unit=report.unit)
         for name, term in wholes.items()

@@ -208,8 +208,7 @@ def _concepts(
     for figure in figures:
         if isinstance(figure.error, NotFoundError):  # no such column or value
             figure.required()
-    unit = None if report.unit == "block" else report.unit  # hits have no blocks
-    figures.append(draft.placed(draft.ask(scoring.related(TrendFigure, unit=unit))))
+    figures.append(draft.placed(draft.ask(scoring.related(TrendFigure, unit=report.unit_of_hits))))
     scores = draft.ask(scoring)
     notes = [note for answer in (words, *figures) for note in answer.notes]
     return {

@@ -87,7 +87,7 @@ class Cfidf(Table, _Scoring):
 
     @classmethod
     def in_bundle(cls, article: Article) -> dict[str, Question]:
-        in_groups = partial(article.related, cls, unit=_unit_of_hits(article))
+        in_groups = partial(article.related, cls, unit=article.unit_of_hits)
         asked: dict[str, Question] = {"cfidf": article.related(cls, by=None, unit=None)}
         if article.by:
             asked["cfidf-groups"] = in_groups(by=article.by)
@@ -229,16 +229,11 @@ class TrendFigure(Figure, _Scoring):
     def in_bundle(cls, article: Article) -> dict[str, Question]:
         if not article.has_two_slices:
             return {}
-        trend = partial(article.related, cls, unit=_unit_of_hits(article))
+        trend = partial(article.related, cls, unit=article.unit_of_hits)
         asked: dict[str, Question] = {"trend": trend(by=None)}
         if article.by not in (None, "slice"):
             asked["trend-groups"] = trend()
         return asked
-
-
-def _unit_of_hits(article: Article) -> str | None:
-    """Hits are counted by document, so they have no blocks."""
-    return None if article.unit == "block" else article.unit
 
 
 def _has_three_concepts(article: Article) -> bool:

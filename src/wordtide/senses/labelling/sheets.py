@@ -1,6 +1,5 @@
 """Reading a sheet that a coder filled in, however it was sorted, edited or saved."""
 
-import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -18,7 +17,7 @@ from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import changes_to, stored_subjects
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.messages import Command, FileName, Message, Option, Text
+from wordtide.runtime.messages import Command, FileName, Message, Option, Text, file_name_or
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 from wordtide.senses.labelling import editing
@@ -185,7 +184,7 @@ def _rows_if_a_sheet(path: Path) -> list[Row]:
 
 
 def _name(source: Any) -> Text:
-    return FileName(source) if isinstance(source, str | os.PathLike) else "The sheet"
+    return file_name_or(source, "The sheet")
 
 
 def _offset(cell: str | None) -> int | None:

@@ -20,8 +20,10 @@ _COLUMNS_OF_POSTS = {
     "tweetid",
     "tweettext",
     "screenname",
+    "retweetcount",
+    "timestamputc",
+    "permalink",
 }
-_COLUMNS_OF_POSTS |= {"retweetcount", "timestamputc", "permalink"}
 _FULLEST_FIRST = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
 _DELETED = r"^\s*\[(?:deleted|removed|deleted by user| ?Removed by \w+ ?)\]\s*$"
 _NOT_WORDS = (

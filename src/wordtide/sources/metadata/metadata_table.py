@@ -1,11 +1,9 @@
 """The metadata table that is given to `add`, and its values for each batch of documents."""
 
-import os
-
 import polars as pl
 
 from wordtide.private_columns import FILE, GIVEN_ID
-from wordtide.runtime.messages import FileName, Text
+from wordtide.runtime.messages import file_name_or
 from wordtide.sources.archives.limits import naming
 from wordtide.sources.batches import overlaid
 from wordtide.sources.metadata.row_matching import RowMatcher, unused_rows
@@ -26,7 +24,7 @@ class Metadata:
 
     def __init__(self, options: ReadOptions, problems: ProblemLog, renamed: set[str]) -> None:
         source = options.metadata
-        self.name: Text = FileName(source) if isinstance(source, str | os.PathLike) else "metadata"
+        self.name = file_name_or(source, "metadata")
         self._problems = problems
         with naming(self.name):
             table, self._places = column_roles.placed(whole_table(source, options, problems))

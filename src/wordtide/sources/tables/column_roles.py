@@ -60,8 +60,12 @@ RESERVED = {
     "text",
     "language",
     "translated",
+    "ebook",
+    "slice",
+    "tokens",
+    "source",
+    "origin",
 }
-RESERVED |= {"ebook", "slice", "tokens", "source", "origin"}
 _KNOWN = {name for names in USUAL.values() for name in names.split()} | {"label", "event"}
 
 

@@ -25,9 +25,9 @@ def term_sums(
     uses = uses.with_columns(pl.col(WEIGHT) / pl.len().over(UNIT).sqrt())
     mass = np.bincount(uses[UNIT] % FOLDS, uses[WEIGHT], FOLDS)
     sums = -mass[:, None] * folds.style
+    if not enough or np.count_nonzero(mass) < LEAST_UNITS:
+        return np.zeros(sums.shape, np.float32), np.zeros(FOLDS, np.float32)
     for some in uses.iter_slices(_AT_ONCE):
         fold, weight = (some[UNIT] % FOLDS).to_numpy(), some[WEIGHT].to_numpy()
         sums += by_group(fold, weight, FOLDS) @ features.as_tested(term.corpus, some)
-    if not enough or np.count_nonzero(mass) < LEAST_UNITS:
-        return np.zeros(sums.shape, np.float32), np.zeros(FOLDS, np.float32)
     return sums.astype(np.float32), mass.astype(np.float32)
