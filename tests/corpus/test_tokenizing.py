@@ -50,7 +50,11 @@ def test_documents_and_queries_are_tokenised_alike(texts):
     tokens = Tokenizer().encode(pl.Series(texts))
     expected = [Tokenizer().words(text) for text in texts]
     assert tokens.words.gather(tokens.ids).to_list() == [w for words in expected for w in words]
-    assert tokens.lengths.tolist() == list(map(len, expected))
+    whole = "".join(texts)
+    written = [whole[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
+    assert written == [
+        part for parts in Tokenizer().split(pl.Series(texts)) for part in parts[1::2]
+    ]
 
 
 @given(TEXTS)

@@ -1,15 +1,17 @@
 """Shards: a few million tokens each, stored with the text that they came from."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks
+from wordtide.corpus import spans
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks, bounds_of
 from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, SHARD
+from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store
 
 SHARD_BYTES = 12_000_000  # of text
@@ -40,21 +42,24 @@ def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Dra
     name = uuid.uuid4().hex[:16]
     blocks_by_text = [blocks(text) for text in texts]
     pieces = pl.Series("text", [block for own in blocks_by_text for block in own], pl.String)
-    tokens = tokenizer.encode(pieces)
-
     # For each document, its number of blocks and the first of them.
     counts = np.array([len(own) for own in blocks_by_text])
     first = counts.cumsum() - counts
-    # For each block, the tokens and the characters of the shard that come before it.
-    starts = np.append(0, tokens.lengths.cumsum())
-    offsets = np.append(0, pieces.str.len_chars().to_numpy().cumsum(dtype=np.int64))
+    # For each block and each document, the characters of the shard that come before it.
+    offsets = bounds_of(pieces.str.len_chars())
+    document_offsets = offsets[first]
+
+    tokens = tokenizer.encode(pieces)
+
+    starts = tokens.before(offsets)
     table = pl.DataFrame(
         {
             "start": starts[:-1],
-            "offset": offsets[:-1] - offsets[first].repeat(counts),
+            "offset": offsets[:-1] - document_offsets.repeat(counts),
             "text": pieces,
         }
     ).with_row_index("block")
+    table = table.hstack(spans.packed(tokens.starts, tokens.ends, offsets[:-1]))
     group = max(1, len(pieces) * _ROW_GROUP_BYTES // max(1, int(offsets[-1])))
     files = store.write(file_of(name, "text"), table, row_group_size=group, compression_level=1)
     files |= store.write(file_of(name, "case"), tokens.case)
@@ -84,13 +89,79 @@ def finish_shard(
 
 
 def read_blocks(store: Store, shard: str, which: pl.Expr, *columns: str) -> pl.DataFrame:
-    """Some of a shard's blocks of text. Only the row groups that hold them are read."""
+    """Some of a shard's blocks of text. Only the row groups that hold them are read.
+
+    A shard of an earlier release has no `spans.COLUMNS`, which are then null.
+    """
 
     def read(path: Path) -> pl.DataFrame:
         table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        if spans.COLUMNS[0] in columns and spans.COLUMNS[0] not in table.collect_schema():
+            table = table.with_columns(pl.lit(None, pl.Binary).alias(c) for c in spans.COLUMNS)
         return table.filter(which).select(*columns).collect()
 
     return store.read(file_of(shard, "text"), read)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some blocks of a shard as one text, and where their tokens stand in it."""
+
+    text: str
+    blocks: np.ndarray  # their numbers, in order
+    bounds: np.ndarray  # where each starts in `text`, and where the last ends
+    offsets: np.ndarray  # where each starts in its document
+    first_tokens: np.ndarray  # the tokens of the shard that come before each
+    positions: np.ndarray  # the place of each token in the shard
+    starts: np.ndarray  # its first character in `text`
+    ends: np.ndarray  # the character after its last
+
+
+def read_excerpts(
+    store: Store, tokenizer: Tokenizer, wanted: Iterable[tuple[str, np.ndarray]]
+) -> Iterator[Excerpt]:
+    """An excerpt for each shard and its blocks' numbers. Those that it lacks are left out."""
+    columns = ["block", "start", "offset", "text", *spans.COLUMNS]
+    tables = (
+        read_blocks(store, shard, pl.col("block").is_in(_as_list(numbers)), *columns)
+        for shard, numbers in wanted
+    )
+    for batch in batches(tables, lambda table: int(table.estimated_size())):
+        yield from map(_excerpt, _with_spans(batch, tokenizer))
+
+
+def _as_list(numbers: np.ndarray) -> pl.Series:
+    return pl.Series(np.unique(numbers.clip(0)), dtype=pl.UInt32).implode()
+
+
+def _with_spans(tables: list[pl.DataFrame], tokenizer: Tokenizer) -> Iterator[pl.DataFrame]:
+    """Where a shard has no spans, find its tokens again.
+
+    The pattern of a token is slow to start, so it reads the blocks of several shards at once.
+    """
+    lacking = [table["text"] for table in tables if table[spans.COLUMNS[0]].has_nulls()]
+    if lacking:
+        texts = pl.concat(lacking)
+        found = spans.packed(*tokenizer.spans(texts), bounds_of(texts.str.len_chars())[:-1])
+    for table in tables:
+        if table[spans.COLUMNS[0]].has_nulls():
+            table, found = table.with_columns(found[: len(table)]), found[len(table) :]
+        yield table
+
+
+def _excerpt(table: pl.DataFrame) -> Excerpt:
+    starts, ends, firsts = spans.unpacked(table)
+    skipped = (table["start"].to_numpy() - firsts).repeat(np.diff(firsts, append=len(starts)))
+    return Excerpt(
+        text=table["text"].str.join().item(),
+        blocks=table["block"].to_numpy(),
+        bounds=bounds_of(table["text"].str.len_chars()),
+        offsets=table["offset"].to_numpy(),
+        first_tokens=table["start"].to_numpy(),
+        positions=np.arange(len(starts)) + skipped,
+        starts=starts,
+        ends=ends,
+    )
 
 
 def read_texts(store: Store, documents: pl.DataFrame) -> list[str]:

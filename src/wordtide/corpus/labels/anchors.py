@@ -9,7 +9,7 @@ import polars as pl
 
 from wordtide.corpus.corpus import PLACE, Corpus
 from wordtide.corpus.search.quoting import quote
-from wordtide.corpus.shards import read_blocks, read_texts
+from wordtide.corpus.shards import read_blocks, read_excerpts, read_texts
 from wordtide.private_columns import BLOCK_COUNT, DIGEST, FIRST_BLOCK, FIRST_TOKEN, ROW, SHARD
 
 _WIDTH = 60  # characters that are stored from each side of a use
@@ -76,38 +76,31 @@ def positions_at(corpus: Corpus, rows: Sequence[int], offsets: Sequence[int]) ->
     """For each character of a document, the place of the first token that ends after it."""
     asked = corpus.documents.select(PLACE)[list(rows)]
     asked = asked.with_columns(offset=pl.Series(offsets, dtype=pl.Int64)).with_row_index("number")
-    parts = [_blocks_that_hold(corpus, some) for some in asked.partition_by(SHARD)]
-    if not parts:
-        return np.empty(0, np.int64)
-    blocks = pl.concat(parts).sort("number")
-    # The pieces are gap, token, gap, ..., gap, so those that end by a character are twice the
-    # tokens that do, or one more.
-    pieces = corpus.tokenizer.split(blocks["text"])
-    piece_ends = pieces.list.eval(pl.element().str.len_chars().cum_sum())
-    passed = [
-        np.searchsorted(ends.to_numpy(), character, "right") // 2
-        for ends, character in zip(piece_ends, blocks["character"], strict=True)
-    ]
-    return blocks["first_position"].to_numpy() + np.array(passed)
+    by_shard = asked.partition_by(SHARD)
+    numbers = [_blocks_that_hold(corpus, some) for some in by_shard]
+    wanted = zip((some[SHARD][0] for some in by_shard), numbers, strict=True)
+    excerpts = read_excerpts(corpus.store, corpus.tokenizer, wanted)
+    positions = np.empty(len(asked), np.int64)
+    for some, own, excerpt in zip(by_shard, numbers, excerpts, strict=True):
+        block = np.searchsorted(excerpt.blocks, own)
+        in_block = some["offset"].to_numpy() - excerpt.offsets[block]
+        character = np.minimum(excerpt.bounds[block] + in_block, excerpt.bounds[block + 1])
+        earlier = np.searchsorted(excerpt.starts, excerpt.bounds[block])
+        passed = np.searchsorted(excerpt.ends, character, "right") - earlier
+        first = excerpt.first_tokens[block] - some[FIRST_TOKEN].to_numpy()
+        positions[some["number"].to_numpy()] = first + passed
+    return positions
 
 
-def _blocks_that_hold(corpus: Corpus, asked: pl.DataFrame) -> pl.DataFrame:
-    """For offsets in one shard: the block's text, the character in it, and its first position."""
-    shard = asked[SHARD][0]
-    index = read_blocks(corpus.store, shard, pl.lit(True), "start", "offset")
-    starts, block_offsets = index["start"].to_numpy(), index["offset"].to_numpy()
+def _blocks_that_hold(corpus: Corpus, asked: pl.DataFrame) -> np.ndarray:
+    """For offsets in one shard, the number of each one's block."""
+    index = read_blocks(corpus.store, asked[SHARD][0], pl.lit(True), "offset")
+    block_offsets = index["offset"].to_numpy()
     numbers = [
         first + int(np.searchsorted(block_offsets[first : first + count], offset, "right")) - 1
         for first, count, offset in asked.select(FIRST_BLOCK, BLOCK_COUNT, "offset").iter_rows()
     ]
-    which = pl.col("block").is_in(pl.Series(numbers, dtype=pl.UInt32).implode())
-    texts = dict(read_blocks(corpus.store, shard, which, "block", "text").iter_rows())
-    return asked.select(
-        "number",
-        text=pl.Series([texts[number] for number in numbers]),
-        character=pl.col("offset") - block_offsets[numbers],
-        first_position=pl.Series(starts[numbers]) - pl.col(FIRST_TOKEN),
-    )
+    return np.array(numbers)
 
 
 def _look_for(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, Place | str]:

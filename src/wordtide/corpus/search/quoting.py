@@ -1,13 +1,11 @@
 """Uses shown in the original text around them."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.uses import located
-from wordtide.corpus.shards import read_blocks
+from wordtide.corpus.shards import Excerpt, read_blocks, read_excerpts
 from wordtide.private_columns import (
     BLOCK_COUNT,
     CHARACTERS_AFTER,
@@ -18,19 +16,8 @@ from wordtide.private_columns import (
     SHARD,
     USE,
 )
-from wordtide.sources.archives.limits import batches
 
 _QUOTE = pl.Schema({"left": pl.String, "match": pl.String, "right": pl.String, "offset": pl.Int64})
-
-
-class _ShardUses(NamedTuple):
-    """One shard's uses, and the blocks of text that they are in or beside."""
-
-    uses: pl.DataFrame
-    blocks: pl.DataFrame
-    # Each has two rows, for the first and the last token, and a column for each use.
-    block_numbers: np.ndarray
-    places_in_block: np.ndarray
 
 
 def quote(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
@@ -39,13 +26,11 @@ def quote(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
     Each side is up to `width` characters of whole words, as the document has them.
     """
     parts = [pl.DataFrame(schema={**_QUOTE, USE: pl.UInt32})]
-    shards = (_with_blocks(corpus, some) for some in located(corpus, uses))
-    # The pattern of a token is slow to start, so it reads the blocks of several shards at once.
-    for batch in filter(None, batches(shards, lambda shard: int(shard.blocks.estimated_size()))):
-        pieces = corpus.tokenizer.split(pl.concat(shard.blocks["text"] for shard in batch))
-        for shard in batch:
-            own, pieces = pieces[: len(shard.blocks)], pieces[len(shard.blocks) :]
-            parts.append(_quote(shard, own, width).with_columns(shard.uses[USE]))
+    by_shard = located(corpus, uses)
+    wanted = ((some[SHARD][0], _blocks_around(corpus, some)) for some in by_shard)
+    excerpts = read_excerpts(corpus.store, corpus.tokenizer, wanted)
+    for some, excerpt in zip(by_shard, excerpts, strict=True):
+        parts.append(_quote(some, excerpt, width).with_columns(some[USE]))
 
     def whole_words(side: str, cut_word: str) -> pl.Expr:
         """A side was read one character too wide, which shows whether its outer word is whole."""
@@ -75,35 +60,34 @@ def with_sources(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame
     )
 
 
-def _with_blocks(corpus: Corpus, uses: pl.DataFrame) -> _ShardUses:
-    shard = uses[SHARD][0]
+def _first_and_last(uses: pl.DataFrame) -> np.ndarray:
+    """Two rows: the place in the shard of each use's first token, and of its last."""
     first = (uses[FIRST_TOKEN] + uses["position"]).to_numpy()
-    first_and_last = np.array([first, first + uses["length"].to_numpy() - 1])
-    starts = read_blocks(corpus.store, shard, pl.lit(True), "start")["start"].to_numpy()
-    numbers = np.searchsorted(starts, first_and_last, "right") - 1
-    with_neighbours = np.unique(numbers[:, :, None] + np.arange(-1, 2)).clip(0)
-    which = pl.col("block").is_in(pl.Series(with_neighbours, dtype=pl.UInt32).implode())
-    blocks = read_blocks(corpus.store, shard, which, "block", "offset", "text")
-    return _ShardUses(uses, blocks, numbers, first_and_last - starts[numbers])
+    return np.array([first, first + uses["length"].to_numpy() - 1])
 
 
-def _quote(shard: _ShardUses, pieces: pl.Series, width: int) -> pl.DataFrame:
-    """`pieces` has each of the shard's blocks as a list of gap, token, gap, ..., gap."""
-    uses, blocks = shard.uses, shard.blocks
-    # The blocks end to end are one text, and every place below is a character of that.
-    text = blocks["text"].str.join().item()
-    piece_starts = np.append(0, pieces.explode().str.len_chars().to_numpy().cumsum(dtype=np.int64))
-    first_pieces = np.append(0, pieces.list.len().to_numpy().cumsum(dtype=np.int64))
-    block_starts = piece_starts[first_pieces]
-    numbers = blocks["block"].to_numpy()
+def _blocks_around(corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
+    """The blocks that one shard's uses are in, and those of the same document beside them."""
+    starts = read_blocks(corpus.store, uses[SHARD][0], pl.lit(True), "start")["start"].to_numpy()
+    first, last = np.searchsorted(starts, _first_and_last(uses), "right") - 1
+    low = np.maximum(first - 1, uses[FIRST_BLOCK].to_numpy())
+    high = np.minimum(last + 2, (uses[FIRST_BLOCK] + uses[BLOCK_COUNT]).to_numpy())
+    return (
+        pl.int_ranges(pl.Series(low), pl.Series(high), eager=True)
+        .explode(empty_as_null=False)
+        .to_numpy()
+    )
 
-    rows = np.searchsorted(numbers, shard.block_numbers)
-    first_token, last_token = first_pieces[rows] + 2 * shard.places_in_block + 1
-    begin, end = piece_starts[first_token], piece_starts[last_token + 1]
+
+def _quote(uses: pl.DataFrame, excerpt: Excerpt, width: int) -> pl.DataFrame:
+    text, numbers, block_starts = excerpt.text, excerpt.blocks, excerpt.bounds
+    first_token, last_token = np.searchsorted(excerpt.positions, _first_and_last(uses))
+    begin, end = excerpt.starts[first_token], excerpt.ends[last_token]
+    rows = np.searchsorted(block_starts, begin, "right") - 1
     if CHARACTERS_BEFORE in uses.columns:
         begin = begin - uses[CHARACTERS_BEFORE].fill_null(0).cast(pl.Int64).to_numpy()
         end = end + uses[CHARACTERS_AFTER].fill_null(0).cast(pl.Int64).to_numpy()
-    offsets = blocks["offset"].to_numpy()[rows[0]] + begin - block_starts[rows[0]]
+    offsets = excerpt.offsets[rows] + begin - block_starts[rows]
 
     first_block, block_count = uses[FIRST_BLOCK].to_numpy(), uses[BLOCK_COUNT].to_numpy()
     document_start = block_starts[np.searchsorted(numbers, first_block)]

@@ -17,7 +17,10 @@ _SPACE, _TAB, _NEWLINE, _HYPHEN, _EQUALS = b" \t\n-="
 
 
 def cut(texts: pl.Series, at_spaces_only: bool) -> tuple[pl.Series, Array, Array]:
-    """The pieces, their numbers in the order of the texts, and where in those each text ends."""
+    """The pieces, their numbers in the order of the texts, and where in those each text ends.
+
+    A number is doubled, and has 1 added if a space follows that is in no piece.
+    """
     # Whether each byte can be within a piece. All those beyond ASCII can.
     joins = np.ones(256, bool)
     joins[:128] = [
@@ -83,9 +86,10 @@ def _cut(
                     distinct[size - length + k] = data[first + k]
                 number, starts[count + 1] = np.uint64(count), size
                 table[slot, 0], table[slot, 1] = code, number
-            numbers[n] = number
+            spaced = i < end and data[np.uint64(i)] == _SPACE
+            numbers[n] = number << np.uint64(1) | np.uint64(spaced)
             n += 1
-            i += i < end and data[np.uint64(i)] == _SPACE  # Skip a space, without a branch.
+            i += spaced
         ends[text] = n
     return size
 
@@ -110,21 +114,44 @@ def _past_broken_lines(data: Array, joins: Array, i: int, end: int) -> int:
 
 
 @compiled
-def spell_out(
-    numbers: Array, ends: Array, bounds: Array, words: Array, cases: Array, ids: Array, case: Array
-) -> None:
-    """Fill `ids` and `case` with the pieces' tokens, and turn `ends` from pieces into tokens.
+def count_entries(numbers: Array, pieces: Array) -> int:
+    """How many tokens and marks the texts have. The arguments are those of `spell_out`."""
+    total = 0
+    for number in numbers:
+        total += pieces[(number >> 1) + 1, 0] - pieces[number >> 1, 0]
+    return total
 
-    Piece p holds `words[bounds[p] : bounds[p + 1]]`, where -1 is a mark that opens a sentence.
-    A token's case is in the second column of `cases` after such a mark, and else in the first.
+
+@compiled
+def spell_out(
+    numbers: Array,
+    text_ends: Array,
+    pieces: Array,
+    entries: Array,
+    ids: Array,
+    case: Array,
+    starts: Array,
+    ends: Array,
+) -> int:
+    """Fill `ids`, `case`, `starts` and `ends` with the pieces' tokens, and return their number.
+
+    A row of `pieces` has the piece's first row in `entries`, and its length in characters. An entry
+    has a word, or -1 for a mark that opens a sentence; its start and end in the piece; and its case
+    within a sentence and after such a mark.
     """
-    n, first = 0, 0
-    for text, end in enumerate(ends):
-        opening = 1
+    one = np.uint64(1)
+    n, first, character = np.uint64(0), 0, 0
+    for end in text_ends:
+        opening = True
         for number in numbers[first:end]:
-            for k in range(bounds[number], bounds[number + 1]):
-                if words[k] >= 0:
-                    ids[n], case[n] = words[k], cases[k, opening]
-                    n += 1
-                opening = int(words[k] < 0)
-        ends[text], first = n, end
+            piece = np.uint64(number) >> one
+            for k in range(np.uint64(pieces[piece, 0]), np.uint64(pieces[piece + one, 0])):
+                word = entries[k, 0]
+                # A mark is written too, and then overwritten, which spares a branch.
+                ids[n], case[n] = word, entries[k, 4] if opening else entries[k, 3]
+                starts[n], ends[n] = character + entries[k, 1], character + entries[k, 2]
+                opening = word < 0
+                n += np.uint64(not opening)
+            character += pieces[piece, 1] + (number & 1)
+        first = end
+    return int(n)

@@ -52,12 +52,43 @@ def places(words: list[str] | pl.Series, among: pl.Series) -> np.ndarray:
     return found.cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
 
 
+def bounds_of(sizes: pl.Series) -> np.ndarray:
+    """Where each of some things starts if they are laid end to end, and where the last ends."""
+    return np.append(0, sizes.to_numpy().cumsum(dtype=np.int64))
+
+
 @dataclass(frozen=True)
 class Tokens:
+    """The tokens of some texts. A character is counted through all the texts, end to end."""
+
     words: pl.Series  # the distinct words, sorted
     ids: np.ndarray  # each token's place in `words`
     case: np.ndarray  # LOWER, CAPITAL or AMBIGUOUS for each token
-    lengths: np.ndarray  # the number of tokens in each text
+    starts: np.ndarray  # each token's first character, in order
+    ends: np.ndarray  # the character after its last
+
+    def before(self, characters: np.ndarray) -> np.ndarray:
+        """How many tokens start before each of these characters."""
+        return np.searchsorted(self.starts, characters.astype(self.starts.dtype))
+
+    def span_of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """For each token the span that its first character is in, or -1.
+
+        The spans are in the order of their starts. Of several, it is the one that reaches furthest.
+        """
+        reach = np.maximum.accumulate(np.append(0, ends))
+        furthest = np.maximum.accumulate(np.where(ends > reach[:-1], np.arange(len(ends)), -1))
+        begun = np.searchsorted(starts, self.starts, "right")
+        return np.where(self.starts < reach[begun], np.append(-1, furthest)[begun], -1)
+
+    def only(self, kept: np.ndarray) -> "Tokens":
+        """The tokens for which `kept` is true, without the words that only the others had."""
+        ids = self.ids[kept]
+        used = np.bincount(ids, minlength=len(self.words)) > 0
+        new_ids = (used.cumsum() - 1).astype(np.uint32)[ids]
+        return Tokens(
+            self.words.filter(used), new_ids, self.case[kept], self.starts[kept], self.ends[kept]
+        )
 
 
 @dataclass(frozen=True)
@@ -113,33 +144,70 @@ class Tokenizer:
         """Each text as a list of gap, token, gap, ..., gap. Stored text has no NUL."""
         return texts.str.replace_all(self.pattern, "\0${0}\0").str.split("\0")
 
+    def spans(self, texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+        """The `starts` and `ends` that `encode` would give. For a few texts, this is quicker."""
+        found = _tokens_among(self.split(texts))
+        before = bounds_of(texts.str.len_chars())[found["piece"].to_numpy()]
+        return found["start"].to_numpy() + before, found["end"].to_numpy() + before
+
     def encode(self, texts: pl.Series) -> Tokens:
         """The tokens of all the texts, end to end."""
-        from wordtide.corpus.tokenizing.scanner import cut, spell_out
+        from wordtide.corpus.tokenizing.scanner import count_entries, cut, spell_out
 
-        pieces, piece_numbers, ends = cut(texts, self.tokenized)
-        by_piece = self._tokens_and_marks(pieces)
-        spellings = by_piece.explode(empty_as_null=False)
+        pieces, numbers, text_ends = cut(texts, self.tokenized)
+        found = self._tokens_and_marks(pieces)
+        spellings = found["spelling"]
         is_word = spellings.str.contains(r"\S" if self.tokenized else r"\p{L}")
         normal = self.normalize(spellings.filter(is_word))
         words = normal.unique().sort()
         word_ids = np.full(len(spellings), -1, np.int32)
         word_ids[is_word.to_numpy()] = places(normal, words)
 
-        sizes = by_piece.list.len().to_numpy()
-        bounds = np.append(0, sizes.cumsum(dtype=np.int64))
-        most = sizes[piece_numbers].sum(dtype=int)
+        columns = [word_ids, found["start"], found["end"], _cases(spellings)]
+        entries = np.column_stack(columns).astype(np.int32)
+        firsts = np.searchsorted(found["piece"].to_numpy(), np.arange(len(pieces) + 1))
+        lengths = np.append(pieces.str.len_chars().to_numpy(), 0)
+        by_piece = np.column_stack([firsts, lengths]).astype(np.int32)
+        most = count_entries(numbers, by_piece)
         ids, case = np.empty(most, np.uint32), np.empty(most, np.uint8)
-        spell_out(piece_numbers, ends, bounds, word_ids, _cases(spellings), ids, case)
-        return Tokens(words, ids[: ends[-1]], case[: ends[-1]], np.diff(ends, prepend=0))
+        starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
+        n = spell_out(numbers, text_ends, by_piece, entries, ids, case, starts, ends)
+        return Tokens(words, ids[:n], case[:n], starts[:n], ends[:n])
 
-    def _tokens_and_marks(self, pieces: pl.Series) -> pl.Series:
-        """A list for each piece: its tokens, and the punctuation that shows a sentence starts."""
-        piece = pl.first()
+    def _tokens_and_marks(self, pieces: pl.Series) -> pl.DataFrame:
+        """The pieces' tokens, and the punctuation that shows that a sentence starts.
+
+        Each has the number of its `piece`, its `spelling`, and its `start` and `end` in the piece.
+        """
+        table = pieces.to_frame("spelling").with_row_index("piece")
+        spelling = pl.col("spelling")
         # The pattern is slow, and a piece of plain letters is one token anyway.
-        unusual = pl.when(~piece.str.contains("^[A-Za-z]+$")).then(piece)
-        found = unusual.str.extract_all(f"{self.pattern}|{_BEFORE_A_CAPITAL}")
-        return pieces.to_frame().select(found.fill_null(pl.concat_list(piece))).to_series()
+        is_plain = pieces.str.contains("^[A-Za-z]+$")
+        whole = table.filter(is_plain).with_columns(start=0, end=spelling.str.len_chars())
+        others = table.filter(~is_plain)
+        pattern = f"{self.pattern}|{_BEFORE_A_CAPITAL}"
+        parts = others["spelling"].str.replace_all(pattern, "\0${0}\0").str.split("\0")
+        found = _tokens_among(parts)
+        found = found.with_columns(piece=others["piece"].gather(found["piece"]))
+        return pl.concat([whole, found], how="diagonal_relaxed").sort("piece", "start")
+
+
+def _tokens_among(parts: pl.Series) -> pl.DataFrame:
+    """From lists of gap, token, gap, ..., gap: a table like that of `_tokens_and_marks`."""
+    sizes = parts.list.len()
+    firsts, flat = bounds_of(sizes), parts.explode(empty_as_null=False)
+    characters = bounds_of(flat.str.len_chars())
+    owner = np.arange(len(parts)).repeat(sizes.to_numpy())
+    rows = np.flatnonzero((np.arange(len(flat)) - firsts[owner]) % 2)
+    before = characters[firsts[owner[rows]]]
+    return pl.DataFrame(
+        {
+            "piece": owner[rows],
+            "spelling": flat.gather(rows),
+            "start": characters[rows] - before,
+            "end": characters[rows + 1] - before,
+        }
+    )
 
 
 def _cases(spellings: pl.Series) -> np.ndarray:
