@@ -40,6 +40,10 @@ KNOWN_AS = "_known"  # its id in the study, if it was read before
 IS_NEW_TEXT = "_fresh"  # false if the study has that text for it already
 UNSPLIT_SHARE = "_unsplit"  # of its start, in a script without spaces; null if it seems split
 
+# Of slices that are periods, in years with fractions: where a time axis puts them
+TIME_FROM = "_time_from"
+TIME_TO = "_time_to"
+
 # Of rankings
 LARGEST_CHANGE = "_stability"  # that a word's uses allow; the stable words are ranked by it
 

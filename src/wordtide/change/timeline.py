@@ -22,6 +22,7 @@ from wordtide.compare.same_mix import able_to_match, later_start
 from wordtide.compare.sliding_windows import Window
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.search.terms import Term, counts, names_of, parse
+from wordtide.corpus.slices.times import times
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
 from wordtide.private_columns import UNIT, WEIGHT
@@ -79,7 +80,14 @@ def timeline(
             table.columns.index("first_slice"), (1 - table["score"]).alias(similarity)
         )
     _describe(table, size, corpus.in_sequence)
-    return Result.of(table, method=method, by=table.columns[1] if by else None, smooth=size)
+    slices = corpus.slices.filter(pl.col("slice").is_in(whole.labels))
+    return Result.of(
+        table,
+        method=method,
+        by=table.columns[1] if by else None,
+        smooth=size,
+        times=times(slices) if corpus.in_sequence else None,
+    )
 
 
 class _Lines:

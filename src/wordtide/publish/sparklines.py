@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import polars as pl
 
 from wordtide.change.timeline_wording import baseline
+from wordtide.charts.layout.slice_axis import SliceAxis
+from wordtide.corpus.slices.times import with_times
 from wordtide.runtime.wording import number
 
 _WIDTH, _HEIGHT = 96, 26
 _COLUMN = "score_from_first"
-_Point = tuple[float, float | None]  # pixels from the left, and a distance
+_Point = tuple[
+    float, float | None, int
+]  # pixels from the left, a distance, and its stretch of time
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,25 @@ def sparklines(timeline: pl.DataFrame | None) -> Sparklines:
     has_language = "language" in timeline.columns
     top = 1 if has_language else max([1e-9, *timeline[_COLUMN].drop_nulls()])
     is_sequence = bool(timeline["score"].count())
+    facts = getattr(timeline, "facts", {})
+    axis = SliceAxis.of(with_times(timeline, facts.get("times")), facts.get("smooth", 1))
+    middles = axis.middles - axis.middles[0]
+    places = pl.DataFrame(
+        {
+            "slice": axis.slices,
+            "x": _WIDTH * middles / (middles[-1] or 1),
+            "stretch": axis.stretches,
+        }
+    )
     by_word = {}
     for (word,), rows in timeline.group_by("word"):
-        points = rows.with_columns(x=pl.int_range(pl.len()) * _WIDTH / max(len(rows) - 1, 1))
+        points = rows.join(places, on="slice", maintain_order="left")
         if has_language:  # The slices of one window make one point.
             window = pl.coalesce("window_from", "slice")
             points = points.with_columns(pl.col("x").mean().over(window))
             points = points.filter(window.is_first_distinct())
-        own = points.select("x", _COLUMN).rows()
-        language = points.select("x", "language").rows() if has_language else []
+        own = points.select("x", _COLUMN, "stretch").rows()
+        language = points.select("x", "language", "stretch").rows() if has_language else []
         values = (
             f"{label}: {number(value, _COLUMN) or 'none'}"
             for label, value in points.select("slice", _COLUMN).iter_rows()
@@ -64,12 +78,13 @@ def sparklines(timeline: pl.DataFrame | None) -> Sparklines:
 
 
 def _path(points: Sequence[_Point], top: float, joined: bool) -> str:
-    """A line that is broken where a value is missing. A point alone is a stroke of no length."""
-    path, pen = "", "M"
-    for x, value in points:
+    """A line that is broken at a gap or a missing value. A lone point is a stroke of no length."""
+    path, last_stretch = "", None
+    for x, value, stretch in points:
         if value is not None:
+            pen = "L" if joined and stretch == last_stretch else "M"
             path += f"{pen}{x:.1f} {_HEIGHT * (1 - value / top):.1f}h0"
-        pen = "L" if value is not None and joined else "M"
+        last_stretch = None if value is None else stretch
     return path
 
 

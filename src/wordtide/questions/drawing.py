@@ -10,7 +10,9 @@ from wordtide.argument_types import Events
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.events import placed
 from wordtide.corpus.slices.periods import span_name
+from wordtide.corpus.slices.times import times, with_times
 from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
 
 _TABLE = "wordtide_table"
 _NAMES_OF_SLICES = "^(slice|first_slice|(slice|window)_(from|to)|changed_(in|earliest|latest))$"
@@ -50,17 +52,23 @@ def over_time(
     Slices that are not periods are not joined, and 1925 is named 1925–1949 if it is that.
     """
     slices = corpus.slices.filter(pl.col("slice").is_in(table["slice"].implode()))
+    spans = times(slices) if corpus.in_sequence and len(slices) else None
+    if events is not None and spans is None:
+        advice = Message(
+            "Slice with ", Option("every"), ", ", Option("breaks"), " or ", Option("periods"), "."
+        )
+        raise WordtideError("Events need slices that are periods.", advice=advice, about="slices")
     marks = None if events is None else placed(events, slices)
-    shown = _in_series(table, slices["slice"])
+    shown = with_times(_in_series(table, slices["slice"]), spans)
     shown = shown.with_columns(joined=pl.lit(corpus.in_sequence), slice_id="slice")
     every = corpus.slicing.every
     is_pooled = getattr(table, "facts", {}).get("smooth", 1) > 1  # windows are named by slices
     if isinstance(every, int) and every > 1 and not is_pooled:
-        spans = {
+        names = {
             label: span_name(start, end - 1).replace("-", "–")
             for label, start, end in slices.select("slice", "start", "end").rows()
         }
-        shown = shown.with_columns(pl.col(_NAMES_OF_SLICES).replace(spans))
+        shown = shown.with_columns(pl.col(_NAMES_OF_SLICES).replace(names))
     return shown, marks
 
 

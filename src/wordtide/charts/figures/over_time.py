@@ -7,16 +7,14 @@ import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Chart, tooltip
 from wordtide.charts.layout.time_axis import (
-    across,
     event_marks,
     has_intervals,
     lines,
     measure,
-    position,
     positioned,
-    slice_axis,
 )
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Command, Message, Option
@@ -38,7 +36,7 @@ def trend(
     With `by`, a concept has a panel, and each value of that column a line in it.
     """
     table = spec.drawable(table, "concepts")
-    slices, names = spec.in_order(table["slice"]), spec.in_order(table["concept"])
+    axis, names = SliceAxis.of(table), spec.in_order(table["concept"])
     table = table.with_columns(series=pl.col(by or "concept").cast(pl.String))
     table = table.with_columns(
         pl.col("^cfidf_(low|high)$").name.map(lambda name: name.removeprefix("cfidf_"))
@@ -57,7 +55,7 @@ def trend(
             ),
         )
     intervals = has_intervals(table)
-    rows = positioned(table.sort("series") if by else table, slices, "series", apart=intervals)
+    rows = positioned(table.sort("series") if by else table, axis, "series", apart=intervals)
     tips = tooltip(series="Group") if by else []
     tips += tooltip(concept="Concept", slice="Slice", cfidf=("CF-IDF", ".3~r"))
     styles = spec.series("series", series, spec.heading(by) if by else "Concept")
@@ -69,8 +67,7 @@ def trend(
     for name in names if stacked else names[:1]:
         own = rows.filter(concept=name) if stacked else rows
         y = measure("cfidf", [spec.heading(name), "CF-IDF"] if stacked else "CF-IDF")
-        marks, notes = event_marks(events, slices, height)
-        axis = slice_axis(slices, named=not stacked or name == names[-1])
+        marks, notes = event_marks(events, axis, height)
         # A group of two authors has an interval that would flatten the rest.
         values = own["cfidf"].to_numpy()
         ends = (2 * values.min(initial=0), 2 * values.max(initial=0) or math.inf)
@@ -79,7 +76,7 @@ def trend(
         drawn = lines(own, y, styles, tips, intervals, limits=limits)
         if panels:
             marks = marks[:1]  # the events' lines: only the top panel has their names
-        layers = [axis, *marks, *drawn]
+        layers = [*axis.layers(named=not stacked or name == names[-1]), *marks, *drawn]
         panels.append(spec.panel(layers, print_width.width(), height))
     if intervals:
         alone = f" A point without one has a single {unit}." if table["low"].has_nulls() else ""
@@ -90,11 +87,13 @@ def trend(
     return spec.finish(chart, f"{title}, by {by}" if by else title, [*notes, *caption])
 
 
-def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] = ()) -> Chart:
+def senses(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Chart:
     """The share of a word's uses that each group of like uses has, slice by slice."""
     table = spec.drawable(table, "senses")
-    slices = spec.in_order(table["slice"])
-    totals = table.group_by("slice", maintain_order=True).agg(total=pl.col("uses").sum())
+    axis = SliceAxis.of(table)
+    totals = table.group_by("slice", "^joined$", maintain_order=True).agg(
+        total=pl.col("uses").sum()
+    )
     # A sense that is missing from a slice has none of its uses; an unused word has no shares.
     rows = (
         table.select("word", "sense", "label")
@@ -108,7 +107,6 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
             maintain_order="left",
         )
         .with_columns(
-            joined=joined,
             uses=pl.col("uses").fill_null(0),
             share=pl.when(pl.col("total") > 0).then(pl.col("share").fill_null(0)),
             series=pl.concat_str("sense", "label", separator=": ", ignore_nulls=True),
@@ -120,13 +118,13 @@ def senses(table: pl.DataFrame, joined: bool = True, *, caption: Sequence[str] =
     y = measure("share", "Share of uses", format="%") | {"scale": {"domain": [0, 1]}}
     tips = tooltip(series="Group", slice="Slice", uses=("Uses", ","), share=("Share", ".0%"))
     layers = [
-        slice_axis(slices),
-        *lines(positioned(rows, slices, "sense", apart=False), y, styles, tips),
+        *axis.layers(),
+        *lines(positioned(rows, axis, "sense", apart=False), y, styles, tips),
     ]
     sizes = [f"n = {total:,}" for total in totals["total"]]
     notes = []
-    if max(map(text.width, sizes)) + 2 < print_width.width() / len(slices):
-        above = totals.select(x=across(position(slices), slices), y=-14, text=pl.Series(sizes))
+    if max(map(text.width, sizes)) + 2 < axis.step:
+        above = totals.select(x=axis.x(axis.position()), y=-14, text=pl.Series(sizes))
         layers.append(spec.words(above, color=theme.MUTED, fontSize=theme.TEXT_SIZE - 1))
         notes.append(
             "The groups are clusters, and need not be senses; n is the number of uses sampled."

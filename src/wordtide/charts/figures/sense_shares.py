@@ -8,15 +8,13 @@ import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Chart, Spec, layer, tooltip
 from wordtide.charts.layout.time_axis import (
-    across,
     event_marks,
     lines,
     measure,
-    position,
     positioned,
-    slice_axis,
 )
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
@@ -42,7 +40,7 @@ def sense_shares(
 ) -> Chart:
     """Each sense's share by slice. With `by`, the second column's groups have a panel each."""
     table = spec.drawable(table, "senses")
-    slices, names = spec.slices_of(table), spec.in_order(table["label"])
+    axis, names = SliceAxis.of(table), spec.in_order(table["label"])
     groups = table.partition_by(table.columns[1]) if by else [table]
     if len(groups) > _MOST_GROUPS:
         raise WordtideError(
@@ -52,21 +50,20 @@ def sense_shares(
     color, shape, dash = (x | {"legend": None} for x in spec.series("label", names, None))
     styles = color, shape, dash
     height = print_width.height(_HEIGHT_OF_GROUP if by else _HEIGHT)
-    marks, left_out = event_marks(events, slices, height)
+    marks, left_out = event_marks(events, axis, height)
     y = measure("share", "Share of uses", format="%", values=[0, 0.25, 0.5, 0.75, 1])
     y["scale"] = {"domain": [0, 1]}
     tips = tooltip(label="Sense", slice="Slice", share=("Share", ".0%"), labelled=("Labels", ","))
     widest = max(text.width(f"{n:,}") for n in table["labelled"])
-    counts_fit = widest + 3 < print_width.width() / len(slices)
+    counts_fit = widest + 3 < axis.step
 
     panels: list[Chart] = []
     for group in groups:
         numbers = group.select("label", "slice", "share", "low", "high", "labelled", "^joined$")
-        axis = slice_axis(slices)
-        axis.encoding["x"]["axis"]["title"] = None
-        rows = positioned(numbers, slices, "label", apart=True)
+        rows = positioned(numbers, axis, "label", apart=True)
         # Only the top panel has the names of the events.
-        layers = [axis, *(marks[:1] if panels else marks), *lines(rows, y, styles, tips, True)]
+        layers = [*axis.layers(titled=False), *(marks[:1] if panels else marks)]
+        layers += lines(rows, y, styles, tips, True)
         unseen = rows.filter(pl.col("labelled") == 0, pl.col("share").is_not_null())
         if len(unseen):  # hollow, so that a share of a few percent is not read as an attestation
             hole = {"type": "point", "size": 18, "color": theme.PAPER, "opacity": 1}
@@ -79,7 +76,7 @@ def sense_shares(
             )
         panels.append(panel)
         if counts_fit:
-            panels.append(_counts(rows, slices, styles))
+            panels.append(_counts(rows, axis, styles))
     panels.append(_key(table, styles, quotations))
     chart = alt.VConcatChart(vconcat=panels, spacing=8)
     return spec.finish(chart, title, [*caption, *left_out])
@@ -90,11 +87,11 @@ def _symbols(rows: pl.DataFrame | list[Spec], styles: Styles) -> alt.Chart:
     return layer(rows, {"type": "point", "size": 55}, **spec.at(), color=color, shape=shape)
 
 
-def _counts(rows: pl.DataFrame, slices: list[str], styles: Styles) -> Chart:
+def _counts(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> Chart:
     """Under each slice, the number of its labels that each sense has."""
     rows = rows.select(
         "label",
-        x=across(position(slices), slices),
+        x=axis.x(axis.position()),
         y=(pl.col("index") + 1.5) * _LINE,
         text=pl.col("labelled").cast(pl.String),
     )

@@ -9,15 +9,16 @@ import polars as pl
 from wordtide.change import timeline_wording as wording
 from wordtide.change.methods.catalog import METHODS
 from wordtide.charts.layout import print_width, spec, theme
+from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Chart, Spec, layer, raw, tooltip
 from wordtide.charts.layout.time_axis import (
-    across,
+    bands,
     event_marks,
     has_intervals,
+    in_runs,
     lines,
     measure,
     positioned,
-    slice_axis,
     unoutlined,
 )
 
@@ -43,7 +44,7 @@ def timeline(
     """
     table = spec.drawable(table, "words")
     table = table if "series" in table.columns else table.with_columns(series="word")
-    slices, names = spec.slices_of(table), spec.in_order(table["word"])
+    axis, names = SliceAxis.of(table, smooth), spec.in_order(table["word"])
     joined = "joined" not in table.columns or table["joined"].all()
     similarity = METHODS[method].similarity
     if similarity and joined:
@@ -57,9 +58,9 @@ def timeline(
         notes = wording.findings(table, dates=False)
 
     intervals = has_intervals(table)
-    rows = positioned(table, slices, "series", apart=intervals and smooth == 1)
+    rows = positioned(table, axis, "series", apart=intervals and smooth == 1)
     points = (
-        _one_for_each_window(rows, slices) if smooth > 1 else rows.with_columns(middle="position")
+        _one_for_each_window(rows, axis) if smooth > 1 else rows.with_columns(middle="position")
     )
     line_names = spec.in_order(table["series"])
     styles = spec.series("series", line_names, "Word" if line_names == names else None)
@@ -70,23 +71,23 @@ def timeline(
         series="Line", slice="Slice", count=("Uses", ","), per_million=("Per million", ",.1f")
     )
     own_tips = tips if smooth == 1 else tooltip(series="Line", window_from="From", window_to="To")
-    marks, left_out = event_marks(events, slices, height)
+    marks, left_out = event_marks(events, axis, height)
     own_tips = own_tips + tooltip(
         **{field: ("Similarity" if field == similarity else "Distance", ".3f")}
     )
     layers = [
-        slice_axis(slices, named=False),
-        *_language(points, slices, y, joined, with_band=smooth == 1),
+        *axis.layers(named=False),
+        *_language(points, axis, y, joined, with_band=smooth == 1),
         *marks,
     ]
     if smooth > 1:
-        layers += [*_bands(points, y, styles), *lines(points, y, styles, own_tips, size=24)]
+        layers += [*bands(points, y, styles[0]), *lines(points, y, styles, own_tips, size=24)]
     else:
-        size = 55 if len(slices) <= _MANY_POINTS else 24
+        size = 55 if len(axis) <= _MANY_POINTS else 24
         layers += lines(points, y, styles, own_tips, intervals, size)
     panels = [spec.panel(layers, print_width.width(), height)]
-    dates = _dates(rows, slices, styles)
-    panels += [*dates, _frequencies(rows, slices, styles, tips, smooth)]
+    dates = _dates(rows, axis, styles)
+    panels += [*dates, _frequencies(rows, axis, styles, tips, smooth)]
     key = _key(points, field, smooth, is_dated=bool(dates))
     chart = alt.VConcatChart(vconcat=panels, spacing=12)
     paragraphs = [" ".join(sentences) for sentences in (notes, key) if sentences]
@@ -117,40 +118,19 @@ def _key(points: pl.DataFrame, field: str, smooth: int, is_dated: bool) -> list[
     return key
 
 
-def _place(column: str, slices: Sequence[str]) -> pl.Expr:
-    places = range(len(slices))
-    return pl.col(column).replace_strict(slices, places, default=None, return_dtype=pl.Int64)
-
-
-def _one_for_each_window(rows: pl.DataFrame, slices: Sequence[str]) -> pl.DataFrame:
+def _one_for_each_window(rows: pl.DataFrame, axis: SliceAxis) -> pl.DataFrame:
     """Several slices have the values of one window, which is drawn once."""
-    middle = (_place("window_from", slices) + _place("window_to", slices)) / 2
+    middle = (axis.position("window_from") + axis.position("window_to")) / 2
     windows = rows.with_columns(middle=middle).drop_nulls("middle")
     return windows.unique(["series", "middle"], keep="first", maintain_order=True).with_columns(
-        x=across(pl.col("middle"), slices),
+        x=axis.x(pl.col("middle")),
+        stretch=axis.stretch(pl.col("middle")),
         position=pl.col("middle").rank("dense").cast(pl.Int64) - 1,
     )
 
 
-def _bands(points: pl.DataFrame, y: Spec, styles: Styles) -> list[alt.Chart]:
-    """Intervals of windows, which overlap and so are not read one by one."""
-    rows = points.drop_nulls(["low", "high"])
-    jumps = pl.col("position").diff().over("series").fill_null(0) != 1
-    rows = rows.with_columns(run=jumps.cum_sum()).with_columns(
-        run=pl.format("{} {}", "run", "index")
-    )
-    ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
-    shared = {"x": raw("x"), "color": unoutlined(styles[0]), **ends}
-    alone = rows.filter(pl.col("run").is_unique())  # a band of one point would have no width
-    detail = {"field": "run", "type": "nominal"}
-    return [
-        layer(rows, {"type": "area", "opacity": 0.13}, **shared, detail=detail),
-        layer(alone, {"type": "rule", "strokeWidth": 4, "opacity": 0.13}, **shared),
-    ]
-
-
 def _language(
-    points: pl.DataFrame, slices: Sequence[str], y: Spec, joined: bool, with_band: bool
+    points: pl.DataFrame, axis: SliceAxis, y: Spec, joined: bool, with_band: bool
 ) -> list[alt.Chart]:
     """The median word, on a band for the middle half. Groups' own values are averaged."""
     if "language" not in points.columns:
@@ -160,7 +140,7 @@ def _language(
         .group_by("position")
         .agg(pl.col("middle", "language", "language_low", "language_high").mean())
         .sort("position")
-        .with_columns(x=across(pl.col("middle"), slices))
+        .with_columns(x=axis.x(pl.col("middle")), stretch=axis.stretch(pl.col("middle")), index=0)
     )
     ends = {"y": y | {"field": "language_low"}, "y2": {"field": "language_high"}}
     median = y | {"field": "language"}
@@ -171,14 +151,14 @@ def _language(
             layer(band, {"type": "rect", "color": theme.GRID}, **wide, **ends),
             layer(band, {"type": "rule", **_GREY_LINE}, **wide, y=median),
         ]
-    band = band.with_columns(run=(pl.col("position").diff().fill_null(1) != 1).cum_sum())
+    band = in_runs(band)
     along = {"x": raw("x"), "detail": {"field": "run", "type": "nominal"}}
     area = layer(band, {"type": "area", "color": theme.FAINT, "opacity": 0.22}, **along, **ends)
     line = layer(band, {"type": "line", **_GREY_LINE}, **along, y=median)
     return [area, line] if with_band else [line]
 
 
-def _dates(rows: pl.DataFrame, slices: Sequence[str], styles: Styles) -> list[alt.LayerChart]:
+def _dates(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> list[alt.LayerChart]:
     """A panel with a bar for each dated line, if there is one."""
     if "changed_in" not in rows.columns or not rows["changed_in"].count():
         return []
@@ -188,9 +168,9 @@ def _dates(rows: pl.DataFrame, slices: Sequence[str], styles: Styles) -> list[al
         "changed_in",
         "changed_earliest",
         "changed_latest",
-        x=across(_place("changed_earliest", slices) - 0.5, slices),
-        x2=across(_place("changed_latest", slices) + 0.5, slices),
-        likeliest=across(_place("changed_in", slices), slices),
+        x=axis.left(axis.position("changed_earliest")),
+        x2=axis.right(axis.position("changed_latest")),
+        likeliest=axis.x(axis.position("changed_in")),
         y=(pl.int_range(pl.len()) + 0.5) * _DATE_ROW,
     )
     color, shape, _ = map(unoutlined, styles)
@@ -209,7 +189,7 @@ def _dates(rows: pl.DataFrame, slices: Sequence[str], styles: Styles) -> list[al
 
 
 def _frequencies(
-    rows: pl.DataFrame, slices: Sequence[str], styles: Styles, tips: list[Spec], smooth: int
+    rows: pl.DataFrame, axis: SliceAxis, styles: Styles, tips: list[Spec], smooth: int
 ) -> alt.LayerChart:
     bars = "per_million_low" in rows.columns and smooth == 1
     if bars:
@@ -218,10 +198,10 @@ def _frequencies(
         mean = pl.col("per_million").rolling_mean(smooth, center=True).over("series")
         rows = rows.with_columns(mean)
         tips = tooltip(series="Line", slice="Around", per_million=("Per million", ",.1f"))
-    size = 30 if len(slices) <= 4 * _MANY_POINTS else 1
+    size = 30 if len(axis) <= 4 * _MANY_POINTS else 1
     rates = lines(rows, _frequency_axis(rows["per_million"]), styles, tips, bars, size)
     height = print_width.height(150 if bars else 90)
-    return spec.panel([slice_axis(slices), *rates], print_width.width(), height)
+    return spec.panel([*axis.layers(), *rates], print_width.width(), height)
 
 
 def _frequency_axis(rates: pl.Series) -> Spec:

@@ -6,14 +6,13 @@ import numpy as np
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Chart, layer, span, tooltip
 from wordtide.charts.layout.time_axis import (
-    across,
     event_marks,
     lines,
     measure,
     positioned,
-    slice_axis,
 )
 from wordtide.runtime.wording import counted, plural
 
@@ -26,13 +25,13 @@ _MOST_GROUPS = 6
 def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) -> Chart:
     """A row for each slice's strongest collocates, with a dot wherever it is one."""
     table = spec.drawable(table, "collocates").drop_nulls("logdice")
-    slices = spec.in_order(table["slice"])
+    axis = SliceAxis.of(table)
     ranked = table.with_columns(rank=pl.int_range(pl.len()).over("slice"))
     chosen = spec.in_order(
         ranked.filter(pl.col("rank") < top).sort("rank", maintain_order=True)["collocate"]
     )
     rows = positioned(
-        table.filter(pl.col("collocate").is_in(chosen[:_MOST_ROWS])), slices, "word", apart=False
+        table.filter(pl.col("collocate").is_in(chosen[:_MOST_ROWS])), axis, "word", apart=False
     )
     strength = 2 ** pl.col("logdice")
     centres = rows.group_by("collocate").agg(
@@ -44,7 +43,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
     rows = rows.join(names, on="collocate", maintain_order="left")
     low = np.floor(min(rows["logdice"]))
     high = np.ceil(max(rows["logdice"]))
-    largest = min(_ROW - 2, print_width.width(400) / len(slices)) ** 2
+    largest = min(_ROW - 2, max(axis.step, 5)) ** 2
     size = {
         "field": "logdice",
         "type": "quantitative",
@@ -68,7 +67,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
     guides = names.select("y", x=0, x2=print_width.width(), y2="y")
     labels = names.with_columns(x=-8, text=pl.Series(map(_name, names["collocate"])))
     layers = [
-        slice_axis(slices),
+        *axis.layers(),
         layer(guides, {"type": "rule", "color": theme.GRID}, **span()),
         layer(rows, {"type": "point", "color": theme.BLUE}, **spec.at(), size=size, tooltip=tips),
         spec.words(labels, tooltip(collocate="Collocate"), align="right"),
@@ -145,7 +144,7 @@ def association(
 ) -> Chart:
     """Each term's score through the slices. A column `series` names the lines."""
     table = spec.drawable(table, "words")
-    slices = spec.slices_of(table)
+    axis = SliceAxis.of(table)
     words = spec.quoted(spec.in_order(table["word"]), "term")
     spec.drawable(table.drop_nulls("score"), "slice in which it is used enough")
     toward, against = (spec.quoted(pole, "word") if pole else "" for pole in poles)
@@ -153,9 +152,9 @@ def association(
     tips = tooltip(series="Line", slice="Slice", count=("Uses", ","), score=("Score", ".3f"))
     ways = spec.heading(f"← {_pole_name(poles[1])}\u2003\u2003{_pole_name(poles[0])} →")
     y = measure("score", ["Association", ways] if against else "Association")
-    marks, left_out = event_marks(events, slices, print_width.height(_HEIGHT))
+    marks, left_out = event_marks(events, axis, print_width.height(_HEIGHT))
     zero = layer([{"score": 0}], {"type": "rule", "color": theme.FAINT}, y=y)
-    drawn = lines(positioned(table, slices, "series", apart=True), y, styles, tips, intervals=True)
+    drawn = lines(positioned(table, axis, "series", apart=True), y, styles, tips, intervals=True)
     title = f"{words} between {toward} (above) and {against} (below)"
     units = table.group_by("unit", maintain_order=True).agg(pl.col("series").unique().sort())
     over = "; over ".join(
@@ -168,7 +167,7 @@ def association(
         f"Vertical bars are 95% intervals over {over}."
     )
     chart = spec.panel(
-        [slice_axis(slices), zero, *marks, *drawn], print_width.width(), print_width.height(_HEIGHT)
+        [*axis.layers(), zero, *marks, *drawn], print_width.width(), print_width.height(_HEIGHT)
     )
     return spec.finish(
         chart,
@@ -192,7 +191,7 @@ def spread(
     `overall` is the same measure for all the texts, in each slice.
     """
     table = spec.drawable(table, "groups")
-    slices = spec.slices_of(table)
+    axis = SliceAxis.of(table)
     word = f"“{table['word'][0]}”"
     is_share = follows in ("later use", "sense")
     if is_share:
@@ -213,15 +212,17 @@ def spread(
     ceiling = 1 if is_share else 1.5 * max(*rows["per_million"], *overall)
     styles = spec.series("series", spec.in_order(rows["series"]), spec.heading(by.capitalize()))
     tips = tooltip(series="Group", slice="Slice", uses=("Uses", ",")) + level_tip
-    placed = positioned(rows, slices, "series", apart=True)
+    placed = positioned(rows, axis, "series", apart=True)
     drawn = lines(placed, y, styles, tips, intervals=True, limits=(0, ceiling))
     whole = pl.DataFrame({y["field"]: overall})
-    whole = whole.with_columns(x=across(pl.int_range(pl.len()), slices))
+    position = pl.int_range(pl.len())
+    whole = whole.with_columns(x=axis.x(position), stretch=axis.stretch(position))
     band_style = {"type": "line", "color": theme.GRID, "strokeWidth": 7}
-    band = layer(whole, band_style, x=spec.raw("x"), y=y)
+    stretches = {"field": "stretch", "type": "nominal"}
+    band = layer(whole, band_style, x=spec.raw("x"), y=y, detail=stretches)
     height = print_width.height(_HEIGHT)
-    marks, left_out = event_marks(events, slices, height)
-    chart = spec.panel([slice_axis(slices), band, *marks, *drawn], print_width.width(), height)
+    marks, left_out = event_marks(events, axis, height)
+    chart = spec.panel([*axis.layers(), band, *marks, *drawn], print_width.width(), height)
     notes = _spread_notes(table, rows, by, follows, ceiling)
     return spec.finish(chart, title, [notes, *left_out, *caption])
 

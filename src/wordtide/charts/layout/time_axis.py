@@ -1,54 +1,51 @@
-"""What figures through time share: the axis of slices, lines with gaps, and events."""
+"""What figures through time share: lines with gaps, bands, and events."""
 
 import math
-from collections.abc import Sequence
 
 import altair as alt
 import polars as pl
 
-from wordtide.charts.layout import print_width, text, theme
+from wordtide.charts.layout import print_width, theme
 from wordtide.charts.layout.point_labels import label_above
+from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Spec, drawable, layer, raw, span, tooltip
 from wordtide.runtime.wording import counted, year_name
 
 
-def across(position: pl.Expr, slices: Sequence[str]) -> pl.Expr:
-    """Pixels from the left, for a position that is 0 at the first slice's centre."""
-    return (position + 0.5) * print_width.width() / len(slices)
-
-
-def position(slices: Sequence[str]) -> pl.Expr:
-    """The place of a row's slice among `slices`."""
-    return pl.col("slice").replace_strict(slices, range(len(slices)), return_dtype=pl.Int64)
-
-
-def slice_axis(slices: Sequence[str], named: bool = True) -> alt.Chart:
-    """An invisible layer that brings the axis, whichever slices have values."""
-    step = print_width.width() / len(slices)
-    axis: Spec = {"title": "Slice", "labelAngle": 0, "labelLimit": 220}
-    every = 1
-    if max(map(text.width, slices)) > step - (4 if print_width.narrow() else 8):
-        axis["labelAngle"], every = -45, 1 + int(20 // step)
-    # Thinned in the domain, since Vega would turn an axis's own `values` into an expression.
-    shown = list(slices[::every])
-    ends = [step / 2, step / 2 + (len(shown) - 1) * every * step]
-    x = {
-        "field": "slice",
-        "type": "ordinal",
-        "scale": {"type": "point", "padding": 0, "domain": shown, "range": ends},
-        "axis": axis if named else axis | {"title": None, "labels": False},
-    }
-    return layer([{"slice": slices[0]}], {"type": "rule", "opacity": 0}, x=x)
-
-
-def positioned(table: pl.DataFrame, slices: Sequence[str], by: str, apart: bool) -> pl.DataFrame:
+def positioned(table: pl.DataFrame, axis: SliceAxis, by: str, apart: bool) -> pl.DataFrame:
     """Give each row its `x`. Series set `apart` stand side by side, so that intervals show."""
     names = table[by].unique(maintain_order=True)
     index = pl.col(by).replace_strict(names, range(len(names)), return_dtype=pl.Int64)
-    gap = min(6, print_width.width() / len(slices) / len(names) / 2) if apart else 0
-    return table.with_columns(position=position(slices), index=index).with_columns(
-        x=across(pl.col("position"), slices) + (pl.col("index") - (len(names) - 1) / 2) * gap
+    gap = min(6, axis.step / len(names) / 2) if apart else 0
+    return table.with_columns(position=axis.position(), index=index).with_columns(
+        x=axis.x(pl.col("position")) + (pl.col("index") - (len(names) - 1) / 2) * gap,
+        stretch=axis.stretch(pl.col("position")),
     )
+
+
+def in_runs(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add `run`, which the rows share that one line joins. A missing slice or a gap ends it.
+
+    A column `joined` that is false leaves all the rows apart.
+    """
+    jumps = pl.col("position").diff().over("index").fill_null(0) != 1
+    jumps |= pl.col("stretch").diff().fill_null(0) != 0
+    if "joined" in rows.columns:
+        jumps |= ~pl.col("joined")
+    return rows.sort("index", "position").with_columns(run=jumps.cum_sum())
+
+
+def bands(rows: pl.DataFrame, y: Spec, color: Spec) -> list[alt.Chart]:
+    """Intervals that are too many, or overlap too much, to be read one by one."""
+    rows = in_runs(rows.drop_nulls(["low", "high"]))
+    ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
+    shared = {"x": raw("x"), "color": unoutlined(color), **ends}
+    alone = rows.filter(pl.col("run").is_unique())  # a band of one point would have no width
+    detail = {"field": "run", "type": "nominal"}
+    return [
+        layer(rows, {"type": "area", "opacity": 0.13}, **shared, detail=detail),
+        layer(alone, {"type": "rule", "strokeWidth": 4, "opacity": 0.13}, **shared),
+    ]
 
 
 def has_intervals(table: pl.DataFrame) -> bool:
@@ -70,15 +67,9 @@ def lines(
     size: float = 55,
     limits: tuple[float, float] = (-math.inf, math.inf),
 ) -> list[alt.Chart]:
-    """A line with points for each series of the rows, broken wherever a slice has no value.
-
-    A column `joined` that is false leaves the points apart.
-    """
+    """A line with points for each series of the rows, broken wherever a slice has no value."""
     color, shape, dash = map(unoutlined, styles)
-    jumps = pl.col("position").diff().over("index").fill_null(0) != 1
-    if "joined" in rows.columns:
-        jumps |= ~pl.col("joined")
-    rows = rows.drop_nulls(y["field"]).sort("index", "position").with_columns(run=jumps.cum_sum())
+    rows = in_runs(rows.drop_nulls(y["field"]))
     shared = {"x": raw("x"), "y": y, "color": color}
     layers = [
         layer(
@@ -105,7 +96,7 @@ def lines(
 
 
 def event_marks(
-    events: pl.DataFrame | None, slices: Sequence[str], height: float
+    events: pl.DataFrame | None, axis: SliceAxis, height: float
 ) -> tuple[list[alt.Chart], list[str]]:
     """A dotted line for each event, named above the plot, and a note of any that is left out."""
     if events is None or events.is_empty():
@@ -115,7 +106,7 @@ def event_marks(
     name = pl.concat_str(when, "label", separator=" ", ignore_nulls=True)
     rows = (
         drawable(events, "events")
-        .with_columns(x=across(pl.col("position"), slices), y=0.0, text=name)
+        .with_columns(x=axis.pixels(events["position"].to_numpy()), y=0.0, text=name)
         .filter(pl.col("x").is_between(0, print_width.width()))
     )
     tips = tooltip(label="Event", year="Year")

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import polars as pl
 
 from wordtide import sources
 from wordtide.argument_types import Events
 from wordtide.corpus.slices.order import has_days
+from wordtide.corpus.slices.times import in_years
 from wordtide.dates import months, spans
 from wordtide.private_columns import DAY, ORIGIN, WRITTEN_DATE
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import Message, Option, file_name_or
+from wordtide.runtime.messages import Message, file_name_or
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted, listing
 
@@ -22,37 +22,13 @@ _NEVER_LABELS = ("end", "year", "date", "month", "day")
 
 
 def placed(events: Events, slices: pl.DataFrame) -> pl.DataFrame:
-    """year, date, label and position, on an axis where the `slices` stand at 0, 1, 2..."""
+    """year, date, label, and the position on the time axis of the `slices`."""
     found = _read(events)
-    if has_days(slices):
-        start, end = _day_number("first_day"), _day_number("last_day") + 1
-        rough = found.filter(pl.col(DAY).is_null())["year"].to_list()
-        if rough:
-            warn(f"Events with no month are marked at the start of their year: {listing(rough)}.")
-    else:
-        start, end = pl.col("start") * 10_000 + 101, pl.col("end") * 10_000 + 101
-    edges = slices.select(start=_in_years(start), end=_in_years(end) - 1e-6).to_numpy().ravel()
-    if not (np.diff(edges) > 0).all():
-        advice = Message(
-            "Slice with ", Option("every"), ", ", Option("breaks"), " or ", Option("periods"), "."
-        )
-        raise WordtideError("Events need slices that are periods.", advice=advice, about="slices")
-    edges_on_axis = (np.arange(len(slices))[:, None] + [-0.5, 0.5]).ravel()
-    times = found.select(_in_years(spans.FIRST)).to_series()
-    position = np.interp(times, edges, edges_on_axis, left=-1, right=len(slices))
+    rough = found.filter(pl.col(DAY).is_null())["year"].to_list()
+    if rough and has_days(slices):
+        warn(f"Events with no month are marked at the start of their year: {listing(rough)}.")
+    position = in_years(spans.FIRST)
     return found.select("year", "label", date=spans.iso(pl.col(DAY)), position=position)
-
-
-def _day_number(column: str) -> pl.Expr:
-    """2020-03-15 as 20200315."""
-    return pl.col(column).str.replace_all(r"(\d)-", "${1}").cast(pl.Int64)
-
-
-def _in_years(number: pl.Expr) -> pl.Expr:
-    """A day's number as a year and a fraction, of twelve equal months."""
-    year, month, day = number // 10_000, number // 100 % 100, number % 100
-    days_in_month = pl.date(year.clip(1), month, 1).dt.days_in_month()
-    return year + (month - 1 + (day - 1) / days_in_month) / 12
 
 
 def _read(events: Events) -> pl.DataFrame:

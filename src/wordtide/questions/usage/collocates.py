@@ -148,7 +148,8 @@ class CollocatesFigure(Figure, _Counting):
             # The table is whole, since the chart follows each slice's best through the others.
             table = self.related(Collocates, top=None).answer(models)
             fitting = max(2, min(20, 30 // max(1, len(models.corpus.slices))))
-            draw = partial(charts.collocates, table, self.top or fitting)
+            shown, _ = drawing.over_time(models.corpus, table, None)
+            draw = partial(charts.collocates, shown, self.top or fitting)
         if table.is_empty():
             times = counted(self.min_count, "time")
             raise NotFoundError(f'No word stands beside "{self.word}" {times}.')

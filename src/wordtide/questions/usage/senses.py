@@ -153,8 +153,8 @@ class SensesFigure(Figure, _OfSenses):
         notes = captions.filtering(self.where) + captions.dating(corpus)
         if "labelled" not in table.columns:
             warn_if_given(self, ["events", "unquoted"], "without labels")
-            draw = partial(charts.senses, table, corpus.in_sequence)
-            return drawing.drawn(draw, table, self.width, notes)
+            shown, _ = drawing.over_time(corpus, table, None)
+            return drawing.drawn(partial(charts.senses, shown), table, self.width, notes)
         if not table.facts["sample"]:
             raise WordtideError(
                 "There are no shares to draw.", advice="Label a random sample of the uses."
