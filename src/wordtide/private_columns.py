@@ -19,10 +19,16 @@ ROW = "_row"  # a document's place among all of them. A use has that of its docu
 NAMED_AUTHOR = "_author"  # null for "Anonymous" and the like
 KEPT = "_kept"  # whether the slicing's conditions let it through
 
+# Where copies count once
+SOURCE_ROW = "_source_row"  # of a copied span: the ROW of the earliest document that holds it
+STRETCHES = "_stretches"  # of a document: the start and end of each part that counts; null for all
+STRETCH_START = "_stretch_start"  # of a use: the positions to which its window must keep
+STRETCH_END = "_stretch_end"
+
 # Added by a comparison, to documents and to their uses
 UNIT = "_unit"  # the number of its independent unit in its slice
 WEIGHT = "_weight"  # from balancing
-UNIT_START = "_cut"  # where blocks are the unit: the block's first token in its document
+UNIT_START = "_cut"  # of a block or a stretch: its first token's position in its document
 
 # Of uses
 USE = "_use"  # a use's place among those that were asked about

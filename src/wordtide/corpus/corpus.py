@@ -11,6 +11,10 @@ import polars as pl
 from wordtide.argument_types import Label, Where
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
+from wordtide.corpus.copies.matching import Shards
+from wordtide.corpus.copies.setting import ONCE, setting_of
+from wordtide.corpus.copies.spans import copied_spans, uncounted_spans
+from wordtide.corpus.copies.stretches import stretches, without_spans
 from wordtide.corpus.shards import file_of, read_texts
 from wordtide.corpus.slices.choose_slicing import make_slicing
 from wordtide.corpus.slices.order import has_days, is_sequence
@@ -296,6 +300,31 @@ class Corpus:
         documents = self.kept.filter(matching(self.kept, where)) if where else self.kept
         return documents if label is None else documents.filter(slice=label)
 
+    @cached_property
+    def copied_spans(self) -> pl.DataFrame:
+        """The spans that several documents hold, whatever the setting. See `copies/spans.py`."""
+        return copied_spans(Shards(self.store), self.documents)
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether the study counts copies once, and there are any."""
+        return setting_of(self.store) == ONCE and not self.copied_spans.is_empty()
+
+    def counted(self, label: str | None = None, where: Where = None) -> pl.DataFrame:
+        """Like `of`, but with each copied passage once. See `copies/stretches.py`."""
+        documents = self._without_copies(self.of(where=where)) if where else self._all_counted
+        return documents if label is None else documents.filter(slice=label)
+
+    @cached_property
+    def _all_counted(self) -> pl.DataFrame:
+        return self._without_copies(self.kept)
+
+    def _without_copies(self, documents: pl.DataFrame) -> pl.DataFrame:
+        if not self.has_copies:
+            return documents
+        spans = uncounted_spans(Shards(self.store), self.copied_spans, documents)
+        return without_spans(documents, spans)
+
     def shard(self, name: str, part: str = "tokens") -> np.ndarray:
         """An array with a value for each of a shard's tokens.
 
@@ -351,8 +380,8 @@ class Corpus:
 
 
 def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
-    """The documents of each shard, in the order in which they lie there."""
-    return documents.sort(SHARD, FIRST_BLOCK, FIRST_TOKEN).partition_by(SHARD)
+    """The documents of each shard, or their stretches, in the order in which they lie there."""
+    return stretches(documents).sort(SHARD, FIRST_BLOCK, FIRST_TOKEN).partition_by(SHARD)
 
 
 def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.ndarray:

@@ -10,14 +10,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.copies.stretches import stretches
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.private_columns import DIGEST, FIRST_BLOCK, FIRST_TOKEN, SHARD
 from wordtide.store import Store
 
 
 def token_places(documents: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """The documents with only the columns that find their tokens, and any `columns` named."""
-    return documents.select(SHARD, FIRST_BLOCK, FIRST_TOKEN, "tokens", DIGEST, *columns)
+    """The documents or their stretches, with what finds their tokens and any `columns` named."""
+    return stretches(documents).select(SHARD, FIRST_BLOCK, FIRST_TOKEN, "tokens", DIGEST, *columns)
 
 
 @dataclass(frozen=True, eq=False)

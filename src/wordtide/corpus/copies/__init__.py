@@ -1,0 +1,1 @@
+"""Passages that recur between documents: finding them, and counting them once."""

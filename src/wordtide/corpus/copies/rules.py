@@ -1,0 +1,6 @@
+"""What a copy is. Stored models were trained by these rules, so a change needs a migration."""
+
+SHORTEST = 12  # in a copy, so many more words agree with the earlier text than differ from it
+VERY_MANY = 20  # documents; a passage that so many hold is nobody's own words
+SEED = 8  # words in a row that must agree exactly, somewhere in a copy
+LONGEST_ERROR = 8  # words in a row that may differ within a copy

@@ -1,0 +1,89 @@
+"""Tables of documents in which only some stretches of each one count.
+
+Such a table still has a row for each document. Its `tokens` are those that count, and STRETCHES
+says where they lie. Whatever reads tokens takes each stretch as it would a document of its own, so
+no window reaches across text that was left out.
+"""
+
+import polars as pl
+
+from wordtide.private_columns import (
+    DIGEST,
+    FIRST_TOKEN,
+    ROW,
+    STRETCH_END,
+    STRETCH_START,
+    STRETCHES,
+    UNIT_START,
+)
+from wordtide.store import fingerprint
+
+
+def without_spans(documents: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:
+    """The documents less some spans, which are in order. One that has nothing left is left out."""
+    if spans.is_empty():
+        return documents
+    ends = documents.select(ROW, start="tokens", end="tokens").join(spans, on=ROW, how="semi")
+    gaps = pl.concat([spans, ends]).select(
+        ROW, start=pl.col("end").shift(fill_value=0).over(ROW), end="start"
+    )
+    size = pl.col("end") - pl.col("start")
+    left = gaps.group_by(ROW).agg(
+        pl.struct("start", "end").filter(size > 0).alias(STRETCHES), size.sum().alias("tokens")
+    )
+    table = documents.update(left.select(ROW, "tokens"), on=ROW, maintain_order="left")
+    table = table.join(left.drop("tokens"), on=ROW, how="left", maintain_order="left")
+    return table.filter(pl.col(STRETCHES).is_null() | (pl.col("tokens") > 0))
+
+
+def stretches(documents: pl.DataFrame) -> pl.DataFrame:
+    """A row for each stretch, with its own FIRST_TOKEN and `tokens`, and its UNIT_START."""
+    if STRETCHES not in documents.columns:
+        return documents
+    start = pl.col(STRETCHES).struct["start"].fill_null(0)
+    end = pl.col(STRETCHES).struct["end"].fill_null(pl.col("tokens"))
+    table = documents.explode(STRETCHES, empty_as_null=False, keep_nulls=True)
+    table = table.with_columns(
+        pl.col(FIRST_TOKEN) + start, start.alias(UNIT_START), tokens=end - start
+    )
+    return table.drop(STRETCHES)
+
+
+def stretches_key(documents: pl.DataFrame) -> str | None:
+    """A name for what counts of the documents, whatever their order. None if all of it does."""
+    if STRETCHES not in documents.columns or not documents[STRETCHES].count():
+        return None
+    pieces = stretches(documents.drop_nulls(STRETCHES)).select(DIGEST, UNIT_START, "tokens")
+    return fingerprint(pieces.sort(pl.all()).write_csv())
+
+
+def with_bounds(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
+    """Add the STRETCH_START and STRETCH_END around each use, or null if it does not count."""
+    if STRETCHES not in documents.columns:
+        return uses
+    own = stretches(documents.select(ROW, FIRST_TOKEN, "tokens", STRETCHES)).sort(ROW, UNIT_START)
+    own = own.select(ROW, UNIT_START, "tokens", place=_place(UNIT_START))
+    before = own["place"].search_sorted(uses.select(_place("position")).to_series(), "right")
+    found = own[(before.cast(int) - 1).clip(0)] if len(own) else own.clear(len(uses))
+    start, end = found[UNIT_START], found[UNIT_START] + found["tokens"]
+    is_inside = (
+        (pl.col(ROW) == found[ROW])
+        & (pl.col("position") >= start)
+        & (pl.col("position") + pl.col("length") <= end)
+    )
+    return uses.with_columns(
+        pl.when(is_inside).then(start).alias(STRETCH_START),
+        pl.when(is_inside).then(end).alias(STRETCH_END),
+    )
+
+
+def within(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
+    """The uses that lie in the documents, in text that counts. Their windows will keep to that."""
+    uses = uses.filter(pl.col(ROW).is_in(documents[ROW].implode()))
+    if STRETCHES not in documents.columns:
+        return uses
+    return with_bounds(uses, documents).drop_nulls(STRETCH_START)
+
+
+def _place(position: str) -> pl.Expr:
+    return pl.col(ROW).cast(pl.Int64) * 2**32 + pl.col(position)
