@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,18 @@ import polars as pl
 
 from wordtide.change.methods.catalog import METHODS
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.slices.slicing import Slicing
 from wordtide.embed.models import Models
 from wordtide.questions import provenance
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.question import Table
 from wordtide.questions.study_contents import Slices
 from wordtide.runtime.errors import StudyError, WordtideError, require
+from wordtide.runtime.notes_and_progress import current, warn
 from wordtide.runtime.threads import workers
 from wordtide.store import Store
-from wordtide.study import Study
+from wordtide.store.draft import drafting
+from wordtide.study import Study, on_store
 
 
 @dataclass(frozen=True)
@@ -63,28 +67,51 @@ def run(path: Path, recipe: Recipe, top: int) -> Iterator[Table]:
         yield Drift(top=top)
 
 
-def plan(study: Study, slicing: Mapping[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame, bool]:
-    """The documents and the slices that `slice` would give, and whether those are periods."""
-    corpus = Corpus(Store(study.path)).resliced(**slicing)
-    provenance.describe_slices(corpus)
-    return corpus.documents, corpus.slices, not corpus.slicing.by
+def plan(study: Study, slicing: Mapping[str, Any] | None) -> Corpus:
+    """The corpus as `reslice` would leave it, with notes on its slices."""
+    corpus = _sliced(Store(study.path), slicing)
+    provenance.describe_slices(corpus, just_chosen=slicing is not None)
+    return corpus
 
 
-def reslice(study: Study, slicing: Mapping[str, Any]) -> pl.DataFrame:
-    """`slice` and `train` as one step: until their models are ready, the old slices stay."""
+def reslice(study: Study, slicing: Mapping[str, Any] | None) -> pl.DataFrame:
+    """`slice` and `train` as one step: until their models are ready, the old slices stay.
+
+    With no `slicing` the present slices are kept. If it names no grouping, periods are suggested.
+    """
     with Store(study.path).writing() as store:
-        corpus = Corpus(store).resliced(**slicing)
+        corpus = _sliced(store, slicing)
         _train(corpus)
-        store.commit(slicing=asdict(corpus.slicing))
+        if slicing is not None:
+            store.commit(slicing=asdict(corpus.slicing))
     return corpus.slices
 
 
-def retrain(study: Study) -> bool:
-    """Train the models that are missing, if the study was ever trained."""
-    with Store(study.path).writing() as store:
-        if trained := bool(store.manifest["training"]):
-            _train(Corpus(store))
-    return trained
+def _sliced(store: Store, slicing: Mapping[str, Any] | None) -> Corpus:
+    corpus = Corpus(store)
+    if slicing is None:
+        return corpus
+    corpus.chosen_slicing = Slicing()
+    return corpus.resliced(**slicing)
+
+
+@contextmanager
+def revising(study: Study) -> Iterator[Study]:
+    """Yield a draft of the study to change. If the study was ever trained, so is the draft.
+
+    Only then does it take the study's place, so a cancel, a failure or a kill costs no finding.
+    """
+    with drafting(Store(study.path)) as draft:
+        yield on_store(study, draft)
+        corpus = Corpus(draft.reopened())
+        if corpus.store.manifest["training"] and len(corpus.documents):
+            try:
+                _train(corpus)
+            except WordtideError as error:
+                if error.about not in ("texts", "size"):
+                    raise
+                warn(error.cause)  # Too little is left to learn from, but the change stands.
+        current().check()
 
 
 def _train(corpus: Corpus) -> None:

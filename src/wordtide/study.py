@@ -1,6 +1,7 @@
 """`Study`, the public face of wordtide. It delegates, and computes nothing."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -50,6 +51,13 @@ def _opened(store: Store) -> Models:
     models = Models(Corpus(store))
     models.corpus.find_sense = partial(find_sense, models)
     return models
+
+
+def on_store(study: "Study", store: Store) -> "Study":
+    """The study as another state of its folder has it, such as a draft."""
+    other = copy(study)
+    other._state = _opened(store)
+    return other
 
 
 @repeatable

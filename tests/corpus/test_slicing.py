@@ -1,3 +1,6 @@
+import re
+from random import Random
+
 import pytest
 
 import wordtide
@@ -88,3 +91,42 @@ def test_years_before_the_common_era_read_as_such_and_may_be_typed_with_a_minus(
         assert study.words(slice=typed)["word"].to_list() == [word]
     assert study.slice(every=100).select("slice", "start").row(0) == ("400BCE", -400)
     assert study.words(slice=-400)["word"].to_list() == ["a"]
+
+
+def dated(years):
+    return [{"id": f"d{year}", "year": year, "text": f"word{year} " * 100} for year in years]
+
+
+def test_a_period_is_renamed_when_later_documents_outgrow_its_name(study_of, said):
+    study = study_of(dated(range(1900, 1991, 2)))
+    assert study.slice()["slice"][-1] == "1950-1990"
+    study.add(dated([1995, 1999, 2010, 2020]))
+    assert study.slices().select("slice", "documents").row(-1) == ("1950-1999", 23)
+    assert "1950-1990 is now called 1950-1999" in said.text
+    assert study.words(slice="1950-1990").equals(study.words(slice="1950-1999"))
+
+    assert "leave out 2 documents of 2010 to 2020" in said.text
+    breaks = re.search(r"--breaks ([\d,]+)", said.text)[1]
+    before = study.slices()["documents"].to_list()
+    assert study.slice(breaks=breaks)["documents"].to_list() == [*before, 2]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_name_that_states_years_is_true_after_any_edit(study_of, seed):
+    random = Random(seed)
+    first = random.randrange(-300, 1900)
+    years = random.sample(range(first - 40, first + 120), 40)
+    study = study_of(dated(year for year in years if first <= year < first + 80 and year))
+    study.slice()
+    study.add(dated(year for year in years if year))
+    moved = study.documents()["id"][0]
+    study.annotate([{"id": moved, "year": first + 83}])
+    for name, year in study.documents().select("slice", "year").drop_nulls().iter_rows():
+        ends = [-int(n) if era else int(n) for n, era in re.findall(r"(\d+)(BCE)?", name)]
+        assert ends[0] <= year <= ends[-1]
+
+
+def test_only_names_that_state_their_years_are_widened(study_of):
+    study = study_of(dated([1800, 1917, 1930, 1990]))
+    sizes = study.slice(periods="1-2=..1900,1914-16=1900..1920,1925=1920..1950,1950-1980=1950..")
+    assert sizes["slice"].to_list() == ["1-2", "1914-16", "1925", "1950-1990"]

@@ -89,7 +89,7 @@ class Corpus:
         try:
             self.entries = entries or Entries(**store.manifest.get("entries", {}))
             self.tokenizer = Tokenizer(**store.manifest["reading"])
-            self.slicing = Slicing(**store.manifest["slicing"])
+            self.chosen_slicing = Slicing(**store.manifest["slicing"])
         except TypeError as error:
             raise store.damaged(MANIFEST) from error
 
@@ -105,20 +105,35 @@ class Corpus:
         """The corpus as the user's options would slice it. Nothing is stored."""
         self.require_documents()
         other = Corpus(self.store, self.entries)
-        other.slicing = make_slicing(
+        other.chosen_slicing = make_slicing(
             self.slicing, self.documents, conditions(where), every, breaks, periods, by, preset
         )
         return other
 
     @cached_property
-    def documents(self) -> pl.DataFrame:
-        """Every document, annotated and with its `slice`, ROW, NAMED_AUTHOR and KEPT."""
+    def slicing(self) -> Slicing:
+        """The one that was chosen, with names that are true of today's documents."""
+        chosen = self.chosen_slicing
+        return chosen.truly_named(self._unsliced) if chosen.periods else chosen
+
+    @property
+    def renamed_slices(self) -> dict[str, str]:
+        """The present name of each period whose documents have outgrown its chosen one."""
+        pairs = zip(self.chosen_slicing.periods, self.slicing.periods, strict=True)
+        return {old[0]: new[0] for old, new in pairs if old[0] != new[0]}
+
+    @cached_property
+    def _unsliced(self) -> pl.DataFrame:
         author = pl.col("author").str.strip_chars()
         named = pl.when(~author.str.contains(_NO_AUTHOR)).then(author)
         table = value_variants.unified(annotations.applied(stored_documents(self.store)))
-        table = table.with_columns(named.alias(NAMED_AUTHOR)).with_row_index(ROW)
+        return table.with_columns(named.alias(NAMED_AUTHOR)).with_row_index(ROW)
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """Every document, annotated and with its `slice`, ROW, NAMED_AUTHOR and KEPT."""
         front = ["id", "title", "author", "year", "date_source", "slice", "tokens", "folder"]
-        return self.slicing.apply(table).select(*front, pl.exclude(front))
+        return self.slicing.apply(self._unsliced).select(*front, pl.exclude(front))
 
     @cached_property
     def kept(self) -> pl.DataFrame:
@@ -215,6 +230,7 @@ class Corpus:
         """The slice that the user means, which holds enough text to analyse."""
         self.require_slices(0)
         label, labels = str(name), self.slices["slice"].to_list()
+        label = self.renamed_slices.get(label, label)
         if label not in labels:
             alike = [other for other in labels if label_key(other) == label_key(label)]
             if not alike:

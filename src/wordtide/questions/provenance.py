@@ -7,6 +7,7 @@ import polars as pl
 from wordtide.change.methods.scorer import default_method
 from wordtide.corpus.columns.selection import parsed
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.slices.later_documents import renaming
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
@@ -88,13 +89,13 @@ def left_out(corpus: Corpus) -> list[str]:
     return [f"{counted(n, 'document')} {why}" for why, n in reasons.items() if n]
 
 
-def describe_slices(corpus: Corpus) -> None:
+def describe_slices(corpus: Corpus, just_chosen: bool = True) -> None:
     if not corpus.slicing.groups:
         note(
             "There are no periods, since too few documents have dates. Concepts need none.",
             Message("For drift, ", Command("slice", Option("by")), " a column."),
         )
-    elif corpus.slicing.automatic:
+    elif corpus.slicing.automatic and just_chosen:
         note(
             f"Chose {corpus.slicing.every}s, since the documents are of one year."
             if corpus.slicing.every
@@ -109,6 +110,8 @@ def describe_slices(corpus: Corpus) -> None:
                 ".",
             ),
         )
+    for old, new in corpus.renamed_slices.items():
+        note(renaming(old, new))
     if reasons := left_out(corpus):
         note(f"In no slice: {', '.join(reasons)}.")
     if small := [label for label in corpus.slices["slice"] if label not in corpus.usable_slices]:

@@ -20,6 +20,7 @@ class Bar:
     start: spans.Bound
     documents: int
     tokens: int
+    outside: int  # those of the tokens that no period holds
     period: int  # how many cuts come before it
     is_cut: bool
     breaks: str  # the cuts as they would be after a click on it
@@ -40,24 +41,32 @@ def cuts_of(slices: pl.DataFrame) -> list[spans.Bound]:
     return slices["start"][1:].drop_nulls().to_list()
 
 
-def histogram(documents: pl.DataFrame, cuts: list[spans.Bound]) -> Histogram | None:
-    """None if there is only one date."""
+def histogram(
+    documents: pl.DataFrame, cuts: list[spans.Bound], outside: pl.DataFrame | None
+) -> Histogram | None:
+    """None if there is only one date. `outside` are the documents that no period holds."""
     dated = documents.drop_nulls("year")
     if dated.is_empty():
         return None
     every, own, each = _by_days(dated) or _by_years(dated)
     if len(every) < 2:
         return None
-    sums = dated.group_by(start=own).agg(documents=pl.len(), tokens=pl.sum("tokens"))
+    is_outside = pl.col("id").is_in([] if outside is None else outside["id"].implode())
+    sums = dated.group_by(start=own).agg(
+        documents=pl.len(),
+        tokens=pl.sum("tokens"),
+        outside=pl.when(is_outside).then("tokens").sum(),
+    )
     rows = every.to_frame("start").join(sums, on="start", how="left", maintain_order="left")
     by_day = {spans.number(cut): cut for cut in cuts}
     days, bars = sorted(by_day), []
     edges = [spans.number(start) for start in every]
-    for i, (start, count, tokens) in enumerate(rows.fill_null(0).iter_rows()):
+    for i, (start, count, tokens, loose) in enumerate(rows.fill_null(0).iter_rows()):
         within = {day for day in days if bisect(edges, day) == i + 1}  # which a click takes away
         after = sorted({*days} ^ (within or {edges[i]}))
         breaks = ",".join(str(by_day.get(day, start)) for day in after)
-        bars.append(Bar(start, count, tokens, bisect(days, edges[i]), bool(within), breaks))
+        period = bisect(days, edges[i])
+        bars.append(Bar(start, count, tokens, loose, period, bool(within), breaks))
     places = np.interp(days, edges, range(len(edges)), left=0, right=0)
     drawn = {by_day[day]: float(x) for day, x in zip(days, places, strict=True) if x}
     return Histogram(bars, each, drawn, _ticks(every.to_list()))

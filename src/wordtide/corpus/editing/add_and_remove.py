@@ -15,6 +15,7 @@ from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.editing import duplicates, merging, problem_table
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
+from wordtide.corpus.slices import later_documents
 from wordtide.corpus.tokenizing.tokenizer import SPACELESS, UNSPLIT, Tokenizer
 from wordtide.private_columns import (
     DAY,
@@ -72,6 +73,8 @@ def add(
     table = problem_table.updated(store, problems, documents, read_again)
     writer.commit(documents, table, sources=_options_used(store, options))
     _describe(merging.outcome(before, documents, len(read_again)), annotations.applied(documents))
+    edited = documents.join(before, on=["id", "year", DAY], how="anti", nulls_equal=True)
+    later_documents.describe(Corpus(store), edited["id"])
     problem_table.report(store, problems)
 
 

@@ -19,7 +19,9 @@ Periods = str | Mapping[str, tuple[object, object]]
 PAPER: list[Period] = [
     (str(year), year - 10, year + 10) for year in (1800, 1830, 1850, 1870, 1890, 1910, 1930, 1950)
 ]
+_SPAN_NAME = re.compile(r"(?P<first>[0-9]{1,6}(?:B?CE)?)(?:[-–](?P<last>[0-9]{1,6}(?:B?CE)?))?")
 _ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)  # years
+_NEAR = 100  # years from a period's edge, within which a number in its name is taken for a year
 _ENOUGH_TOKENS = 200_000
 _MOST_SLICES = 10
 
@@ -28,6 +30,29 @@ def span_name(*ends: int) -> str:
     """1850, 1914-1944, 300BCE-101BCE or 100BCE-99CE."""
     era = "CE" if ends[0] < 0 else ""
     return "-".join(f"{-y}BCE" if y < 0 else f"{y}{era}" for y in ends)
+
+
+def true_name(period: Period, first: int, last: int, automatic: bool) -> str:
+    """A period's name, widened if it states years and its documents run from `first` to `last`.
+
+    A single year states them only in `automatic` periods: the paper's "1800" is a middle.
+    """
+    name, start, end = period
+    parts = _SPAN_NAME.fullmatch(name)
+    if not parts or not (parts["last"] or automatic):
+        return name
+    low, high = (_year_named(text) for text in (parts["first"], parts["last"] or parts["first"]))
+    edges = [year for year in spans.years(start, end) if year is not None]
+    near = any(abs(edge - year) <= _NEAR for edge in edges for year in (low, high))
+    if low > high or not (near or automatic):  # Names such as 1914-18 or 1-2 state no years.
+        return name
+    if low <= first and last <= high:
+        return name
+    return span_name(min(low, first), max(high, last))
+
+
+def _year_named(text: str) -> int:
+    return -int(text.removesuffix("BCE")) if text.endswith("BCE") else int(text.removesuffix("CE"))
 
 
 def label_key(label: str) -> str:

@@ -1,13 +1,13 @@
 """Slicings: rules that put documents into periods or other groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.slices.order import DAY_COLUMNS, ordered_groups
-from wordtide.corpus.slices.periods import Period
+from wordtide.corpus.slices.periods import Period, true_name
 from wordtide.dates import spans
 from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR
 
@@ -52,6 +52,27 @@ class Slicing:
         for name, start, end in self.periods:
             label = pl.when(spans.within(start, end)).then(pl.lit(name)).otherwise(label)
         return documents.with_columns(pl.when(kept).then(label).alias("slice"), kept.alias(KEPT))
+
+    def truly_named(self, documents: pl.DataFrame) -> "Slicing":
+        """With names that are true of the documents, though some came after the names were given.
+
+        No document changes its period, so every model still holds.
+        """
+        year = pl.col("year")
+        held = self.apply(documents).group_by("slice").agg(first=year.min(), last=year.max())
+        years = {name: (first, last) for name, first, last in held.iter_rows()}
+        periods = []
+        for name, start, end in self.periods:
+            if name in years:
+                name = true_name((name, start, end), *years[name], self.automatic)
+            periods.append((name, start, end))
+        return replace(self, periods=periods)
+
+    def outside(self, documents: pl.DataFrame) -> pl.DataFrame:
+        """Of the outcome of `apply`, the documents whose dates lie outside every period."""
+        if not self.periods:
+            return documents.clear()
+        return documents.filter(KEPT, pl.col("slice").is_null(), ~self.too_rough).drop_nulls("year")
 
     def table(self, documents: pl.DataFrame) -> pl.DataFrame:
         """The slices in order, with their years and sizes, from the outcome of `apply`."""

@@ -9,7 +9,6 @@ from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,9 +66,8 @@ def train_missing(store: Store, plans: list[Plan], pool: Workers) -> None:
         try:
             for wave in (first, [plan for plan in queue if plan not in first]):
                 extra = [advance] if pool.local else []
-                running = {
-                    pool.executor.submit(train_model, store.path, p, *extra): p for p in wave
-                }
+                state = store.reopened()  # which the commits below leave as it is
+                running = {pool.executor.submit(train_model, state, p, *extra): p for p in wave}
                 for future in as_completed(running):
                     _record(store, running[future], *future.result())
                     bar(0 if pool.local else running[future].work)
@@ -78,12 +76,11 @@ def train_missing(store: Store, plans: list[Plan], pool: Workers) -> None:
 
 
 def train_model(
-    path: Path, plan: Plan, advance: Callable[[float], None] = lambda _: None
+    store: Store, plan: Plan, advance: Callable[[float], None] = lambda _: None
 ) -> tuple[dict[str, Any], dict[str, Entry]]:
     """Train one model and write its files. It runs the same on a thread and on a cluster."""
     from wordtide.embed.word2vec.epochs import Word2Vec
 
-    store = Store(path)
     corpus, key, epochs = Corpus(store, plan.entries), plan.key, plan.recipe["epochs"]
     settings = Settings(
         **{f.name: plan.recipe[f.name] for f in fields(Settings) if f.name in plan.recipe}

@@ -80,13 +80,13 @@ def texts(request: Request) -> Response:
 
 
 def read(served: ServedStudy, query: Query) -> str:
-    """A study that had findings is trained again, so that it still has them."""
-    uploads, study = served.uploads["add"], served.study
+    uploads = served.uploads["add"]
     plan = _Plan.of(uploads, query)
     if plan.source:
-        study.add(plan.source, **plan.options)
+        with pipeline.revising(served.study) as draft:
+            draft.add(plan.source, **plan.options)
         uploads.clear()
-    return "./" if pipeline.retrain(study) else "periods"
+    return "./" if served.study.info().facts["models"] else "periods"
 
 
 def columns(request: Request) -> Response:
@@ -108,9 +108,9 @@ def annotate(served: ServedStudy, query: Query) -> str:
     if uploads.items():
         table = choice("The table", query.get("table", [""])[0], list(_tables(uploads)))
         ours, theirs = (query.get(side, ["id"])[0] for side in ("ours", "theirs"))
-        served.study.annotate(uploads.folder / table, on=[condition(ours, theirs)])
+        with pipeline.revising(served.study) as draft:
+            draft.annotate(uploads.folder / table, on=[condition(ours, theirs)])
         uploads.clear()
-    pipeline.retrain(served.study)
     return "./"
 
 

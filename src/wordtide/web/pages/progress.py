@@ -1,6 +1,7 @@
 """Beginning a job, following it and cancelling it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
@@ -21,17 +22,25 @@ def _demo(served: ServedStudy, _: Query) -> str:
     return "changes"
 
 
-# Each does its work, and returns the page to open. Any of them can be done again after a failure.
-_WORK: dict[str, Callable[[ServedStudy, Query], str]] = {
-    "add": adding.read,
-    "columns": adding.annotate,
-    "periods": periods.apply,
-    "demo": _demo,
+@dataclass(frozen=True)
+class _Kind:
+    """A kind of job. Its work returns the page to open, and can be done again after a failure."""
+
+    title: str
+    work: Callable[[ServedStudy, Query], str]
+
+
+# By the name of the page that begins it.
+_JOBS = {
+    "add": _Kind("Reading the texts", adding.read),
+    "columns": _Kind("Adding the columns", adding.annotate),
+    "periods": _Kind("Learning the words", periods.apply),
+    "demo": _Kind("Building the demo", _demo),
 }
 
 
 def start(served: ServedStudy, kind: str, settings: Query) -> None:
-    work = partial(_WORK[choice("The job", kind, list(_WORK))], served, settings)
+    work = partial(_JOBS[choice("The job", kind, list(_JOBS))].work, served, settings)
     served.jobs.start(kind, urlencode(settings, doseq=True), work)
 
 
@@ -42,9 +51,10 @@ def begin(request: Request, sent: Sent) -> Response:
 
 def progress(request: Request) -> Response:
     job = served_study(request).jobs.last
-    if not job or job.state == "done" or job.kind not in _WORK:
+    if not job or job.state == "done" or job.kind not in _JOBS:
         return RedirectResponse(job.onward or "./" if job else "./", 303)
-    response = page(request, "progress.html", job=job, settings=parse_qsl(job.settings))
+    title, settings = _JOBS[job.kind].title, parse_qsl(job.settings)
+    response = page(request, "progress.html", job=job, title=title, settings=settings)
     response.headers["Cache-Control"] = "no-store"
     return response
 
