@@ -13,6 +13,7 @@ SHARD = "_shard"  # the name of the shard that holds it
 FIRST_TOKEN = "_start"  # the place of its first token among that shard's
 FIRST_BLOCK = "_block"  # the place of its first block of text among that shard's
 BLOCK_COUNT = "_blocks"
+SKIPPED_PARTS = "_skipped"  # the names of the parts that were not read, with commas between them
 
 # Added to the documents when a study is opened
 ROW = "_row"  # a document's place among all of them. A use has that of its document

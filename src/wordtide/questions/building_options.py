@@ -138,6 +138,18 @@ class Reading(Options):
             label="Read footnotes",
         ),
     ] = False
+    skip: Annotated[
+        list[str] | None,
+        Parameter(
+            "The parts of TEI or web pages to leave out, or none. Default: those around the work.",
+            "ELEMENT,...",
+            "Reading",
+            typed=list[str],
+            commas=True,
+            label="Parts to leave out",
+            blank="such as stage, or none",
+        ),
+    ] = None
     lemmas: Annotated[
         bool,
         Parameter(

@@ -11,10 +11,11 @@ from wordtide.corpus.slices.later_documents import renaming
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
-from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR
+from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR, SKIPPED_PARTS
 from wordtide.runtime.messages import Command, Message, Option, flag
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
+from wordtide.sources import parts
 
 
 def info(models: Models) -> Result:
@@ -37,6 +38,7 @@ def info(models: Models) -> Result:
         "lemmatize": corpus.tokenizer.lemmatize,
         "tokenized": corpus.tokenizer.tokenized,
         "read_with": ", ".join(map(flag, read_with)),
+        "parts_left_out": ", ".join(map(parts.called, _skipped_parts(documents))),
         "phrases": len(corpus.entries.phrases) or None,
         "spellings": len(corpus.entries.spelling) or None,
         "slicing": _slicing(corpus),
@@ -67,6 +69,12 @@ def info(models: Models) -> Result:
     facts |= {"estimated": corpus.estimated, "in_sequence": corpus.in_sequence}
     facts |= {"reading": read_with, "where_given": list(slicing.where)}
     return Result.of(pl.DataFrame(table), **facts)
+
+
+def _skipped_parts(documents: pl.DataFrame) -> list[str]:
+    """The names of the parts that any document was read without."""
+    lists = documents[SKIPPED_PARTS].drop_nulls().unique() if SKIPPED_PARTS in documents else []
+    return sorted({name for names in lists for name in names.split(",") if name})
 
 
 def left_out(corpus: Corpus) -> list[str]:

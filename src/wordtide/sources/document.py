@@ -24,5 +24,7 @@ class Document:
     """Why a date that the file gives is not the work's."""
     is_whole: bool = False
     """Whether its format shows that it is one document, so that no others are looked for in it."""
+    left_out: Mapping[str, int] | None = None
+    """If its format has parts: the number of words in each one that was left out."""
     has_lemmas: bool = False
     """Whether its format gives lemmas."""

@@ -6,6 +6,7 @@ from os import PathLike
 from wordtide.dates.months import ORDERS
 from wordtide.runtime.errors import choice
 from wordtide.runtime.messages import Option
+from wordtide.sources import parts
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class ReadOptions:
     join_pages: bool = False
     """Make one document of files whose paths differ only in their last number."""
     footnotes: bool = False
+    skip: str | None = None
+    """The parts of marked-up texts to leave out, with commas between them. See `parts`."""
     lemmas: bool = False
     """Read the lemmas that an annotated corpus gives, in place of its words."""
     drop_repeated: bool = False
@@ -43,3 +46,5 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.date_order is not None:
             choice(Option("date_order"), self.date_order, ORDERS)
+        if self.skip is not None:
+            object.__setattr__(self, "skip", parts.checked(self.skip))

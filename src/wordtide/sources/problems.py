@@ -2,7 +2,8 @@
 
 import hashlib
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
@@ -11,6 +12,7 @@ from wordtide.private_columns import ORIGIN
 from wordtide.runtime.messages import Command, Message, Option, Text, joined
 from wordtide.runtime.notes_and_progress import Note
 from wordtide.runtime.wording import counted
+from wordtide.sources import parts
 
 _LONGEST_EXAMPLE = 240  # characters
 
@@ -30,6 +32,11 @@ _WORDING = {
     "stray quotes": _Wording("row", "read with quotation marks inside a cell"),
     "empty": _Wording("document", "left out for having no text"),
     "part unread": _Wording("file", "read only in part"),
+    "parts left out": _Wording(
+        "file",
+        "read without",
+        Message(Option("skip"), " chooses the parts, and ", Option("skip", "none"), " reads all."),
+    ),
     "cp1252": _Wording(
         "file", "read as cp1252", Message("If accents look wrong, give ", Option("encoding"), ".")
     ),
@@ -106,12 +113,20 @@ class ProblemLog:
 
     def __init__(self) -> None:
         self._problems: list[_Problem] = []
+        self._words_in_parts: Counter[str] = Counter()
         self.origins: list[str | None] = [None]
         """A digest of the path of each source begun. The last is the one being read."""
 
     def record(self, kind: str, item: Text, reason: Text) -> None:
         """Note that something of this `kind` happened to `item`, and why."""
         self._problems.append(_Problem(kind, item, reason, self.origins[-1]))
+
+    def record_parts(self, file: str, words: Mapping[str, int]) -> None:
+        """Note the parts that a file was read without, given the number of words in each."""
+        with_words = {name: count for name, count in words.items() if count}
+        if with_words:
+            self._words_in_parts.update(with_words)
+            self.record("parts left out", file, parts.with_sizes(with_words))
 
     def ends_with(self, kind: str, item: str) -> bool:
         """Whether the latest problem is of this kind and about this item."""
@@ -128,22 +143,28 @@ class ProblemLog:
         by_kind: dict[str, list[_Problem]] = defaultdict(list)
         for problem in self._problems:
             by_kind[problem.kind].append(problem)
-        return [_summary(kind, problems) for kind, problems in by_kind.items()]
+        return [self._note(kind, problems) for kind, problems in by_kind.items()]
+
+    def _note(self, kind: str, problems: list[_Problem]) -> Note:
+        wording = _WORDING.get(kind, _Wording("item", f'noted as "{kind}"'))
+        if kind == "parts left out":
+            details = Message(" ", parts.with_sizes(self._words_in_parts))
+        else:
+            details = Message(": ", _examples(problems))
+        text = Message(counted(len(problems), wording.noun), " ", wording.outcome, details, ".")
+        return Note(text, warning=True, advice=Message(wording.advice))
 
 
-def _summary(kind: str, problems: list[_Problem]) -> Note:
-    wording = _WORDING.get(kind, _Wording("item", f'noted as "{kind}"'))
+def _examples(problems: list[_Problem]) -> Message:
     first, *others = problems
     different = [problem for problem in others if problem.reason != first.reason]
     more = f" and {len(problems) - 2:,} more" if len(problems) > 2 else ""
     if different:
         shown = [Message(_one_line(p.item), _in_brackets(p.reason)) for p in (first, different[0])]
-        examples = Message(shown[0], ", ", shown[1], more)
-    else:  # They all have one reason, which is said once.
-        items = joined(", ", [_one_line(problem.item) for problem in problems[:2]])
-        examples = Message(items, more, _in_brackets(first.reason))
-    text = Message(counted(len(problems), wording.noun), " ", wording.outcome, ": ", examples, ".")
-    return Note(text, warning=True, advice=Message(wording.advice))
+        return Message(shown[0], ", ", shown[1], more)
+    # They all have one reason, which is said once.
+    items = joined(", ", [_one_line(problem.item) for problem in problems[:2]])
+    return Message(items, more, _in_brackets(first.reason))
 
 
 def _in_brackets(reason: Text) -> Message:

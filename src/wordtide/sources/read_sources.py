@@ -15,7 +15,7 @@ from wordtide.private_columns import (
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
-from wordtide.sources import formats, splitting
+from wordtide.sources import formats, parts, splitting
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError, naming
 from wordtide.sources.archives.walking import File, existing, printable, skipping, suffix, walk
@@ -143,6 +143,10 @@ class _SourceReader:
         for option, lack in lacks.items():
             if getattr(self.options, option) and option not in self.texts.used:
                 self.problems.record("unused option", Option(option), lack)
+        for name in parts.asked(self.options.skip):
+            if name != parts.DEFAULT and name not in self.texts.parts_met:
+                lack = f"what was read has no {parts.called(name)}"
+                self.problems.record("unused option", Option("skip", name), lack)
         if self.metadata:
             self.metadata.report_unused()
 

@@ -2,13 +2,15 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from wordtide.dates.years import ESTIMATE, parse_year
 from wordtide.private_columns import (
     FILE,
     GIVEN_ID,
+    SKIPPED_PARTS,
     WHY_UNDATED,
     WRITTEN_DATE,
 )
@@ -43,13 +45,15 @@ class TextReader:
     books: dict[int, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
     """The options that have had an effect."""
+    parts_met: set[str] = field(default_factory=set)
+    """The parts that some file has lost."""
 
     def read(
         self, file: File, reader: Reader, context: ReaderContext, years: PathYears
     ) -> Iterator[Row]:
         """A row for each document of a file, or none if its book is read already."""
         with parsing(f"in {suffix(file.id) or 'text'} format"):
-            documents = iter(reader(file, context))
+            documents = self._counting_parts(reader(file, context), file)
             first = list(itertools.islice(documents, 2))
             if len(first) == 1:
                 yield from self._rows_of_one_text(first[0], file, years)
@@ -61,6 +65,15 @@ class TextReader:
             self.problems.record("no lemmas", file.id, "its words are read as written")
         elif first:
             self.used.add("lemmas")
+
+    def _counting_parts(self, documents: Iterable[Document], file: File) -> Iterator[Document]:
+        """A file's documents. After the last, the parts that they lost are recorded."""
+        words: Counter[str] = Counter()
+        for document in documents:
+            words.update(document.left_out)
+            yield document
+        self.parts_met.update(words)
+        self.problems.record_parts(file.id, words)
 
     def _rows_of_one_text(self, raw: Document, file: File, years: PathYears) -> Iterator[Row]:
         limits.check_words(raw.text)
@@ -164,6 +177,8 @@ class TextReader:
             if (ours in row or role == "id") and (is_chosen or not row.get(ours)):
                 row[ours] = facts[name] if name not in column_roles.RESERVED else facts.pop(name)
         named = {column_roles.unreserved(name): value for name, value in facts.items()}
+        if document.left_out is not None:
+            row[SKIPPED_PARTS] = ",".join(sorted(k for k, n in document.left_out.items() if n))
         return named | row | {"text": document.text}
 
 

@@ -48,6 +48,66 @@ def test_notes_are_read_only_when_asked(load, write):
     assert not whole.noted("part unread")
 
 
+PLAY = """<TEI><teiHeader/><text><front><titlePage>A Comedy</titlePage></front><body>
+<castList><castItem>Pilot</castItem></castList><div type="scene"><head>First Scene</head>
+<sp><speaker>Pilot</speaker><l>The river<stage>points</stage>is frozen,</l><l>and we must walk.</l>
+</sp></div><trailer>Curtain</trailer></body><back><div type="notes"><note>Ice.</note></div>
+<div type="advert">New plays</div></back></text></TEI>"""
+SPOKEN = "The river is frozen and we must walk"
+
+
+@pytest.mark.parametrize(
+    ("skip", "words"),
+    [
+        (None, SPOKEN),
+        ("default, .scene", "A Comedy Pilot Curtain New plays"),  # Nothing else would be left.
+        (
+            ["front", "castList", "stage", ".advert"],
+            f"First Scene Pilot {SPOKEN} Curtain",
+        ),
+        ("div.scene,<front>", "Pilot Curtain New plays"),
+    ],
+)
+def test_a_play_is_read_without_the_parts_around_its_speeches(load, write, skip, words):
+    loaded = load(write("a.xml", PLAY), skip=skip)
+    assert not loaded.noted("unused option")
+    assert " ".join(loaded.words()[0]) == words
+
+
+def test_parts_are_reported_with_their_size_and_can_all_be_read(load, write):
+    folder = write("f", {"a.xml": PLAY, "b.xml": PLAY})
+    loaded = load(folder, footnotes=True)
+    assert loaded["text"][0].endswith("walk.\n\nIce.")
+    assert "front matter (2 words)" in loaded.noted("parts left out")["a.xml"]
+    (note,) = loaded.problems.notes()
+    assert str(note.text).startswith("2 files read without back matter (4 words), front matter (4")
+    for nothing in ("none", "", []):
+        whole = load(folder, skip=nothing)
+        assert len(whole.words()[0]) == 18
+        assert not whole.noted("parts left out")
+    assert list(load(folder, skip="stage,speakr").noted("unused option")) == ["--skip speakr"]
+    with pytest.raises(wordtide.WordtideError, match="names of elements"):
+        load(folder, skip="div[1]")
+
+
+def test_prose_keeps_its_headings_and_a_title_page_alone_is_the_text(load, write):
+    novel = tei("<head>Thaw</head><p>They acted it all evening.</p><sp><p>Alas.</p></sp>")
+    assert load(write("a.xml", novel)).words()[0][0] == "Thaw"
+    sheet = load(write("b.xml", "<TEI><teiHeader/><text><front>Wanted</front></text></TEI>"))
+    assert (sheet["text"], sheet.noted("parts left out")) == (["Wanted"], {})
+
+
+def test_a_study_knows_which_parts_its_documents_lack(write, tmp_path):
+    def parts():
+        return dict(study.info().iter_rows())["parts_left_out"]
+
+    study, play = wordtide.Study.create(tmp_path / "study"), write("1790.xml", PLAY)
+    study.add(play, skip=["speaker", "stage"])
+    assert parts() == "speakers’ labels, stage directions"
+    study.add(play, skip="none")
+    assert (parts(), study.documents()["tokens"].to_list()) == (None, [18])
+
+
 def test_a_translation_is_the_text_only_where_no_original_stands_above_it(load, write):
     english = '<div type="translation"><p>Ebb.</p></div>'
     both = write("a.xml", tei(f'<div type="letter"><p>Ebbe.</p></div>{english}'))

@@ -35,7 +35,16 @@ from wordtide.runtime.wording import counted
 from wordtide.store import Store
 
 # The options that decide what a document's text is. A bundle needs them to read the sources again.
-SHAPING = ("text_column", "encoding", "split", "join_pages", "footnotes", "lemmas", "drop_repeated")
+SHAPING = (
+    "text_column",
+    "encoding",
+    "split",
+    "join_pages",
+    "footnotes",
+    "skip",
+    "lemmas",
+    "drop_repeated",
+)
 
 
 def add(

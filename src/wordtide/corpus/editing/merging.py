@@ -8,7 +8,15 @@ import polars as pl
 from wordtide.corpus.columns.selection import public
 from wordtide.corpus.corpus import PLACE
 from wordtide.dates.years import ESTIMATE
-from wordtide.private_columns import DAY, DIGEST, IS_NEW_TEXT, KNOWN_AS, ORIGIN, OWN_ID
+from wordtide.private_columns import (
+    DAY,
+    DIGEST,
+    IS_NEW_TEXT,
+    KNOWN_AS,
+    ORIGIN,
+    OWN_ID,
+    SKIPPED_PARTS,
+)
 from wordtide.runtime.wording import counted
 from wordtide.sources import ProblemLog
 
@@ -75,6 +83,7 @@ def _updated(old: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     ranks = {source: rank for rank, source in enumerate(_BEST_DATES_FIRST)}
     rank = pl.col("date_source").replace_strict(ranks, default=len(ranks))
     of_text = [ORIGIN, DIGEST, *PLACE]  # These are always the newer ones.
+    of_text += [name for name in both.columns if name == SKIPPED_PARTS]
     first = pl.all().first(ignore_nulls=True)
     descriptions = both.drop(of_text).sort(rank, maintain_order=True).group_by("id").agg(first)
     texts = both.select("id", *of_text).group_by("id").agg(first)

@@ -10,7 +10,7 @@ from wordtide import sources
 from wordtide.corpus.columns.annotations import applied
 from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.tokenizing.tokenizer import UNSPLIT, Tokenizer
-from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WRITTEN_DATE
+from wordtide.private_columns import DAY, ORIGIN, OWN_ID, SKIPPED_PARTS, WRITTEN_DATE
 from wordtide.runtime.errors import choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
@@ -56,7 +56,9 @@ def _sample(
         return documents
     as_added = documents.with_columns(pl.col("id").alias(OWN_ID), pl.col("origin").alias(ORIGIN))
     days = days_of(as_added, options.date_order, problems)
-    return applied(documents.with_columns(days)).drop(DAY, WRITTEN_DATE, strict=False)
+    return applied(documents.with_columns(days)).drop(
+        DAY, WRITTEN_DATE, SKIPPED_PARTS, strict=False
+    )
 
 
 def _table(

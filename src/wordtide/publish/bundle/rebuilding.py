@@ -44,6 +44,8 @@ def rebuild(
         settings, documents = migration.manifest(settings), migration.documents(documents)
     tokenizer, problems = Tokenizer(**settings["reading"]), list[str]()
     ways: list[Mapping[str, Any]] = [*settings["sources"], {}]
+    # Releases up to 0.2 left no part out, and so recorded none.
+    ways += [{**way, "skip": "none"} for way in ways if "skip" not in way]
     if reading:
         ways.insert(0, reading)
     ways = [{**way, "tokenized": tokenizer.tokenized} for way in ways]

@@ -31,7 +31,7 @@ def _xml(file: File, context: ReaderContext) -> Iterator[Document]:
         context.record("not a document", file.id, _ABOUT_TEXTS[name])
     else:
         is_tei = next(root.iter("{*}teiHeader"), None) is not None
-        reader = DIALECTS.get(name, tei.read if is_tei else markup.read_generic_xml)
+        reader = DIALECTS.get(name, tei.read if is_tei else plain.xml)
         yield from reader(root, file, context)
 
 

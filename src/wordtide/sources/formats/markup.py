@@ -1,19 +1,15 @@
 """Trees of HTML and XML, through lxml, and their text. No entity or DTD is ever fetched."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from html.entities import html5
 from typing import Any
 
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
-from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import decode
-from wordtide.sources.document import Document
-from wordtide.sources.file_access import ReaderContext
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 # Marks that stand in a text until its end is known. XML allows none of them.
@@ -40,8 +36,6 @@ _AROUND = (
 )
 _CHOICES = ("choice", "subst")  # They hold only elements, so their white space is indentation.
 _SPACE = re.compile(rf"[ \t\n{JOIN}{PAGE}]{{2,}}|\t")
-_RECORDS = {"article", "doc", "document", "entry", "item", "letter", "post", "record", "row"}
-_RECORDS |= {"speech", "intervention", "rede", "text", "page", "message"}
 
 
 @dataclass(frozen=True)
@@ -54,16 +48,6 @@ class Style:
 
 
 HTML = Style({"head", "script", "style", "template", "noscript", "nav", "svg", "rt"})
-
-
-def read_generic_xml(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
-    """Read XML of no known kind as one text, and say if it seems to hold many."""
-    names = Counter(name_of(element) for element in root.iter() if len(element) or element.attrib)
-    many = max(_RECORDS, key=lambda name: (names[name], name))
-    if names[many] > 1 and name_of(root) != "html":
-        reason = f"It has {names[many]:,} <{many}> elements. Save them as the rows of a table."
-        context.record("many documents", file.id, reason)
-    yield Document(text_of(root, HTML if name_of(root) == "html" else Style()), is_whole=True)
 
 
 def html_tree(source: str) -> Any:
@@ -144,8 +128,7 @@ def text_of(root: Any, style: Style = HTML) -> str:
                 replacement = style.replacement(element, name)
                 if replacement is not None or name in style.hidden:
                     walker.skip_subtree()
-                    hidden = "" if name in _AROUND and not mark else " "
-                    mark = hidden if replacement is None else replacement
+                    mark = in_place_of(name) if replacement is None else replacement
                     closer, content = "", None
                 elif name == "sup" and _is_number(element):  # that of a note, and no part of a word
                     mark = closer = " "
@@ -154,6 +137,11 @@ def text_of(root: Any, style: Style = HTML) -> str:
         if content and not (opened[-1][0] in _CHOICES and content.isspace()):
             pieces.append(content if verbatim else content.replace("\n", " "))
     return _tidy("".join(pieces))
+
+
+def in_place_of(name: str) -> str:
+    """What an element that is not read leaves behind: a space, unless it may sit in a word."""
+    return "" if name in _AROUND and not _AROUND[name][0] else " "
 
 
 def _is_number(element: Any) -> bool:

@@ -1,14 +1,19 @@
-"""Plain text and Markdown."""
+"""Plain text, Markdown, and XML of no known kind."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
+from wordtide.sources.formats import markup, skipping
 
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,100}?)(?:---|\.\.\.)\n")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
+_RECORDS = {"article", "doc", "document", "entry", "item", "letter", "post", "record", "row"}
+_RECORDS |= {"speech", "intervention", "rede", "text", "page", "message"}
 
 
 def text(file: File, context: ReaderContext) -> Iterator[Document]:
@@ -40,3 +45,15 @@ def markdown(file: File, context: ReaderContext) -> Iterator[Document]:
     yield Document(
         content, title=title, author=author, date=date, language=fact("lang", "language")
     )
+
+
+def xml(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
+    """Read XML of no known kind as one text, and say if it seems to hold many."""
+    is_page = markup.name_of(root) == "html"
+    names = Counter(markup.name_of(e) for e in root.iter() if len(e) or e.attrib)
+    many = max(_RECORDS, key=lambda name: (names[name], name))
+    if names[many] > 1 and not is_page:
+        reason = f"It has {names[many]:,} <{many}> elements. Save them as the rows of a table."
+        context.record("many documents", file.id, reason)
+    kept = skipping.text_of(root, markup.HTML if is_page else markup.Style(), context.options.skip)
+    yield Document(kept.text, is_whole=True, left_out=kept.left_out)

@@ -12,13 +12,16 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup
+from wordtide.sources.formats import markup, skipping
 from wordtide.sources.formats.markup import XML, Style
 from wordtide.sources.formats.parliaments import parlamint
 
 _HIDDEN = {"teiheader", "del", "figdesc", "desc", "wit", "facsimile", "standoff", "linkgrp"}
 _NAME = Style({"idno", "note", "birth", "death", "affiliation"})
 _DIVISIONS = ("div", "div1", "div2")
+_AROUND_THE_WORK = {"front", "back", "castlist", "speaker", "stage"}
+# "Act I, Scene 2" and "Curtain". In prose and verse, a heading is the writer's like any line.
+_AROUND_A_PLAY = _AROUND_THE_WORK | {"head", "trailer"}
 _APPARATUS = {"notes", "footnotes", "endnotes", "apparatus"}
 _ORIGINALS = {"letter", "edition", "original", "transcription"}
 _UNREAD = Message(
@@ -54,8 +57,10 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
             if not context.options.footnotes:
                 unread = unread or any(len(e) or e.text for e in editorial)
                 editorial = []
-            parts = (markup.text_of(part, style) for part in (text, *editorial))
-            yield replace(about, text=running_heads.unbroken("\n\n".join(filter(None, parts))))
+            work = skipping.text_of(text, style, context.options.skip, _usual_parts(text))
+            parts = [work.text, *(markup.text_of(part, style) for part in editorial)]
+            whole = running_heads.unbroken("\n\n".join(filter(None, parts)))
+            yield replace(about, text=whole, left_out=work.left_out)
     if unread:
         context.record("part unread", file.id, _UNREAD)
 
@@ -68,6 +73,21 @@ def _texts(element: Any) -> Iterator[Any]:
         for child in element.iterchildren("{*}*"):
             if markup.name_of(child) != "teiheader":
                 yield from _texts(child)
+
+
+def _usual_parts(text: Any) -> skipping.Usual:
+    """What is left out of a text by default. It is a play if most of its body is in speeches."""
+    names = _AROUND_THE_WORK
+    if text.find(".//{*}sp") is not None:
+        bodies = _outermost(text, "body")
+        speeches = [speech for body in bodies for speech in _outermost(body, "sp")]
+        if 2 * _length(speeches) > _length(bodies):
+            names = _AROUND_A_PLAY
+    return lambda element, name: name if name in names else None
+
+
+def _length(elements: list[Any]) -> float:
+    return sum(element.xpath("string-length(normalize-space())") for element in elements)
 
 
 def _described(text: Any, header: Any, common: Any) -> Document:

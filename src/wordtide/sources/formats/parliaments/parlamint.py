@@ -10,7 +10,7 @@ from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup
+from wordtide.sources.formats import markup, skipping
 from wordtide.sources.formats.markup import XML, Style
 
 START = re.compile(r"^(ParlaMint-\S{1,200})\t", re.MULTILINE)
@@ -45,9 +45,11 @@ def speeches(
         role = re.search(r"#(chair|regular|guest)\b", u.get("ana", ""))
         facts = {"role": role and role[1]} | _about(person, sitting.date or "")
         name = None if person is None else person.find("{*}persName")
+        kept = skipping.text_of(u, spoken, context.options.skip)
         yield replace(
             sitting,
-            text=markup.text_of(u, spoken),
+            text=kept.text,
+            left_out=kept.left_out,
             author=markup.line_of(name, Style()) or who,
             language=u.get(f"{XML}lang") or sitting.language,
             id=u.get(f"{XML}id"),
