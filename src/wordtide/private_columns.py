@@ -44,6 +44,8 @@ GIVEN_ID = "_key"  # the id that its header or its row gives it
 PLACE_IN_TABLE = "_place"  # such as "row 7"
 WORDLESS = "_wordless"  # a post of nothing but links, or one that was deleted
 KNOWN_AS = "_known"  # its id in the study, if it was read before
+RESEMBLES = "_resembles"  # the id of the study's document that it is or may be, or is a part of
+LIKENESS = "_likeness"  # how the two are alike
 IS_NEW_TEXT = "_fresh"  # false if the study has that text for it already
 UNSPLIT_SHARE = "_unsplit"  # of its start, in a script without spaces; null if it seems split
 

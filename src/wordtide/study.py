@@ -130,6 +130,8 @@ class Study:
         lemmatize: str | None = None,
         tokenized: bool = False,
         drop_duplicates: bool = False,
+        update: bool = False,
+        replace: bool = False,
         split: str | None = None,
         join_pages: bool = False,
         footnotes: bool = False,
@@ -165,17 +167,22 @@ class Study:
         )
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
             tokenizer = Tokenizer.chosen(lemmatize, tokenized, language)
-            add_and_remove.add(store, sources, options, tokenizer, drop_duplicates, pool)
+            joining = add_and_remove.Joining(update, replace, drop_duplicates)
+            add_and_remove.add(store, sources, options, tokenizer, joining, pool)
 
     @staticmethod
     def preview(*sources: Any, **options: Any) -> pl.DataFrame:
         """How `add` would read the first documents of each source, and what is suspect.
 
-        It takes the options of `add`, needs no study and writes nothing.
+        It takes the options of `add`, and writes nothing. Given a `study`, it also says which
+        documents that has already.
         """
         from wordtide.corpus.editing.preview import preview
 
-        return Result(preview(sources, options))
+        study = options.pop("study", None)
+        if study is not None and not isinstance(study, Study):
+            study = Study.open(study)
+        return preview(sources, options, study and study._corpus.store)
 
     def annotate(
         self,
@@ -184,6 +191,8 @@ class Study:
         on: str | Sequence[str] | None = None,
         pattern: str | None = None,
         forget: str | Sequence[str] | None = None,
+        date_column: str | None = None,
+        author_column: str | None = None,
         date_order: str | None = None,
         encoding: str | None = None,
     ) -> None:
@@ -195,7 +204,12 @@ class Study:
         from wordtide.corpus.editing.annotate import annotate
         from wordtide.sources import ReadOptions
 
-        options = ReadOptions(encoding=encoding, date_order=date_order)
+        options = ReadOptions(
+            encoding=encoding,
+            date_order=date_order,
+            date_column=date_column,
+            author_column=author_column,
+        )
         with self._state.store.writing() as store:
             Corpus(store).require_documents()
             annotate(store, table, names(on), pattern, names(forget), options)

@@ -7,6 +7,7 @@ import pytest
 from corpora import QUICK
 
 import wordtide
+from wordtide.sources import read_table
 
 FILES = ["1980/FRA_35.txt", "1980/USA_35.txt", "1981/POL_36.txt", "1981/USA_36.txt", "notes.txt"]
 COUNTRY = "(?P<country>[A-Z]{3})_"
@@ -119,3 +120,37 @@ def test_a_row_finds_the_same_document_as_it_would_in_metadata(study, texts, nam
     other = wordtide.Study.create(texts.with_name("other.study"))
     other.add(texts, metadata=rows)
     assert cells(study, "bloc") == cells(other, "bloc") == [None, "West", None, None, None]
+
+
+def test_any_column_may_give_the_dates_and_authors(study):
+    rows = [{"file": "notes.txt", "Sent": "4 March 1979", "Hand": "A clerk"}]
+    study.annotate(rows, date_column="sent", author_column="Hand")
+    assert study.documents()["iso_date", "author"].row(-1) == ("1979-03-04", "A clerk")
+    with pytest.raises(wordtide.WordtideError, match='Did you mean "Sent"'):
+        study.annotate(rows, date_column="Send")
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_the_documents_own_export_corrects_only_what_was_changed(study, command, tmp_path, ending):
+    rows = [{"id": f"n{n}", "Sent": f"{n} May 1982", "title": "=1", "text": "A"} for n in (1, 2, 3)]
+    study.add(rows, date_column="Sent")
+    before = study.documents()
+    command(f"documents un.study -o all.{ending}")
+    assert "Nothing changed" in command(f"annotate un.study all.{ending}").err
+    assert study.documents().equals(before)
+
+    sheet = {row["id"]: row for row in read_table(tmp_path / f"all.{ending}").to_dicts()}
+    sheet[FILES[0]]["year"] = "1970"
+    sheet["n1"]["iso_date"] = "1971-02-03"
+    sheet["n2"]["Sent"] = "5 June 1972"
+    sheet["n3"]["author"] = "A clerk"
+    study.annotate(list(sheet.values()))
+    after = study.documents()
+    assert after.columns == before.columns
+    changed = after.join(before, on=after.columns, how="anti", nulls_equal=True)
+    assert changed.select("id", "iso_date", "year", "author").sort("id").rows() == [
+        (FILES[0], "1970", 1970, None),
+        ("n1", "1971-02-03", 1971, None),
+        ("n2", "1972-06-05", 1972, None),
+        ("n3", "1982-05-03", 1982, "A clerk"),
+    ]

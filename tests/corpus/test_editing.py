@@ -1,6 +1,7 @@
 """Adding to a study later, and taking documents out."""
 
 import shutil
+import zipfile
 
 import polars as pl
 import pytest
@@ -172,3 +173,83 @@ def test_numbered_paragraphs_are_no_table(study_of, tmp_path):
     study = study_of(["A text."])
     study.add(tmp_path / "speech.txt")
     assert "table as text" not in study.problems()["kind"]
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return path
+
+
+def test_texts_are_known_loose_or_in_another_archive(study, tmp_path):
+    files = {"1850/a.txt": "one ship", "1850/b.txt": "a raft", "1851/b.txt": "a raft"}
+    titles = [{"file": "a.txt", "title": "Arrival"}]
+    study.add(zipped(tmp_path / "first.zip", files), metadata=titles)
+    before = study.documents()
+    study.add(folder(tmp_path / "loose", a="one ship") / "a.txt")
+    study.add(zipped(tmp_path / "second.zip", {f"all/{name}": x for name, x in files.items()}))
+    assert study.documents().equals(before)
+    study.add(zipped(tmp_path / "third.zip", {"1852/b.txt": "a raft"}))
+    assert study.documents()["year"].to_list() == [1850, 1850, 1851, 1852]
+
+
+def test_a_corrected_table_is_previewed_and_updates_its_documents(study, command, tmp_path):
+    rows = "text,Printed,Sent\none ship,1990,1850\na ship too,1990,1860\n"
+    (tmp_path / "t.csv").write_text(rows)
+    (tmp_path / "t, corrected.csv").write_text(rows + "a raft,1990,1870\n")
+    study.add(tmp_path / "t.csv", date_column="Printed")
+    sheet = study.label("ship", sample=2)
+    study.label("ship", sheet.with_columns(sense=pl.lit("boat")))
+
+    line = "add s 't, corrected.csv' --date-column Sent"
+    shown = command(f"{line} --preview")
+    assert "under another name: 2 of 3" in shown.err and "--update" in shown.err
+    assert "would add 3 documents." in shown.err and "same text" in shown.out
+    shown = command(f"{line} --preview --update")
+    assert "would add 1 document, update the columns of 2 documents." in shown.err
+    assert len(study.documents()) == 2
+    assert "Added 1 document, updated the columns of 2" in command(f"{line} --update").err
+    assert study.documents()["year"].to_list() == [1850, 1860, 1870]
+    assert study.label("ship").select("sense", "problem").rows() == [("boat", None)] * 2
+
+
+def test_a_reprint_stays_one_and_a_namesake_replaces_only_when_asked(study, tmp_path):
+    study.add(folder(tmp_path / "first", a="one ship", b="a raft"))
+    later = folder(tmp_path / "later", a="one boat", c="a raft")
+    preview = wordtide.Study.preview(later, study=study)
+    assert preview["in_study", "likeness"].rows() == [
+        ("a.txt", "same name"),
+        ("b.txt", "same text"),
+    ]
+    study.add(later, replace=True)
+    texts = {id_: study.text(id_) for id_ in study.documents()["id"]}
+    assert texts == {"a.txt": "one boat", "b.txt": "a raft", "c.txt": "a raft"}
+
+
+def test_the_parts_of_a_file_take_its_place_but_not_a_namesakes(study, tmp_path):
+    study.add(folder(tmp_path / "first", log="= one ship = a raft"))
+    study.add(folder(tmp_path / "other", log="= a cart = a horse"), split="=")
+    assert len(study.documents()) == 3
+    study.add(folder(tmp_path / "again", log="= one ship = a raft"), split="=")
+    texts = sorted(map(study.text, study.documents()["id"]))
+    assert texts == ["a cart", "a horse", "a raft", "one ship"]
+
+
+def test_a_new_date_that_a_correction_hides_is_said(study, tmp_path, said):
+    letters = folder(tmp_path / "letters", a="one ship")
+    study.add(letters)
+    study.annotate([{"id": "a.txt", "year": 1850}])
+    study.add(letters, metadata=[{"file": "a.txt", "year": 1860}])
+    assert "new dates of 1 document are not used" in said.text
+
+
+@pytest.mark.parametrize("source", ["letters.zip", "."])
+def test_the_metadata_may_lie_inside_the_archive(study, tmp_path, source):
+    (tmp_path / "in").mkdir()
+    files = {"l/a.txt": "one ship", "l/list.csv": "file,year,text\na.txt,1850,a note\n"}
+    archive = zipped(tmp_path / "in/letters.zip", files)
+    study.add(tmp_path / "in" / source, metadata=archive / "l/list.csv")
+    assert study.documents()["year"].to_list() == [1850]
+    with pytest.raises(wordtide.NotFoundError, match=r'Did you mean "l/list\.csv"'):
+        study.add(archive, metadata=archive / "list.csv")

@@ -91,7 +91,7 @@ def add(
     from wordtide import pipeline
 
     if preview:
-        _preview(sources, reading)
+        _preview(study, sources, reading)
     else:
         pipeline.add(study, sources, reading.given() | running.given())
 
@@ -129,17 +129,25 @@ def train(study: StudyPath, training: Training, running: Running) -> None:
     wordtide.Study.open(study).train(**training.given(), **running.given())
 
 
-def _preview(sources: list[Path], reading: Reading) -> None:
+def _preview(study: Path, sources: list[Path], reading: Reading) -> None:
     import polars as pl
 
-    table = wordtide.Study.preview(*sources, **reading.given())
+    from wordtide.store import MANIFEST
+
+    existing = study if (study.expanduser() / MANIFEST).exists() else None
+    table = wordtide.Study.preview(*sources, study=existing, **reading.given())
     documents = table.drop_nulls("first_words")
-    sample = documents.gather_every(max(1, math.ceil(len(documents) / SCREENFUL)))
+    step = max(1, math.ceil(len(documents) / SCREENFUL))
+    sample = documents.gather_every(step)
     main = table.columns[: table.columns.index("problem")]
     others = [name for name in table.columns[len(main) + 1 :] if documents[name].count()]
+    if "likeness" in others:
+        main.insert(1, "likeness")
+        others = [name for name in others if name not in ("in_study", "likeness")]
     say(f"Other columns: {listing(others, most=40)}.")
     shortened = pl.col("title", "author").str.replace(r"^(.{29}).{2,}", "$1…")
-    title = f"{len(sample):,} of {len(documents):,}, as they would be read"
+    spacing = f" (one in every {step})" if step > 1 else ""
+    title = f"{len(sample):,} of {len(documents):,}{spacing}, as they would be read"
     Destination().show(View(sample.select(main).with_columns(shortened), title))
 
 

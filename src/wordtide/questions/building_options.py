@@ -16,6 +16,12 @@ Pattern = Annotated[
         blank="(?P<place>[A-Z]+)_",
     ),
 ]
+DateColumn = Annotated[
+    str | None, Parameter("The column of dates.", "COLUMN", "Reading", label="Column of dates")
+]
+AuthorColumn = Annotated[
+    str | None, Parameter("The column of authors.", "COLUMN", "Reading", label="Column of authors")
+]
 DateOrder = Annotated[
     str | None,
     Parameter(
@@ -74,13 +80,8 @@ class Reading(Options):
             blank="its heading",
         ),
     ] = None
-    date_column: Annotated[
-        str | None, Parameter("The column of dates.", "COLUMN", "Reading", label="Column of dates")
-    ] = None
-    author_column: Annotated[
-        str | None,
-        Parameter("The column of authors.", "COLUMN", "Reading", label="Column of authors"),
-    ] = None
+    date_column: DateColumn = None
+    author_column: AuthorColumn = None
     id_column: Annotated[
         str | None,
         Parameter(
@@ -174,6 +175,22 @@ class Reading(Options):
             label="Keep only one of identical texts",
         ),
     ] = False
+    update: Annotated[
+        bool,
+        Parameter(
+            "A text that the study has under another name updates that document.",
+            section="Reading",
+            label="Update the documents that are there",
+        ),
+    ] = False
+    replace: Annotated[
+        bool,
+        Parameter(
+            "A file with the name of a document replaces its text.",
+            section="Rarely needed",
+            label="Replace the texts that are there",
+        ),
+    ] = False
 
 
 @declared
@@ -202,6 +219,8 @@ class Annotating(Options):
             "Take back the annotations of this column.", "COLUMN", typed=list[str], commas=True
         ),
     ] = None
+    date_column: DateColumn = None
+    author_column: AuthorColumn = None
     date_order: DateOrder = None
     encoding: TextEncoding = None
 

@@ -33,9 +33,12 @@ class WordtideError(Exception):
     a control for all that it mentions. Otherwise it links to what the error is `about`.
     """
 
-    def __init__(self, cause: Text = "", *, advice: Text = "", about: About | None = None) -> None:
+    def __init__(
+        self, cause: Text = "", *, advice: Text = "", about: About | None = None, extra: str = ""
+    ) -> None:
         self.cause = Message(cause if isinstance(cause, Text) else str(cause))
         self.advice, self.about = Message(advice), about
+        self.extra = extra  # the one to install, if that is what the error is about
         super().__init__(str(self.message))
 
     @property
@@ -97,4 +100,5 @@ def require(module: str, extra: str, purpose: Text) -> ModuleType:
             Message(purpose, f' needs the "{extra}" extra, which is not installed.'),
             advice=f'In the folder that you installed wordtide from, run: pip install ".[{extra}]"',
             about="extra",
+            extra=extra,
         ) from error

@@ -36,6 +36,7 @@ from wordtide.sources.tables.frames import (
     TABLE_READERS,
     TableReader,
     read_frames,
+    table_path,
     table_reader_by_start,
 )
 from wordtide.sources.text_files import Row, TextReader, from_path
@@ -52,7 +53,8 @@ def read(
     """
     listed = [sources] if isinstance(sources, str) else sources
     checked = [_as_path(source) or source for source in listed]
-    inputs = [path for path in map(_as_path, (options.metadata, options.catalog)) if path]
+    tables = (options.metadata, options.catalog)
+    inputs = [table_path(table) for table in tables if isinstance(table, str | os.PathLike)]
     if options.encoding:
         check_encoding(options.encoding)
     if options.split:

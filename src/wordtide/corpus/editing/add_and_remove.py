@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -14,6 +14,7 @@ from wordtide.corpus.columns import annotations
 from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.editing import duplicates, merging, problem_table
+from wordtide.corpus.editing.recognising import Recogniser
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
 from wordtide.corpus.tokenizing.tokenizer import SPACELESS, UNSPLIT, Tokenizer
@@ -31,7 +32,7 @@ from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option, Text, joined
 from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.threads import Workers
-from wordtide.runtime.wording import counted
+from wordtide.runtime.wording import counted, listing
 from wordtide.store import Store
 
 # The options that decide what a document's text is. A bundle needs them to read the sources again.
@@ -47,12 +48,21 @@ SHAPING = (
 )
 
 
+@dataclass(frozen=True)
+class Joining:
+    """What to do with documents that are like the study's. See `Recogniser`."""
+
+    update: bool = False
+    replace: bool = False
+    drop_duplicates: bool = False
+
+
 def add(
     store: Store,
     inputs: Sequence[Any],
     options: sources.ReadOptions,
     tokenizer: Tokenizer,
-    drop_duplicates: bool,
+    joining: Joining,
     pool: Workers,
 ) -> None:
     """Read documents into the study. It changes all at once, at the end, or not at all."""
@@ -63,7 +73,8 @@ def add(
     problems = sources.ProblemLog()
     writer = Writer(store, tokenizer, pool)
 
-    incoming = _read(sources.read(inputs, options, problems), before, writer)
+    recogniser = Recogniser(store, before, joining.update, joining.replace)
+    incoming = _read(sources.read(inputs, options, problems), recogniser, writer)
     if incoming.is_empty():
         raise _nothing_found(problems)
     if not tokenizer.tokenized:
@@ -73,17 +84,21 @@ def add(
 
     gone = merging.gone_from_sources(before, incoming)
     documents = merging.merge(before, incoming, problems)
-    if drop_duplicates:
+    if joining.drop_duplicates:
         documents = duplicates.drop_copies(documents, gone, problems)
     for id_ in gone.filter(gone.is_in(documents["id"].implode())):
         problems.record("gone", id_, "It stays in the study.")
 
     read_again = before.filter(pl.col("id").is_in(incoming[KNOWN_AS].implode()))
-    table = problem_table.updated(store, problems, documents, read_again)
+    divided = before.filter(pl.col("id").is_in(merging.divided_by(incoming).implode()))
+    table = problem_table.updated(store, problems, documents, pl.concat([read_again, divided]))
     writer.commit(documents, table, sources=_options_used(store, options))
-    _describe(merging.outcome(before, documents, len(read_again)), annotations.applied(documents))
-    edited = documents.join(before, on=["id", "year", DAY], how="anti", nulls_equal=True)
-    later_documents.describe(Corpus(store), edited["id"])
+    outcome = merging.outcome(merging.changes(before, documents), len(read_again))
+    _describe(outcome, annotations.applied(documents))
+    if len(divided):
+        note(f"Their parts took the place of {listing(divided['id'], most=3)}.")
+    _warn_of_hidden_dates(before, documents)
+    later_documents.describe(Corpus(store), before)
     problem_table.report(store, problems)
 
 
@@ -102,7 +117,9 @@ def remove(corpus: Corpus, named: list[str], where: Where, pool: Workers) -> Non
         raise WordtideError("No document was named.", advice=advice)
     store, documents = corpus.store, corpus.documents
     if named:
-        documents = pl.concat(corpus.document(str(id_)) for id_ in dict.fromkeys(named))
+        exact = set(documents["id"])
+        meant = [x if x in exact else corpus.document(x)["id"][0] for x in map(str, named)]
+        documents = documents.filter(pl.col("id").is_in(meant))
     ids = documents.filter(matching(documents, where))["id"]
     before, leaving = stored_documents(store), pl.col("id").is_in(ids.implode())
     left = before.filter(~leaving)
@@ -112,16 +129,15 @@ def remove(corpus: Corpus, named: list[str], where: Where, pool: Workers) -> Non
     note(f"Removed {counted(len(ids), 'document')}; {len(left):,} remain.")
 
 
-def _read(batches: Iterable[pl.DataFrame], before: pl.DataFrame, writer: Writer) -> pl.DataFrame:
+def _read(batches: Iterable[pl.DataFrame], recogniser: Recogniser, writer: Writer) -> pl.DataFrame:
     """Store the texts that are new. Returns every document that was read, without its text."""
     already_stored: list[pl.DataFrame] = []
 
     def with_new_texts() -> Iterator[pl.DataFrame]:
-        recogniser = merging.Recogniser(before)
         with progress("Reading") as advance:
             for batch in batches:
                 advance(len(batch))
-                batch = recogniser.mark(_identified(batch))
+                batch = recogniser.mark(identified(batch))
                 already_stored.append(batch.drop("text").filter(~pl.col(IS_NEW_TEXT)))
                 yield batch.filter(IS_NEW_TEXT)
 
@@ -149,7 +165,7 @@ def digests(texts: pl.Series) -> pl.Series:
     return pl.Series(found, dtype=pl.String)
 
 
-def _identified(batch: pl.DataFrame) -> pl.DataFrame:
+def identified(batch: pl.DataFrame) -> pl.DataFrame:
     """Add what identifies each document. The source's path is kept only as a digest."""
     start = pl.col("text").str.slice(0, 2000)
     spaceless = start.str.count_matches(SPACELESS) / start.str.len_chars()
@@ -200,6 +216,19 @@ def _check_split(incoming: pl.DataFrame, problems: sources.ProblemLog) -> None:
         raise WordtideError(f'The text of "{mostly[0]}" {problem}.', advice=advice)
     for id_ in incoming.filter(pl.col(UNSPLIT_SHARE) > 0)["id"]:
         problems.record("unsplit", id_, Message(f"Some of it {problem}. ", advice))
+
+
+def _warn_of_hidden_dates(before: pl.DataFrame, documents: pl.DataFrame) -> None:
+    corrected = annotations.SET + "year"
+    if corrected not in documents.columns:
+        return
+    redated = documents.join(before, on=["id", "year"], how="anti", nulls_equal=True)
+    if hidden := len(redated.filter(pl.col(corrected) != pl.col("year"))):
+        warn(
+            f"The new dates of {counted(hidden, 'document')} are not used, since a table or a "
+            "pattern corrected them earlier.",
+            "Correct them again in that way.",
+        )
 
 
 def _describe(outcome: str, documents: pl.DataFrame) -> None:

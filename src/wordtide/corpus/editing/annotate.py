@@ -7,15 +7,16 @@ import polars as pl
 
 from wordtide.corpus.columns.annotations import SET, annotated_columns, applied
 from wordtide.corpus.columns.selection import public
-from wordtide.corpus.corpus import stored_documents
+from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.editing import problem_table
 from wordtide.corpus.editing.annotation_table import facts_from_table
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
+from wordtide.corpus.slices import later_documents
 from wordtide.dates import months
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WHY_UNDATED, WRITTEN_DATE
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Message, Option
-from wordtide.runtime.notes_and_progress import note
+from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.threads import workers
 from wordtide.runtime.wording import bare, counted, listing
 from wordtide.sources import ProblemLog, ReadOptions
@@ -33,10 +34,16 @@ def annotate(
     options: ReadOptions,
 ) -> None:
     """Forget, then match the pattern, then the table: all at once or not at all."""
-    if table is None and (on or not (pattern or forget)):
+    of_table = {
+        "on": on,
+        "date_column": options.date_column,
+        "author_column": options.author_column,
+    }
+    given = [name for name, value in of_table.items() if value]
+    if table is None and (given or not (pattern or forget)):
         raise WordtideError(
-            Message(Option("on"), " needs a table.")
-            if on
+            Message(Option(given[0]), " needs a table.")
+            if given
             else "There is nothing to annotate with.",
             advice=Message(
                 "Give a table of new columns, or ",
@@ -52,15 +59,29 @@ def annotate(
         facts = _facts_from_paths(documents, pattern, problems)
         documents = _annotated(documents, facts, options.date_order, problems)
     if table is not None:
-        facts = facts_from_table(applied(documents), table, on, options.encoding, problems)
+        facts = facts_from_table(applied(documents), table, on, options, problems)
         documents = _annotated(documents, facts, options.date_order, problems)
     with workers(1) as pool:
         writer = Writer(store, stored_tokenizer(store), pool)
         writer.commit(
             documents, problem_table.updated(store, problems, documents, documents.clear())
         )
-    note(_outcome(applied(before), applied(documents)))
+    note(_changes(applied(before), applied(documents), "was") or "Nothing changed.")
+    if pattern or table is not None:
+        later_documents.describe(Corpus(store), before)
     problem_table.report(store, problems)
+
+
+def preview(store: Store, table: Any, on: Sequence[str], options: ReadOptions) -> bool:
+    """Say what a table would change, and return whether that is anything. Nothing is written."""
+    before, problems = stored_documents(store), ProblemLog()
+    facts = facts_from_table(applied(before), table, on, options, problems)
+    after = _annotated(before, facts, options.date_order, problems)
+    changes = _changes(applied(before), applied(after), "will be")
+    note(changes or "Nothing will change.", kind="finding")
+    for summary in problems.notes():
+        warn(summary.text, summary.advice)
+    return bool(changes)
 
 
 def _without_annotation(documents: pl.DataFrame, name: str, problems: ProblemLog) -> pl.DataFrame:
@@ -93,6 +114,8 @@ def _annotated(
     documents: pl.DataFrame, facts: pl.DataFrame, date_order: str | None, problems: ProblemLog
 ) -> pl.DataFrame:
     """The documents with `facts`, a row for each, as their annotations. A blank changes nothing."""
+    if not facts.width:
+        return documents
     current = applied(documents)
     year = current["year"]
     if "year" in facts.columns:
@@ -125,7 +148,7 @@ def _column_to_correct(documents: pl.DataFrame, name: str) -> str:
     return next((other for other in public(documents) if bare(other) == bare(name)), name)
 
 
-def _outcome(before: pl.DataFrame, after: pl.DataFrame) -> str:
+def _changes(before: pl.DataFrame, after: pl.DataFrame, verb: str) -> str:
     """What changed, in a sentence for each column."""
     sentences = [f'Took out "{name}".' for name in public(before) if name not in after.columns]
     for name in public(after):
@@ -135,7 +158,7 @@ def _outcome(before: pl.DataFrame, after: pl.DataFrame) -> str:
             "set": int((differs & old.is_null()).sum()),
             "changed": int((differs & old.is_not_null()).sum()),
         }
-        parts = [f"{verb} for {counted(n, 'document')}" for verb, n in counts.items() if n]
+        parts = [f"{how} for {counted(n, 'document')}" for how, n in counts.items() if n]
         if parts and name != "date_source":
-            sentences.append(f'"{name}" was {" and ".join(parts)}.')
-    return " ".join(sentences) or "Nothing changed."
+            sentences.append(f'"{name}" {verb} {" and ".join(parts)}.')
+    return " ".join(sentences)

@@ -1,6 +1,7 @@
 """Matching the table that is given to `annotate` with a study's documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from wordtide.corpus.columns.annotations import SET
 from wordtide.corpus.columns.selection import column
 from wordtide.corpus.columns.value_variants import folded
+from wordtide.corpus.editing import own_export
 from wordtide.private_columns import OWN_ID
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Message, Option, Text, file_name_or
@@ -24,7 +26,7 @@ def facts_from_table(
     documents: pl.DataFrame,
     source: Any,
     on: Sequence[str],
-    encoding: str | None,
+    options: ReadOptions,
     problems: ProblemLog,
 ) -> pl.DataFrame:
     """The table's row for each document, under our names and without the columns that match."""
@@ -32,7 +34,7 @@ def facts_from_table(
     pairs = [_column_pair(text) for text in on or ["id"]]
     with naming(name):
         # The name of a column helps to find the header, which may not be the first row.
-        options = ReadOptions(encoding=encoding, id_column=pairs[0][1])
+        options = replace(options, id_column=pairs[0][1])
         table, places = column_roles.placed(whole_table(source, options, problems))
     keys = {column(documents, ours): _table_column(table, theirs, name) for ours, theirs in pairs}
     document_keys, table_keys = documents.select(list(keys)), table.select(keys.values())
@@ -53,8 +55,33 @@ def facts_from_table(
         raise _nothing_matches(name, document_keys, table_keys)
     _record_unmatched_documents(document_keys, rows, problems)
     _record_unused_rows(table, table_keys, rows, places, problems)
-    roles = column_roles.exact_roles(facts.columns)
-    return column_roles.standardise(facts, roles, set(), problems)[rows]
+    with naming(name):
+        named = _named_roles(facts.columns, options)
+    if not own_export.is_export(facts.columns):
+        return _standardised(facts, named, problems)[rows]
+    if "author" in named:
+        facts = facts.with_columns(facts[named["author"]].alias("author"))
+    return _standardised(
+        own_export.corrections(facts[rows], documents, named.get("date")), {}, problems
+    )
+
+
+def _named_roles(columns: list[str], options: ReadOptions) -> dict[str, str]:
+    """The columns of dates and authors that the user named."""
+    named = {}
+    for role, wanted in {"date": options.date_column, "author": options.author_column}.items():
+        if wanted:
+            found = column_roles.find(columns, [wanted])
+            if not found:
+                raise column_roles.missing(role, columns, wanted)
+            named[role] = found
+    return named
+
+
+def _standardised(facts: pl.DataFrame, named: dict[str, str], problems: ProblemLog) -> pl.DataFrame:
+    others = [name for name in facts.columns if name not in named.values()]
+    roles = column_roles.exact_roles(others) | named
+    return column_roles.standardise(facts, roles, set(), problems)
 
 
 def _column_pair(text: str) -> tuple[str, str]:

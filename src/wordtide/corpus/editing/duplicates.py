@@ -9,7 +9,7 @@ from wordtide.private_columns import DIGEST
 from wordtide.runtime.messages import Message, Option, Text
 from wordtide.sources import ProblemLog
 
-_NO_TEXT = hashlib.sha256().hexdigest()[:32]  # Deleted posts are no copies of each other.
+NO_TEXT = hashlib.sha256().hexdigest()[:32]  # Deleted posts are no copies of each other.
 
 
 def record_copies(documents: pl.DataFrame, problems: ProblemLog) -> None:
@@ -34,7 +34,7 @@ def _copies(documents: pl.DataFrame, last: pl.Series) -> pl.DataFrame:
         by_ebook = (original == pl.col("id")) & pl.col("ebook").is_not_null()
         original = pl.when(by_ebook).then(pl.col("id").first().over("ebook")).otherwise(original)
     pairs = ordered.select("id", DIGEST, original=original)
-    return pairs.filter(pl.col("id") != pl.col("original"), pl.col(DIGEST) != _NO_TEXT).drop(DIGEST)
+    return pairs.filter(pl.col("id") != pl.col("original"), pl.col(DIGEST) != NO_TEXT).drop(DIGEST)
 
 
 def _record(copies: pl.DataFrame, outcome: Text, problems: ProblemLog) -> None:

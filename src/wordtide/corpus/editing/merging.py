@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -13,8 +14,10 @@ from wordtide.private_columns import (
     DIGEST,
     IS_NEW_TEXT,
     KNOWN_AS,
+    LIKENESS,
     ORIGIN,
     OWN_ID,
+    RESEMBLES,
     SKIPPED_PARTS,
 )
 from wordtide.runtime.wording import counted
@@ -22,64 +25,32 @@ from wordtide.sources import ProblemLog
 
 _BEST_DATES_FIRST = ["metadata", "pattern", ESTIMATE, "header", "path"]
 _NEEDS_PREFIX = "_needs_prefix"  # a column
-_IDENTITY = ["source", OWN_ID, DIGEST, "year", "author"]
-
-
-class Recogniser:
-    """Finds the documents that the study has read before.
-
-    One is known if it has the same id in the source at the same path. A source may move, and a
-    data frame has no path, so it is also known if it agrees with a document in all of _IDENTITY.
-    """
-
-    def __init__(self, before: pl.DataFrame) -> None:
-        rows = before.select(ORIGIN, OWN_ID, "id", DIGEST).drop_nulls().iter_rows()
-        self._by_path = {(origin, own_id): (id_, digest) for origin, own_id, id_, digest in rows}
-        identities = before.select(_IDENTITY).iter_rows()
-        self._by_identity = dict(zip(identities, before["id"], strict=True))
-        self._just_read: set[tuple[str, str]] = set()
-
-    def mark(self, batch: pl.DataFrame) -> pl.DataFrame:
-        """The batch with KNOWN_AS and IS_NEW_TEXT. A source that was named twice counts once."""
-        known_as, is_new_text, is_first = [], [], []
-        rows = batch.select(ORIGIN, OWN_ID, DIGEST).iter_rows()
-        identities = batch.select(_IDENTITY).iter_rows()
-        for (origin, own_id, digest), identity in zip(rows, identities, strict=True):
-            if (origin, own_id) in self._by_path:
-                id_, stored_digest = self._by_path[origin, own_id]
-                is_new_text.append(digest != stored_digest)
-            else:
-                id_ = self._by_identity.get(identity)
-                is_new_text.append(id_ is None)
-            known_as.append(id_)
-            is_first.append((origin, own_id) not in self._just_read)
-            if origin:
-                self._just_read.add((origin, own_id))
-        marked = batch.with_columns(
-            pl.Series(KNOWN_AS, known_as, pl.String),
-            pl.Series(IS_NEW_TEXT, is_new_text, pl.Boolean),
-        )
-        return marked.filter(pl.Series(is_first, dtype=pl.Boolean))
 
 
 def merge(before: pl.DataFrame, incoming: pl.DataFrame, problems: ProblemLog) -> pl.DataFrame:
     """The study's documents once `incoming` has joined them."""
+    divided = divided_by(incoming)
     new = incoming.filter(pl.col(KNOWN_AS).is_null())
     known = incoming.drop_nulls(KNOWN_AS).with_columns(id=KNOWN_AS)
     known = known.sort(IS_NEW_TEXT, descending=True).unique("id", keep="first")
     for id_ in known.filter(IS_NEW_TEXT)["id"].sort():
         problems.record("replaced", id_, "Its text has changed; the new text is used.")
     parts = [
-        before.join(known, on="id", how="anti"),
+        before.join(known, on="id", how="anti").filter(~pl.col("id").is_in(divided.implode())),
         _updated(before.join(known, on="id", how="semi"), known),
         _with_unique_ids(new, before),
     ]
-    return pl.concat(parts, how="diagonal_relaxed").drop(KNOWN_AS, IS_NEW_TEXT)
+    return pl.concat(parts, how="diagonal_relaxed").drop(KNOWN_AS, IS_NEW_TEXT, RESEMBLES, LIKENESS)
+
+
+def divided_by(incoming: pl.DataFrame) -> pl.Series:
+    """The ids of the study's documents whose parts are to take their place."""
+    return incoming.filter(pl.col(LIKENESS) == "part")[RESEMBLES].unique().sort()
 
 
 def _updated(old: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """The better dated description of each document, else the newer, with its gaps filled."""
-    both = pl.concat([known, old], how="diagonal_relaxed")
+    both = pl.concat([_what_it_adds(known, old), old], how="diagonal_relaxed")
     ranks = {source: rank for rank, source in enumerate(_BEST_DATES_FIRST)}
     rank = pl.col("date_source").replace_strict(ranks, default=len(ranks))
     of_text = [ORIGIN, DIGEST, *PLACE]  # These are always the newer ones.
@@ -88,6 +59,18 @@ def _updated(old: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     descriptions = both.drop(of_text).sort(rank, maintain_order=True).group_by("id").agg(first)
     texts = both.select("id", *of_text).group_by("id").agg(first)
     return descriptions.join(texts, on="id")
+
+
+def _what_it_adds(known: pl.DataFrame, old: pl.DataFrame) -> pl.DataFrame:
+    """A new reading, without what says only how its file was packed or named this time."""
+    stored = known.select("id").join(old, on="id", how="left", maintain_order="left")
+    has_its_path = pl.col(OWN_ID) == stored[OWN_ID]
+    name = pl.col(OWN_ID).str.extract("([^/]*)$")
+    titled_by_name = name.str.starts_with(pl.col("title") + ".") & stored["title"].is_not_null()
+    return known.drop("source").with_columns(
+        *(pl.when(has_its_path).then(column) for column in (ORIGIN, OWN_ID, "folder")),
+        title=pl.when(~titled_by_name).then("title"),
+    )
 
 
 def _with_unique_ids(new: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
@@ -120,8 +103,17 @@ def gone_from_sources(before: pl.DataFrame, incoming: pl.DataFrame) -> pl.Series
     return read_again["id"].filter(~read_again["id"].is_in(incoming[KNOWN_AS].implode()))
 
 
-def outcome(before: pl.DataFrame, after: pl.DataFrame, read_again: int) -> str:
-    """What an `add` did to the study, as a sentence."""
+@dataclass(frozen=True)
+class Changes:
+    """How many documents an `add` changes in each way."""
+
+    added: int
+    replaced: int
+    updated: int  # in their columns alone
+    dropped: int
+
+
+def changes(before: pl.DataFrame, after: pl.DataFrame) -> Changes:
     before = pl.concat([after.clear(), before], how="diagonal_relaxed")
 
     def agreeing_in(*columns: str) -> int:
@@ -130,12 +122,17 @@ def outcome(before: pl.DataFrame, after: pl.DataFrame, read_again: int) -> str:
     kept = agreeing_in("id")
     same_text = agreeing_in("id", DIGEST)
     unchanged = agreeing_in(DIGEST, DAY, *public(after))
-    changes = {
-        "added": len(after) - kept,
-        "replaced": kept - same_text,
-        "updated the columns of": same_text - unchanged,
-        "dropped": len(before) - kept,
+    return Changes(len(after) - kept, kept - same_text, same_text - unchanged, len(before) - kept)
+
+
+def outcome(changed: Changes, read_again: int) -> str:
+    """What an `add` did to the study, as a sentence."""
+    counts = {
+        "added": changed.added,
+        "replaced": changed.replaced,
+        "updated the columns of": changed.updated,
+        "dropped": changed.dropped,
     }
-    done = ", ".join(f"{verb} {counted(n, 'document')}" for verb, n in changes.items() if n)
+    done = ", ".join(f"{verb} {counted(n, 'document')}" for verb, n in counts.items() if n)
     there = f"; {read_again:,} had been read before" if read_again else ""
     return f"{done.capitalize() or 'Nothing changed'}{there}."

@@ -1,37 +1,49 @@
 """How sources would be read, from a sample of each. Nothing is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from wordtide import sources
 from wordtide.corpus.columns.annotations import applied
+from wordtide.corpus.editing import preview_of_known
+from wordtide.corpus.editing.add_and_remove import Joining
 from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.tokenizing.tokenizer import UNSPLIT, Tokenizer
+from wordtide.output.result import Result
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, SKIPPED_PARTS, WRITTEN_DATE
 from wordtide.runtime.errors import choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
+from wordtide.store import Store
 
 SAMPLE = 100  # documents of each source
 _FIRST_WORDS = 12
 _CHARACTERS_READ = 20_000  # of each text
 _LEADING_COLUMNS = ("id", "title", "author", "year", "date_source")
-_OTHER_OPTIONS_OF_ADD = ("lemmatize", "drop_duplicates", "jobs", "scheduler")
+_OTHER_OPTIONS_OF_ADD = ("lemmatize", "drop_duplicates", "update", "replace", "jobs", "scheduler")
 
 
-def preview(inputs: Sequence[Any], given: Mapping[str, Any]) -> pl.DataFrame:
-    """A row for each document of the sample, then one for each other item with a problem."""
+def preview(inputs: Sequence[Any], given: Mapping[str, Any], store: Store | None) -> Result:
+    """A row for each document of the sample, then one for each other item with a problem.
+
+    Its facts are `is_whole`, if the sample is all there is, and `known`: what the study has of it.
+    """
     reading = [field.name for field in fields(sources.ReadOptions) if field.name != "sample"]
     for name in given:
         choice("An option of preview", name, [*reading, *_OTHER_OPTIONS_OF_ADD])
     options = sources.ReadOptions(**{k: v for k, v in given.items() if k in reading})
     tokenizer = Tokenizer.chosen(given.get("lemmatize"), options.tokenized, options.language)
     problems = sources.ProblemLog()
+    if store:  # The sources are read twice, and an iterator gives its rows only once.
+        most = preview_of_known.MOST_DOCUMENTS
+        inputs = [list(islice(x, most)) if isinstance(x, Iterator) else x for x in inputs]
     documents = _sample(inputs, options, problems)
+    is_whole = documents.group_by("origin").len().filter(pl.col("len") >= SAMPLE).is_empty()
     words = [tokenizer.words(text) for text in documents["text"]]
     for (id_, text), found in zip(documents.select("id", "text").iter_rows(), words, strict=True):
         if text and not found:
@@ -40,8 +52,13 @@ def preview(inputs: Sequence[Any], given: Mapping[str, Any]) -> pl.DataFrame:
         advice = Message("Segment it, and add it with ", Option("tokenized"), ".")
         for id_ in documents.filter(pl.col("text").str.contains(UNSPLIT))["id"]:
             problems.record("unsplit", id_, advice)
-    _describe(documents, words, problems)
-    return _table(documents, words, problems)
+    _describe(documents, words, problems, is_whole)
+    joining = Joining(bool(given.get("update")), bool(given.get("replace")))
+    known = preview_of_known.compared(store, inputs, options, joining) if store else None
+    if known:
+        preview_of_known.describe(known, joining)
+        documents = known.added_to(documents)
+    return Result.of(_table(documents, words, problems), is_whole=is_whole, known=known)
 
 
 def _sample(
@@ -50,7 +67,7 @@ def _sample(
     """The first documents of each source, dated as `add` would, with the start of each text."""
     batches = sources.read(inputs, replace(options, sample=SAMPLE), problems)
     starts = [batch.with_columns(pl.col("text").str.head(_CHARACTERS_READ)) for batch in batches]
-    schema = dict.fromkeys((*_LEADING_COLUMNS, "text"), pl.String) | {"year": pl.Int32}
+    schema = dict.fromkeys((*_LEADING_COLUMNS, "origin", "text"), pl.String) | {"year": pl.Int32}
     documents = pl.concat([pl.DataFrame(schema=schema), *starts], how="diagonal")
     if documents.is_empty():
         return documents
@@ -75,13 +92,16 @@ def _table(
 
 
 def _describe(
-    documents: pl.DataFrame, words: list[list[str]], problems: sources.ProblemLog
+    documents: pl.DataFrame, words: list[list[str]], problems: sources.ProblemLog, is_whole: bool
 ) -> None:
     years, authors = documents["year"].drop_nulls().sort(), documents["author"].drop_nulls()
     span = f" ({years[0]} to {years[-1]})" if len(years) else ""
+    found = f"Found {counted(len(documents), 'document')}"
+    if not is_whole:
+        found = f"This looks at only the first {SAMPLE} documents of a source. Of {len(documents)}"
     note(
-        f"A sample of {counted(len(documents), 'document')}, at most {SAMPLE} from each source: "
-        f"{len(years):,} dated{span}, {len(authors):,} with an author. Nothing was written."
+        f"{found}: {len(years):,} dated{span}, {len(authors):,} with an author. "
+        "Nothing was written."
     )
     counts = pl.Series("word", words, pl.List(pl.String)).explode(empty_as_null=False)
     common = counts.value_counts().sort("count", "word", descending=[True, False])["word"].head(15)

@@ -2,18 +2,24 @@
 
 import polars as pl
 
+from wordtide.corpus.columns.annotations import applied
 from wordtide.corpus.corpus import Corpus
 from wordtide.dates import spans
+from wordtide.private_columns import DAY
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.wording import counted, year_name
 
 
-def describe(corpus: Corpus, ids: pl.Series) -> None:
-    """Say which periods these documents have renamed, and which of them are in none."""
+def describe(corpus: Corpus, before: pl.DataFrame) -> None:
+    """Say which periods an edit has renamed, and which of its documents are in none.
+
+    `before` are the stored documents as they were.
+    """
     if not corpus.chosen_slicing.periods:
         return
-    edited = corpus.documents.filter(pl.col("id").is_in(ids.implode()))
+    dates = ["id", "year", DAY]
+    edited = corpus.documents.join(applied(before), on=dates, how="anti", nulls_equal=True)
     for old, new in corpus.renamed_slices.items():
         if new in edited["slice"]:
             warn(renaming(old, new))

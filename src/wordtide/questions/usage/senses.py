@@ -113,7 +113,7 @@ class Senses(Table, _OfSenses):
                 raise
             advice = Message(error.advice, "\nOr label a sample, which needs no extra: ", draw)
             cause = Message(lacking, " ", error.cause)
-            raise WordtideError(cause, advice=advice, about="extra") from error
+            raise WordtideError(cause, advice=advice, about="extra", extra=error.extra) from error
         return Result(table)
 
     def view(self, table: "Result") -> View:

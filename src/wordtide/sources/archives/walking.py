@@ -87,13 +87,37 @@ def suffix(name: str) -> str:
 def walk(path: Path, problems: ProblemLog, inputs: Collection[Path] = ()) -> Iterator[File]:
     """Every file of a source, in order of name (in a tar archive, as stored), but for `inputs`."""
     if not path.is_dir():
-        yield from _on_disk(path, printable(path.name), problems, is_source=True)
+        files = _on_disk(path, printable(path.name), problems, is_source=True)
     elif (path / MANIFEST).exists():
         raise UnreadableError(
             "It is a wordtide study.", advice="Give the folder that holds the texts."
         )
     else:
-        yield from _folder(path, problems, {p.resolve() for p in inputs})
+        files = _folder(path, problems, {p.resolve() for p in inputs})
+    root = path.resolve()
+    packed = {p.resolve() for p in inputs if archive_of(p)}
+    yield from (file for file in files if not packed or root / file.id not in packed)
+
+
+def is_archive(path: Path) -> bool:
+    return suffix(path.name) in _ARCHIVES and os.path.isfile(path)  # noqa: PTH113 (long names)
+
+
+def archive_of(path: Path) -> Path | None:
+    """The archive that a path such as letters.zip/list.csv leads into."""
+    return next((parent for parent in path.parents if is_archive(parent)), None)
+
+
+def packed_file(path: Path, archive: Path) -> Iterator[File]:
+    """The one file of an archive that `path` names, which is open until the walk moves on."""
+    name, others = path.relative_to(archive).as_posix(), []
+    for file in walk(archive, ProblemLog()):
+        if file.id == name:
+            yield file
+            return
+        others.append(file.id)
+    hint = closest(name, others)
+    raise NotFoundError(Message(FileName(archive), f' holds no file "{name}".{hint}'))
 
 
 @contextmanager

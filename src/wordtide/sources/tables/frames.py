@@ -15,7 +15,7 @@ from wordtide.runtime.messages import FileName, Message
 from wordtide.runtime.notes_and_progress import watching
 from wordtide.runtime.wording import bare, listing
 from wordtide.sources.archives.limits import UnreadableError, naming, parsing
-from wordtide.sources.archives.walking import File, existing, suffix, walk
+from wordtide.sources.archives.walking import File, archive_of, existing, packed_file, suffix, walk
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.options import ReadOptions
 from wordtide.sources.problems import ProblemLog
@@ -61,17 +61,25 @@ def read_frames(
         yield from reader(file, context)
 
 
+def table_path(source: str | os.PathLike[str]) -> Path:
+    """The path of a table, which may lead into an archive."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on "~$draft.xlsx")
+    return path if archive_of(path) else existing(source)
+
+
 def whole_table(source: object, options: ReadOptions, problems: ProblemLog) -> pl.DataFrame:
     """A small table, from a path or from Python, with its blank cells as nulls."""
     parts: Iterable[pl.DataFrame]
     if isinstance(source, str | os.PathLike):
-        path = existing(source)
+        path = table_path(source)
         if path.is_dir():
             raise UnreadableError(
                 "It is a folder.", advice=f"Give a table: {listing(TABLE_READERS, 'or')}."
             )
         context = ReaderContext(options, problems.record)
-        parts = [part for file in walk(path, problems) for part in read_frames(file, context)]
+        archive = archive_of(path)
+        files = packed_file(path, archive) if archive else walk(path, problems)
+        parts = [part for file in files for part in read_frames(file, context)]
     else:
         parts = list(json_and_parquet.from_python(source))
     table = pl.concat(parts or [pl.DataFrame()], how="diagonal")
@@ -90,12 +98,32 @@ def layout(path: Path) -> Layout | None:
     """How a table begins, or None if the file is no table that can be read."""
     if suffix(path.name) not in TABLE_READERS or not path.is_file():
         return None
-    options, problems = ReadOptions(), ProblemLog()
+    with suppress(UnreadableError):
+        for file in walk(path, ProblemLog()):
+            return _layout(file)
+    return None
+
+
+def packed_layouts(archive: Path, most: int) -> dict[str, Layout]:
+    """How an archive's tables begin, by their paths in it. Those nearest its top are taken."""
+    found = {}
+    with suppress(UnreadableError):
+        names = [file.id for file in walk(archive, ProblemLog())]
+        tables = [name for name in names if suffix(name) in TABLE_READERS]
+        # Many JSON files are likelier to be the texts than to describe them.
+        tables.sort(key=lambda name: (name.count("/"), "json" in suffix(name)))
+        for file in walk(archive, ProblemLog()) if tables else ():
+            if file.id in tables[:most] and (table := _layout(file)):
+                found[file.id] = table
+    return found
+
+
+def _layout(file: File) -> Layout | None:
+    options = ReadOptions()
     with suppress(UnreadableError), watching():
-        for file in walk(path, problems):
-            for part in read_frames(file, ReaderContext(options, problems.record)):
-                table = column_roles.placed(part)[0].head(5)
-                return Layout(table.columns, column_roles.roles(table.columns, options), table)
+        for part in read_frames(file, ReaderContext(options, ProblemLog().record)):
+            table = column_roles.placed(part)[0].head(5)
+            return Layout(table.columns, column_roles.roles(table.columns, options), table)
     return None
 
 

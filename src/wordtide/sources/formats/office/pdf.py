@@ -13,6 +13,7 @@ from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import storable
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
+from wordtide.sources.formats.unsupported import OCR_ADVICE
 
 _REMEDY = "If you trust it, save it as text."
 
@@ -24,10 +25,12 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read the text, without running heads. Author and date are mostly the scanner's: not used."""
     texts = list(_pages(file.whole()))
     if not any(texts):
-        raise UnreadableError("It has no text layer.", advice="Run OCR on it first.")
+        raise UnreadableError("It is a scan: its pages are only pictures.", advice=OCR_ADVICE)
     blank = texts.count("")
     if 5 * blank > len(texts):
-        context.record("part unread", file.id, f"{blank} of {len(texts)} pages have no text layer")
+        context.record(
+            "part unread", file.id, f"{blank} of {len(texts)} pages are blank or only pictures"
+        )
     texts, heads = running_heads.without_heads(texts)
     if worded := [line for line, _ in heads.most_common() if re.search(r"[^\W\divxl]", line)]:
         reason = f'{counted(heads.total(), "line")}, such as "{worded[0]}"'
