@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from wordtide.argument_types import Where
 from wordtide.compare import balance_summary
 from wordtide.compare.balance import AUTO, NONE, text_shares
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.explanations import explained_by_column, explained_by_year, kind_columns
+from wordtide.compare.explanations import columns_of_kinds, explained_by_column, explained_by_year, kind_columns
 from wordtide.compare.style_axes import Style
+from wordtide.corpus.corpus import Corpus
 from wordtide.output.result import Result
 from wordtide.private_columns import UNIT
 from wordtide.runtime.errors import WordtideError
@@ -147,20 +149,49 @@ def _unit_names(style: Style) -> pl.Series:
     return pl.concat(x.group_by(UNIT).agg(name=name).sort(UNIT)["name"] for x in style.sides)
 
 
-def _describe_mix(comparison: Comparison, name: str, goes_with_style: bool) -> None:
-    """List a column's shares of the text, if they differ between the slices."""
-    values, shares = text_shares(comparison.balance.style.sides, name)
+@dataclass(frozen=True)
+class Mix:
+    """A column's values as shares of the text of two slices, the one that differs most first."""
+
+    column: str
+    parts: list[str]  # such as "report 78% → 22%"
+    shift: float  # of the first
+    is_one_each: bool  # each slice has a single value
+
+
+def mixes(corpus: Corpus, labels: list[str], where: Where) -> list[Mix]:
+    """Those that differ notably between two slices, the largest shift first."""
+    sides = [corpus.of(label, where) for label in labels]
+    if not all(side["tokens"].sum() for side in sides):
+        return []
+    documents = pl.concat(sides)
+    names = columns_of_kinds(corpus, documents, len(documents))
+    found = [_mix(sides, labels, name) for name in names]
+    return sorted((mix for mix in found if mix), key=lambda mix: -mix.shift)
+
+
+def _mix(sides: list[pl.DataFrame], labels: list[str], name: str) -> Mix | None:
+    values, shares = text_shares(sides, name)
     shifts = np.abs(shares[1] - shares[0])
     present = shares >= min(_VISIBLE, shares.max())
     shown = [i for i in np.argsort(-shifts.round(6), kind="stable") if present[:, i].any()]
-    repeats_slices = {values[i] for i in shown} == set(comparison.labels)
+    repeats_slices = {values[i] for i in shown} == set(labels)
     if shifts.max() < balance_summary.NOTABLE_SHIFT or repeats_slices:
-        return
+        return None
     parts = [f"{values[i] or '(blank)'} {shares[0, i]:.0%} → {shares[1, i]:.0%}" for i in shown]
+    return Mix(name, parts, float(shifts.max()), bool((present.sum(axis=1) == 1).all()))
+
+
+def _describe_mix(comparison: Comparison, name: str, goes_with_style: bool) -> None:
+    """List a column's shares of the text, if they differ between the slices."""
+    mix = _mix(comparison.balance.style.sides, comparison.labels, name)
+    if mix is None:
+        return
+    parts = list(mix.parts)
     if len(parts) > _VALUES:
         parts[_VALUES:] = [f"and {len(parts) - _VALUES:,} more"]
     said = f"Shares of the text by {name}: {', '.join(parts)}."
-    if (present.sum(axis=1) == 1).all():
+    if mix.is_one_each:
         said += f" Each slice has one {name}, so no balancing can tell the two apart."
     elif not goes_with_style and name in kind_columns(comparison.balance.style):
         said += f" No axis follows {name}."

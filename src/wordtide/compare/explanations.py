@@ -6,6 +6,7 @@ import polars as pl
 from wordtide.compare.balance import Balance, balanced
 from wordtide.compare.style_axes import Style
 from wordtide.corpus.columns.selection import public
+from wordtide.corpus.corpus import Corpus
 from wordtide.private_columns import NAMED_AUTHOR, UNIT
 
 _LEAST_EXPLAINED = 0.1  # of an axis's variance, for a column or the year to be named
@@ -15,14 +16,18 @@ _NO_KINDS = ("id", "title", "author", "source", "slice", "tokens", "year", "iso_
 
 
 def kind_columns(style: Style) -> list[str]:
-    """The columns that sort the documents into a few kinds."""
-    documents = pl.concat(style.sides)
+    """The columns that sort the units into a few kinds."""
+    return columns_of_kinds(style.corpus, pl.concat(style.sides), len(style.tokens))
+
+
+def columns_of_kinds(corpus: Corpus, documents: pl.DataFrame, units: int) -> list[str]:
+    """Those in which a value has three units or more, on average."""
     return [
         name
         for name in public(documents)
-        if name not in (*_NO_KINDS, style.corpus.slicing.by)
+        if name not in (*_NO_KINDS, corpus.slicing.by)
         and not documents[name].dtype.is_nested()
-        and 1 < documents[name].n_unique() <= len(style.tokens) / 3
+        and 1 < documents[name].n_unique() <= units / 3
     ]
 
 

@@ -40,6 +40,24 @@ def span(text: str) -> Span | None:
     return start, end
 
 
+def written(span: Span) -> str:
+    """The text that `span` reads as these two ends."""
+    return "..".join("" if end is None else str(end) for end in span)
+
+
+def overlap(one: Span, other: Span) -> Span | None:
+    starts = [start for start, _ in (one, other) if start is not None]
+    ends = [end for _, end in (one, other) if end is not None]
+    start, end = max(starts, key=number, default=None), min(ends, key=number, default=None)
+    is_empty = start is not None and end is not None and number(start) >= number(end)
+    return None if is_empty else (start, end)
+
+
+def last_of(end: Bound) -> str:
+    """The last year, month or day of a span that stops before `end`."""
+    return str(end - 1) if isinstance(end, int) else day_before(end)[: len(end)]
+
+
 def whole(text: str) -> Span | None:
     """The year, the month or the day that `text` names, if it names one."""
     try:

@@ -5,7 +5,7 @@ import polars as pl
 from wordtide.argument_types import Where
 from wordtide.concepts import cfidf, word_table
 from wordtide.concepts.lexicon import Lexicon
-from wordtide.corpus.columns.selection import conditions
+from wordtide.corpus.columns.selection import described
 from wordtide.corpus.corpus import Corpus
 from wordtide.questions.shared_options import Comparing
 from wordtide.runtime.wording import counted
@@ -21,8 +21,7 @@ def dating(corpus: Corpus) -> list[str]:
 
 
 def filtering(where: Where) -> list[str]:
-    typed = conditions(where)
-    return [f"Only documents with {', '.join(typed)}."] if typed else []
+    return [f"Only documents with {described(where)}."] if where else []
 
 
 def comparison(corpus: Corpus, options: Comparing, by: str | None = None) -> list[str]:

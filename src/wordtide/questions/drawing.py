@@ -61,6 +61,8 @@ def over_time(
     marks = None if events is None else placed(events, slices)
     shown = with_times(_in_series(table, slices["slice"]), spans)
     shown = shown.with_columns(joined=pl.lit(corpus.in_sequence), slice_id="slice")
+    if getattr(table, "facts", {}).get("by"):
+        shown = shown.with_columns(group_id=table[:, 1].cast(pl.String))
     every = corpus.slicing.every
     is_pooled = getattr(table, "facts", {}).get("smooth", 1) > 1  # windows are named by slices
     if isinstance(every, int) and every > 1 and not is_pooled:

@@ -3,7 +3,7 @@
 import math
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -15,6 +15,7 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
+from wordtide.compare.balance_tables import Mix, mixes
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.declaring import Kind
 from wordtide.questions.notation.address import (
@@ -30,12 +31,16 @@ from wordtide.questions.question import Question
 from wordtide.questions.shared_options import Comparing
 from wordtide.questions.study_contents import Documents, Info, Slices
 from wordtide.runtime.errors import choice
+from wordtide.runtime.notes_and_progress import Note
+from wordtide.web import filtering, links
 from wordtide.web.guard import LOCKED, may_write
+from wordtide.web.links import address
+from wordtide.web.page_notes import PageNotes
 from wordtide.web.studies import served_study
-from wordtide.web.templating import address, condition, render
+from wordtide.web.templating import render
 
 _NEVER_GROUPS = {"id", "tokens", "date_source", "source", "iso_date"}
-_MANY, _SUGGESTED = 300, 1000
+_MANY = 300
 _MOST_SENT = 100_000  # bytes
 _ORDERS = ("ascending", "descending")
 PATIENCE = 0.3  # seconds that a browser is kept waiting, before it gets what there is so far
@@ -47,6 +52,8 @@ class ShownAnswer(Answer):
 
     question: Question
     study_path: str
+    slices: Sequence[str]
+    page_notes: PageNotes
     pending: bool = False  # it is still being worked out, and the page will ask again
 
     @property
@@ -67,6 +74,20 @@ class ShownAnswer(Answer):
         path = f"/api/{self.question.route()}.{format}".removesuffix(".")
         query = dict(sorted(as_query(self.question).items()))
         return address(path, query, **changes, bom=format == "csv")
+
+    @property
+    def to_passages(self) -> links.MarkLinks:
+        return links.to_passages(self.question)
+
+    def link(self, row: Mapping[str, Any], **parts: Any) -> str:
+        """The passages behind a row of its table. `parts` of a `Point` override the row's."""
+        table = getattr(self.value, "table", self.value)  # a figure has one too
+        point = links.Point.of_row(row, getattr(table, "facts", {}).get("by"))
+        return links.passages_address(self.question, replace(point, **parts), self.slices)
+
+    def take_notes(self, only_warnings: bool = False) -> tuple[list[Note], list[Note]]:
+        """The notes to show beside it, and those to fold away."""
+        return self.page_notes.take(self.notes, only_warnings)
 
 
 @dataclass(frozen=True)
@@ -125,9 +146,12 @@ class Visit:
         browsing = headers.get("sec-fetch-mode") == "navigate" or "wordtide-parts" in headers
         self._deadline = time.monotonic() + PATIENCE if browsing else None
         self.query = gathered(request.query_params.multi_items())
+        self._mistaken_dates = filtering.take_fields(self.query)
+        self.notes = PageNotes()
+        self.slices: list[str] = []
         self.info = self.ask(Info()).required().facts
         self.comparing = self.read(Comparing)
-        self.slices: list[str] = self.ask(Slices()).required()["slice"].to_list()
+        self.slices = self.ask(Slices()).required()["slice"].to_list()
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -143,17 +167,39 @@ class Visit:
         ]
 
     @property
-    def conditions(self) -> list[str]:
-        """COLUMN=VALUE for the commonest values, so that a part of one is enough to type."""
-        documents = self.documents
-        names = [name for name in self.groups if name != "slice"]
-        found = []
-        for name in names[:_MANY]:
-            counts = documents.group_by(value=pl.nth(documents.columns.index(name))).len()
-            counts = counts.drop_nulls().sort("len", "value", descending=[True, False])
-            values = counts["value"].head(_SUGGESTED // len(names) + 1)
-            found += [condition(name, value) for value in values if len(str(value)) < 100]
-        return found
+    def filters_all(self) -> bool:
+        """Whether conditions also reach the documents that the study's slicing leaves out."""
+        return self._path == "documents" or self.is_on("of_all") or self.documents.is_empty()
+
+    @cached_property
+    def filterable(self) -> pl.DataFrame:
+        """The documents among which this page's conditions choose."""
+        corpus = self.served.study._corpus
+        return corpus.documents if self.filters_all else corpus.kept
+
+    @cached_property
+    def filter(self) -> filtering.Filter:
+        where = self.query.get("where", [])
+        found = filtering.checked(self.filterable, where)
+        return replace(found, mistakes=[*self._mistaken_dates, *found.mistakes])
+
+    def check_filter(self) -> None:
+        """Go on without any mistaken condition. The control says why, and no link passes it on."""
+        sound = self.filter.conditions
+        self.drop("where")
+        if sound:
+            self.query["where"] = sound
+        self.comparing = self.read(Comparing)
+
+    def chosen(self, *names: str) -> Query:
+        """What the address gives for these parameters. Links pass on no default as a choice."""
+        return {name: self.query[name] for name in names if name in self.query}
+
+    def mixes(self, start: str | None, end: str | None) -> list[Mix]:
+        """How the columns' values share the text of two slices, to choose what to balance."""
+        if not (start and end):
+            return []
+        return mixes(self.served.study._corpus, [start, end], self.comparing.where)
 
     def read(self, kind: type[Kind], **fixed: Any) -> Kind:
         """A question or a group of options, with all that the address gives for it."""
@@ -184,6 +230,7 @@ class Visit:
     def ask(self, question: Question) -> ShownAnswer:
         """An answer that the page needs. If it is slow, a browser first gets the page's frame."""
         answer = self._answers.ask(question, self._patience)
+        self.notes.add(answer.notes)
         offered = self.offer(question)
         return replace(offered, value=answer.value, notes=answer.notes, error=answer.error)
 
@@ -192,6 +239,7 @@ class Visit:
         try:
             return self.ask(question)
         except TimeoutError:
+            self.notes.more_to_come = True
             return replace(self.offer(question), pending=True)
 
     def work(self, name: str, call: Callable[..., Any], *arguments: Any) -> Answer:
@@ -200,8 +248,12 @@ class Visit:
 
     def offer(self, question: Question) -> ShownAnswer:
         """Only the downloads and the command."""
-        path = str(self.served.study.path)
-        return ShownAnswer(question=self._answers.completed(question), study_path=path)
+        return ShownAnswer(
+            question=self._answers.completed(question),
+            study_path=str(self.served.study.path),
+            slices=self.slices,
+            page_notes=self.notes,
+        )
 
     def sorting(self, columns: Mapping[str, bool], default: str) -> Sorting:
         """How a table is sorted. `columns` says of each whether the largest come first."""

@@ -31,10 +31,14 @@ class _Grid:
 
 
 def score_matrix(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str], Array]:
-    """A row for each label with the name to show, the concepts, and the scores (NaN if missing)."""
+    """The labels, the concepts, and the scores (NaN if missing).
+
+    Each label has the `name` to show, and its strongest `concept` among those that it has hits of.
+    """
+    table = table.with_columns(group_id=pl.col("label").cast(pl.String))
     table = spec.drawable(table, "scores").with_columns(pl.col("label").fill_null("(not given)"))
     name = pl.col("name").replace("", None) if "name" in table.columns else pl.lit(None)
-    kept = ["label", "color"] if "color" in table.columns else ["label"]
+    kept = ["label", "group_id", "^color(_mix)?$"]
     rows = table.unique("label", keep="first", maintain_order=True).select(
         *kept, name=pl.coalesce(name, "label")
     )
@@ -43,7 +47,8 @@ def score_matrix(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str], Array]:
     down = table["label"].cast(pl.Enum(rows["label"])).to_physical().to_numpy()
     along = table["concept"].cast(pl.Enum(concepts)).to_physical().to_numpy()
     scores[down, along] = table["cfidf"].cast(float).to_numpy()
-    return rows, concepts, scores
+    strongest = np.where(np.nan_to_num(scores) == 0, -np.inf, scores).argmax(axis=1)
+    return rows.with_columns(concept=pl.Series(concepts).gather(strongest)), concepts, scores
 
 
 def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = ()) -> Chart:

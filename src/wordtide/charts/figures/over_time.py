@@ -58,6 +58,8 @@ def trend(
     rows = positioned(table.sort("series") if by else table, axis, "series", apart=intervals)
     tips = tooltip(series="Group") if by else []
     tips += tooltip(concept="Concept", slice="Slice", cfidf=("CF-IDF", ".3~r"))
+    if "hits" in table.columns:
+        tips += tooltip(hits=("Uses", ",.0f"))
     styles = spec.series("series", series, spec.heading(by) if by else "Concept")
     stacked = bool(by) and len(names) > 1
     height = print_width.height(150 if stacked else _HEIGHT)

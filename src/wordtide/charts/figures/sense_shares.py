@@ -60,6 +60,7 @@ def sense_shares(
     panels: list[Chart] = []
     for group in groups:
         numbers = group.select("label", "slice", "share", "low", "high", "labelled", "^joined$")
+        numbers = numbers.hstack(group.select("^(slice|group)_id$", sense_id="label"))
         rows = positioned(numbers, axis, "label", apart=True)
         # Only the top panel has the names of the events.
         layers = [*axis.layers(titled=False), *(marks[:1] if panels else marks)]

@@ -126,6 +126,8 @@ def _one_for_each_window(rows: pl.DataFrame, axis: SliceAxis) -> pl.DataFrame:
         x=axis.x(pl.col("middle")),
         stretch=axis.stretch(pl.col("middle")),
         position=pl.col("middle").rank("dense").cast(pl.Int64) - 1,
+        first_id="window_from",
+        last_id="window_to",
     )
 
 
@@ -196,7 +198,11 @@ def _frequencies(
         rows = rows.with_columns(low="per_million_low", high="per_million_high")
     if smooth > 1:
         mean = pl.col("per_million").rolling_mean(smooth, center=True).over("series")
-        rows = rows.with_columns(mean)
+        rows = rows.with_columns(
+            mean,
+            first_id=pl.col("slice").shift(smooth // 2).over("series"),
+            last_id=pl.col("slice").shift(-((smooth - 1) // 2)).over("series"),
+        )
         tips = tooltip(series="Line", slice="Around", per_million=("Per million", ",.1f"))
     size = 30 if len(axis) <= 4 * _MANY_POINTS else 1
     rates = lines(rows, _frequency_axis(rows["per_million"]), styles, tips, bars, size)

@@ -1,7 +1,6 @@
 """Choosing, searching and ordering documents by their columns."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wordtide.argument_types import Where
-from wordtide.corpus.columns.value_variants import folded
+from wordtide.corpus.columns.value_variants import folded, without_accents
 from wordtide.dates import spans
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.messages import Message, Option
@@ -59,13 +58,13 @@ def ordered(table: pl.DataFrame, sort: str | None) -> pl.DataFrame:
 
 
 def searched(table: pl.DataFrame, search: str | None) -> pl.DataFrame:
-    """The rows that have each word of `search` in some column, whatever its case."""
+    """The rows that have each word of `search` in some column, whatever its case and accents."""
     if not search or not search.split():
         return table
     cells = pl.concat_str(pl.all().cast(pl.String), separator=" ", ignore_nulls=True)
-    row = cells.str.normalize("NFC").str.to_lowercase()  # a Mac's file names are in NFD
-    words = set(unicodedata.normalize("NFC", search).lower().split())
-    return table.filter(row.str.contains(word, literal=True) for word in words)
+    rows = without_accents(folded(table.select(cells).to_series()))
+    words = set(without_accents(folded(pl.Series([search]))).item().split())
+    return table.filter(True, *(rows.str.contains(word, literal=True) for word in words))
 
 
 def shown(
@@ -100,6 +99,16 @@ class Condition(NamedTuple):
     value: str
     years: spans.Span | None
 
+    @property
+    def is_of_dates(self) -> bool:
+        return self.name.lower() in _DATE_COLUMNS
+
+
+def condition(column: str, value: object, negated: bool = False) -> str:
+    """COLUMN=VALUE. A column is found without its punctuation, which might read as an operator."""
+    name = re.sub("[=!<>]", " ", column).strip()
+    return f"{name}{'!=' if negated else '='}{'' if value is None else value}"
+
 
 def parsed(condition: str) -> Condition:
     parts = _CONDITION.fullmatch(condition)
@@ -114,6 +123,45 @@ def parsed(condition: str) -> Condition:
     return Condition(name, operator == "!=", value, span)
 
 
+def narrowed(where: Where, *further: str) -> list[str]:
+    """The conditions for those of the documents that also meet one of `further`.
+
+    These are for one column, and name values that `where` allows. Several values for one column
+    mean any of them, so they take the place of its others. A range of dates is cut to fit.
+    """
+    new = parsed(further[0])
+    span = (new.years or spans.whole(new.value)) if new.is_of_dates else None
+    kept, replaced = [], []
+    for text in conditions(where):
+        old = parsed(text)
+        is_same_column = bare(old.name) == bare(new.name) or (span and old.is_of_dates)
+        if old.negated or not is_same_column:
+            kept.append(text)
+        else:
+            replaced.append(old.years or spans.whole(old.value))
+    overlaps = [spans.overlap(span, old) for old in replaced if span and old]
+    parts = [spans.written(part) for part in overlaps if part]
+    if not parts or span in overlaps:
+        return [*kept, *further]
+    return [*kept, *(condition("year", part) for part in parts)]
+
+
+def described(where: Where) -> str:
+    """The conditions for a reader: party=Whig or Federalist, dates from 1800 to 1849."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for one in map(parsed, conditions(where)):
+        if one.years:
+            start, end = one.years
+            since = [] if start is None else [f"from {start}"]
+            until = [] if end is None else [f"{'to' if since else 'up to'} {spans.last_of(end)}"]
+            values["dates not " if one.negated else "dates "].append(" ".join(since + until))
+        else:
+            values[f"{one.name} other than " if one.negated else f"{one.name}="].append(one.value)
+    return ", ".join(
+        start + " or ".join(text or "(blank)" for text in texts) for start, texts in values.items()
+    )
+
+
 def matching(documents: pl.DataFrame, where: Where, check: bool = True) -> pl.Series:
     """Which documents meet the conditions. Several values for one column mean any of them.
 
@@ -121,10 +169,10 @@ def matching(documents: pl.DataFrame, where: Where, check: bool = True) -> pl.Se
     """
     alternatives: dict[str, list[pl.Series]] = defaultdict(list)
     keep = pl.repeat(True, len(documents), eager=True)
-    for condition in map(parsed, conditions(where)):
-        name = _column_of(documents, condition)
-        has_value = _has_value(documents, name, condition, check)
-        if condition.negated:
+    for one in map(parsed, conditions(where)):
+        name = _column_of(documents, one)
+        has_value = _has_value(documents, name, one, check)
+        if one.negated:
             keep &= ~has_value
         else:
             alternatives[name].append(has_value)
@@ -150,7 +198,7 @@ def _has_value(documents: pl.DataFrame, name: str, condition: Condition, check: 
     cells = documents[name].cast(pl.String).fill_null("")
     found = folded(cells) == folded(pl.Series([value])).item()
     # A user's own column of dates is first matched as it is written.
-    if condition.name.lower() in _DATE_COLUMNS and (name == "iso_date" or not found.any()):
+    if condition.is_of_dates and (name == "iso_date" or not found.any()):
         span = condition.years or spans.whole(value)
         if span:
             found = _within(documents, span, value, check)

@@ -6,12 +6,19 @@ import polars as pl
 
 _NEVER_MERGED = ("id", "title", "source", "date_source", "iso_date")
 _LONGEST = 300  # bytes; a column with longer cells holds prose, and groups nothing
+# Letters that no normal form of Unicode takes apart.
+_BARE = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
 
 
 def folded(values: pl.Series) -> pl.Series:
     """Texts without what does not tell values apart: case, spacing and forms of one character."""
     plain = values.str.normalize("NFKC").str.replace_all("[‘’ʼ]", "'")
     return plain.str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
+
+
+def without_accents(texts: pl.Series) -> pl.Series:
+    """Texts in lower case, less their accents and with their ligatures spelt out."""
+    return texts.str.normalize("NFD").str.replace_all(r"\p{Mn}", "").str.replace_many(_BARE)
 
 
 def variants(documents: pl.DataFrame) -> Iterator[tuple[str, dict[str, str]]]:

@@ -204,6 +204,8 @@ class TrendFigure(Figure, _Scoring):
             table, lexicon, {"where": self.where, "unit": table.facts["unit"]}
         )
         shown, events = drawing.over_time(models.corpus, precision.as_drawn(table), self.events)
+        if by:
+            shown = shown.with_columns(group_id=shown[by].cast(str))
         draw = partial(charts.trend, shown, table.facts["unit"], events, by=by)
         notes = captions.scoring(tally, lexicon, self.where) + captions.dating(models.corpus)
         if "corrected" in table.facts:

@@ -12,7 +12,7 @@ from wordtide.runtime.wording import listing
 
 Query = dict[str, list[str]]
 
-_MOST_VALUES, _LARGEST = 200, 999_999_999
+_MOST_VALUES, _LARGEST = 2_000, 999_999_999
 _WHOLE_NUMBER = TypeAdapter[int](Annotated[int, Field(ge=0, le=_LARGEST)])
 _SWITCH = TypeAdapter(bool)
 

@@ -13,7 +13,7 @@ from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift, DriftFigure
 from wordtide.questions.change.timeline import Timeline
 from wordtide.questions.change.turnover import Turnover
-from wordtide.questions.shared_options import Measuring, TwoSlices
+from wordtide.questions.shared_options import Measuring
 from wordtide.questions.study_contents import Vocabulary
 from wordtide.web.visit import Visit
 
@@ -24,6 +24,7 @@ _SORTS = {"score": True, "word": False, "q": False, "count_from": True, "count_t
 
 def changes(request: Request) -> Response:
     visit = Visit(request)
+    visit.check_filter()
     asked = visit.read(Drift, sort=None)
     # The whole ranking is kept, so a filter or a sort costs nothing.
     top = asked.top if asked.is_slow else None
@@ -58,12 +59,13 @@ def changes(request: Request) -> Response:
         "changes.html",
         asked=asked,
         ranking=ranking,
+        mixes=visit.mixes(asked.start, asked.end),
         rows=rows,
         matching=len(kept),
         paging=paging,
         sorting=sorting,
         shown=visit.offer(replace(asked, sort=sorting.asked)),
-        onward=asked.related(TwoSlices).given() | measuring.given(),
+        onward=visit.chosen("start", "end") | measuring.given(),
         timeline=timeline,
         sparks=sparklines(timeline.value if timeline else None),
         scatter=scatter,

@@ -4,15 +4,12 @@ from typing import Any
 
 import polars as pl
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 
-from wordtide import NotFoundError
 from wordtide.concepts.names import name_and_seeds
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.notation import concept_texts
 from wordtide.questions.notation.address import Query, parameters_of
-from wordtide.web.templating import address, condition
 from wordtide.web.visit import Visit
 
 _ROWS = 15
@@ -20,6 +17,7 @@ _ROWS = 15
 
 def concepts(request: Request) -> Response:
     visit = Visit(request)
+    visit.check_filter()
     common = {"groups": visit.groups, "seeds": visit.query.get("concept", [])}
     if not common["seeds"]:
         return visit.show("concepts.html", **common)
@@ -55,7 +53,6 @@ def concepts(request: Request) -> Response:
         words=words,
         lexicon=lexicon,
         panels=[_panel(words.value, *item) for item in concept_texts.from_texts(lexicon).items()],
-        said=list(dict.fromkeys((*words.notes, *scores.notes))),
         figure=figure,
         trend=trend,
         scores=scores,
@@ -64,21 +61,6 @@ def concepts(request: Request) -> Response:
         paging=paging,
         rows=_rows(scores.value, leading[key].slice(paging.skipped, _ROWS), visit.documents),
     )
-
-
-def scored(request: Request) -> Response:
-    """The passages behind a mark. One that stands for all the concepts opens its strongest."""
-    visit = Visit(request)
-    label, word = visit.need("label"), visit.get("word")
-    visit.need("concept")
-    scores = visit.ask(visit.read(Cfidf, wide=False)).required()
-    key = scores.columns[0]
-    own = scores.filter(pl.col(key).cast(pl.String) == label)
-    if own.is_empty():
-        raise NotFoundError(f'Nothing that was scored is called "{label}".')
-    word = word or own.sort(pl.col("hits") > 0, "cfidf")["concept"][-1]
-    where = [*visit.query.get("where", []), condition(key, label)]
-    return RedirectResponse(address("/passages", lexicon_in(visit.query), word=word, where=where))
 
 
 def lexicon_in(query: Query) -> Query:

@@ -8,16 +8,15 @@ import polars as pl
 from fastapi import Request, Response
 
 from wordtide import NotFoundError
-from wordtide.corpus.columns.selection import ordered
 from wordtide.publish.report.writing import write_report
 from wordtide.questions.study_contents import Documents, DocumentText, Info, Problems, Slices
 from wordtide.runtime.errors import choice
+from wordtide.web import filtering
 from wordtide.web.studies import served_study
-from wordtide.web.templating import condition
 from wordtide.web.visit import Visit
 
 _PAGE = 8000  # characters
-_ROWS, _MOST_COLUMNS, _MOST_FILTERS, _MOST_VALUES = 30, 6, 4, 300
+_ROWS, _MOST_COLUMNS = 30, 6
 _USUAL = ("id", "title", "tokens", "date_source", "source", "folder")
 _OVERRUN = 1000
 _WORD = re.compile(r"\w+(?:['’]\w+)*|.", re.DOTALL)
@@ -36,6 +35,7 @@ def overview(request: Request) -> Response:
 
 def documents(request: Request) -> Response:
     visit = Visit(request)
+    visit.check_filter()
     every = visit.documents
     sorting = visit.sorting({name: name == "tokens" for name in every.columns}, "id")
     asked = visit.read(Documents, sort=sorting.asked)
@@ -48,12 +48,6 @@ def documents(request: Request) -> Response:
     columns = [*varied[: _MOST_COLUMNS - 1], "tokens"]
     if sorting.column not in ("id", named, *columns):
         columns.append(sorting.column)
-    filters = {}
-    for name in varied:
-        values = ordered(every.select(pl.col(name).unique()), name)[name]
-        if name != "year" and len(values) <= min(_MOST_VALUES, 0.8 * len(every)):
-            options = {condition(name, v): "(none)" if v is None else str(v)[:60] for v in values}
-            filters[name] = options, next((x for x in asked.where or [] if x in options), None)
     return visit.show(
         "documents.html",
         found=found,
@@ -61,10 +55,19 @@ def documents(request: Request) -> Response:
         rows=table.slice(paging.skipped, _ROWS),
         named=named,
         columns=columns,
-        filters=dict(list(filters.items())[:_MOST_FILTERS]),
         sorting=sorting,
         paging=paging,
     )
+
+
+def condition(request: Request) -> Response:
+    """One condition of the control "Only where", as a piece of a page."""
+    visit = Visit(request)
+    name, among = visit.need("column"), visit.filterable
+    if name == filtering.DATES:
+        return visit.show("condition.html", dates=filtering.Dates(), years=among[name])
+    ticks = filtering.ticks_of(among, name, visit.query.get("where", []), visit.get("search", ""))
+    return visit.show("condition.html", ticks=ticks)
 
 
 def problems(request: Request) -> Response:

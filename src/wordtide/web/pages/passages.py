@@ -3,10 +3,15 @@
 from dataclasses import replace
 
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 
 from wordtide.concepts.names import name_and_seeds
+from wordtide.questions.notation.address import from_query
+from wordtide.questions.registry import ROUTES
 from wordtide.questions.usage.passages import Passages
+from wordtide.runtime.errors import choice
 from wordtide.web.limits import MOST_PASSAGES
+from wordtide.web.links import Point, passages_address
 from wordtide.web.pages.concepts import lexicon_in
 from wordtide.web.visit import Visit
 
@@ -16,6 +21,7 @@ _STEP = 100  # passages that are asked for at once, so that turning a page seldo
 
 def passages(request: Request) -> Response:
     visit = Visit(request)
+    visit.check_filter()
     _drop_what_has_no_effect(visit)
     asked = visit.read(Passages, word=visit.need("word"), width=_WIDTH)
     if not asked.toward:
@@ -44,6 +50,16 @@ def passages(request: Request) -> Response:
         most=MOST_PASSAGES,
         download=visit.offer(replace(asked, top=wanted)),
     )
+
+
+def point(request: Request) -> Response:
+    """Where a mark leads. The address is its figure's, with the parts of a `Point`."""
+    visit = Visit(request)
+    route = choice("The figure", visit.need("of"), list(ROUTES))
+    mark = Point.of_query(visit.query)
+    visit.drop("of", *Point.parameters().values())
+    figure = from_query(ROUTES[route], visit.query, route)
+    return RedirectResponse(passages_address(figure, mark, visit.slices))
 
 
 def _drop_what_has_no_effect(visit: Visit) -> None:

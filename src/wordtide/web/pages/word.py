@@ -12,7 +12,7 @@ from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import TimelineFigure
 from wordtide.questions.shared_options import Beside
 from wordtide.questions.study_contents import Vocabulary
-from wordtide.questions.usage.associate import AssociateFigure
+from wordtide.questions.usage.associate import Associate, AssociateFigure
 from wordtide.questions.usage.collocates import CollocatesFigure
 from wordtide.questions.usage.neighbors import Neighbors, NeighborsFigure
 from wordtide.questions.usage.passages import Passages
@@ -28,6 +28,7 @@ _CITED = ("id", "title", "author", "year")
 def word(request: Request) -> Response:
     """Questions are put from the quickest, since a browser is shown each answer as it comes."""
     visit = Visit(request)
+    visit.check_filter()
     comparing = visit.comparing
     found = visit.ask(Vocabulary(term=visit.need("word"), where=comparing.where))
     name, counts = found.required().facts["term"], found.value.facts["counts"]
@@ -46,7 +47,9 @@ def word(request: Request) -> Response:
     collocates = comparing.related(CollocatesFigure, word=name, **beside, **rise_and_fall)
     parts["collocates"] = visit.soon(collocates)
     if "toward" in visit.query:
-        parts["association"] = visit.soon(visit.read(AssociateFigure, words=[name], width=None))
+        association = visit.read(AssociateFigure, words=[name], width=None)
+        parts["association"] = visit.soon(association)
+        parts["associations"] = visit.soon(association.related(Associate))
     if end and "spread" in visit.query:
         spread = comparing.related(Spread, word=name, by=visit.get("spread"), **pair)
         parts["spread"] = visit.soon(spread)
@@ -69,7 +72,8 @@ def word(request: Request) -> Response:
         counts=counts,
         start=start,
         end=end,
-        onward=pair | comparing.given() | {"method": method},
+        onward=visit.chosen("start", "end", "method") | comparing.given(),
+        mixes=visit.mixes(start, end),
         order=order,
         **parts,
     )

@@ -1,6 +1,8 @@
 // Every view is an address that the server draws. This only saves reloading the whole page.
 
 import { drawAll } from "./figures.js";
+import { showTicks } from "./only_where.js";
+import { goToPlace, remember } from "./ways_back.js";
 
 const STOPPED = "The explorer has stopped. Start it again, and reload this page.";
 const status = document.getElementById("status");
@@ -20,6 +22,7 @@ async function show(address, message) {
       await swap(done);
     }
     history.pushState(null, "", wanted);
+    remember();
     shown = location.search;
     status.textContent = "";
   } catch (error) {
@@ -55,16 +58,9 @@ async function complete() {
       old.replaceWith(part ?? "");
     }
     settle();
-    if (isFirst) goToSection();
+    if (isFirst) showTicks();
+    goToPlace();
   }
-}
-
-// The browser could not follow a link to a section that came after the page. Tab goes on from there.
-function goToSection() {
-  const section = location.hash && document.getElementById(location.hash.slice(1));
-  if (!section) return;
-  section.scrollIntoView();
-  if (document.activeElement === document.body) section.querySelector(":scope > summary")?.focus({ preventScroll: true });
 }
 
 // A control shows the view that the page holds, never a choice that the browser remembered.
@@ -130,8 +126,8 @@ async function suggest(search) {
 addEventListener("input", ({ target }) => {
   if (target.matches("[data-concept]")) moved(target);
   else if (target.matches("[list=completions]")) suggest(target);
-  else if (target.matches("main form:not([method], [data-download]) *")) {
-    status.textContent = `Press “${target.form.querySelector("button").textContent}” to apply the change.`;
+  else if (target.matches("main form:not([method], [data-download]) [name]")) {
+    status.textContent = `Press “${target.form.querySelector("button:not([type=button])").textContent}” to apply the change.`;
   }
 });
 
@@ -146,7 +142,7 @@ addEventListener("pageshow", ({ persisted }) => {
 
 settle();
 reset(); // Firefox restores a list's choice even so
-// Figures push down what follows them, so a link to a section is followed again once they are in.
+showTicks();
 await drawAll(document);
+goToPlace();
 await complete().catch(() => (status.textContent = STOPPED));
-goToSection();

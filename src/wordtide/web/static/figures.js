@@ -38,15 +38,20 @@ async function draw(plate) {
   plate.classList.remove("undrawn");
 }
 
+// A mark for a count of 0 has no passage, unless it stands for a run of slices.
+function isUnused(datum) {
+  return !datum.first_id && ["count", "uses", "hits", "cfidf"].some((field) => datum[field] === 0);
+}
+
 // Labels are stops for the keyboard. The points, which may be thousands, are all in a table too.
-function link(svg, { link, field, parameter, prefix, also }) {
+function link(svg, { link, fields }) {
   for (const mark of svg.querySelectorAll(".role-mark > *")) {
-    const datum = mark.__data__?.datum;
-    const value = datum?.[field];
-    if (value == null || !mark.__data__.tooltip || datum.cfidf === 0) continue; // 0 has no passage
+    const { datum, tooltip } = mark.__data__ ?? {};
+    if (!tooltip || isUnused(datum)) continue;
+    const parts = [...new URLSearchParams(fields)].filter(([field]) => datum[field] != null);
+    if (!parts.length) continue;
     const address = new URL(link, location.href);
-    address.searchParams.set(parameter, prefix + value);
-    for (const [name, from] of new URLSearchParams(also)) if (from in datum) address.searchParams.set(name, datum[from]);
+    for (const [field, parameter] of parts) address.searchParams.set(parameter, datum[field]);
     const anchor = document.createElementNS(SVG, "a");
     anchor.setAttribute("href", address.pathname + address.search);
     if (mark.tagName === "text") {
