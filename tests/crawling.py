@@ -11,7 +11,7 @@ from lxml import html
 _COMMAND = re.compile(r"(?<![\w-])--[a-z]{2,}|wordtide (?:add|slice|train|documents|run|remove)\b")
 _STARTS = {"pdf": b"%PDF", "png": b"\x89PNG", "svg": b"<svg", "xlsx": b"PK", "html": b"<!doctype"}
 # What a page is of, or where in it the reader is, as opposed to a setting.
-_SUBJECTS = {"word", "id", "offset", "length", "page", "kind", "test", "senses", "concept"}
+_SUBJECTS = {"word", "id", "offset", "length", "page", "kind", "test", "senses", "concept", "suggest"}
 
 
 def crawl(client, starts, each=1, skip=lambda address: False):
@@ -65,6 +65,7 @@ def _faults(page, address):
     shown = set(main.xpath(".//select/@name | .//input[not(@type='hidden')]/@name"))
     shown |= set(main.xpath(".//*[@class='chip']/input/@name"))
     shown |= {"sort", "order"} if main.xpath(".//*[@aria-sort]") else set()
+    shown |= {"where"} if "where_from" in shown else set()
     shown |= {"exclude"} if main.xpath(".//del") else set()
     shown |= {"order"} if main.xpath(".//*[@aria-current]") else set()
     for name in {name for name, _ in parse_qsl(address.query)} - shown - _SUBJECTS:

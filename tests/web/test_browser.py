@@ -1,4 +1,5 @@
 import tomllib
+from urllib.parse import parse_qsl
 
 import pytest
 from corpora import MOVER, WORDS
@@ -96,13 +97,16 @@ def test_a_mark_leads_to_its_own_concept_and_group(page, path, mark, expected):
     assert expected in page.url
 
 
-def test_a_point_among_three_concepts_leads_to_its_strongest(client, explored):
+def test_a_point_among_three_concepts_leads_to_its_strongest(page, explored):
     scores = explored.cfidf({name: [name] for name in ("ship", "barn", "cash")})
-    best = scores.sort("cfidf").group_by("id").last().unique("concept")
-    assert len(best) > 1
-    for id_, concept in best.select("id", "concept").rows():
-        landed = client.get(CONCEPTS.replace("concepts", "scored") + f"&label={id_}").url.params
-        assert (landed["word"], landed["where"]) == (concept, f"id={id_}")
+    best = dict(scores.sort("cfidf").group_by("id").last().select("id", "concept").rows())
+    assert len(set(best.values())) > 1
+    page.goto(CONCEPTS)
+    points = page.locator("[data-kind=ternary] a:has(path)")
+    expect(points).to_have_count(len(best))
+    links = points.evaluate_all("(all) => all.map((a) => a.getAttribute('href'))")
+    points = [dict(parse_qsl(link)) for link in links]
+    assert {point["at_group"]: point["at_word"] for point in points} == best
 
 
 def test_a_dropped_folder_is_previewed_with_its_paths_and_can_be_taken_back(page, key, tmp_path):

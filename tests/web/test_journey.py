@@ -116,7 +116,7 @@ def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path,
     ("path", "name", "value", "button"),
     [
         ("/changes?sort=word", "start", "1850", "Show"),
-        ("/documents?sort=year", "where", "kind=a", "Show"),
+        ("/documents?sort=year&where=year=1800..1900", "where_to", "1800", "Show"),
         ("/concepts?concept=ship&concept=barn", "by", "kind", "Score"),
         (f"/word?word={MOVER}", "start", "1850", "Compare"),
         ("/passages?word=ship", "slice", "1850", "Show"),
@@ -135,7 +135,7 @@ def test_a_page_shows_one_state_after_back_and_reload(tab, site, key, path, name
     tab.follow(button)
     second = tab.until(STATE)
     assert second[1] != first[1]
-    assert "sort" not in path or path.partition("?")[2] in second[0]
+    assert "sort" not in path or re.search(r"sort=\w+", path)[0] in second[0]
     tab.back()
     assert tab.until(STATE) == first
     if name:

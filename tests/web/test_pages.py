@@ -81,7 +81,8 @@ def test_each_command_writes_what_the_download_beside_it_holds(client, path, tmp
 
 
 def test_a_words_page_begins_with_its_test(client, explored):
-    cells = read(client, f"/word?word={MOVER}").xpath("//section[1]//td/text()")
+    cells = read(client, f"/word?word={MOVER}").xpath("//section[1]//td")
+    cells = [cell.text_content() for cell in cells]
     row = explored.drift(method="context", words=[MOVER]).row(0, named=True)
     assert cells[0] == f"{row['score']:.3f}"
     assert cells[-2:] == [row["context_from"], row["context_to"]]
@@ -238,12 +239,11 @@ def test_a_slice_is_never_set_against_itself_and_what_it_is_set_against_can_be_s
 
 
 def test_a_condition_is_offered_whole_and_finds_its_passages(client, explored):
-    page = html.fromstring(client.get("/passages?word=ship").text)
-    offered = page.xpath("//datalist[@id='conditions']/option/@value")
+    offered = read(client, "/condition?column=author").xpath("//input[@name='where']/@value")
     authors = explored.documents()["author"].drop_nulls()
     assert {f"author={name}" for name in authors} <= set(offered)
-    found = client.get("/api/passages", params={"word": "ship", "where": offered[0]}).json()
-    column, _, value = offered[0].partition("=")
+    found = client.get("/api/passages", params={"word": "ship", "where": offered[1]}).json()
+    column, _, value = offered[1].partition("=")
     assert {row[column] for row in found} == {value}
 
 
@@ -271,4 +271,5 @@ def test_two_notes_are_shown_and_the_rest_are_a_click_away(client):
     said = read(client, "/concepts?concept=ship,qqq&concept=barn,zzz&where=kind=a&size=6")
     (shown,) = said.xpath("//*[@id='said']/ul[@class='notes']")
     assert [item.get("class") for item in shown] == ["warning", "warning"]
-    assert "idf counts only" in said.xpath("string(//*[@id='said']/details[@class='more-notes'])")
+    assert "idf counts only" in said.xpath("string(//*[@id='scores']//*[@class='notes'])")
+    assert "Concepts: ship" in said.xpath("string(//*[@id='said']/details[@class='more-notes'])")

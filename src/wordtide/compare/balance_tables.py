@@ -9,7 +9,12 @@ from wordtide.argument_types import Where
 from wordtide.compare import balance_summary
 from wordtide.compare.balance import AUTO, NONE, text_shares
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.explanations import columns_of_kinds, explained_by_column, explained_by_year, kind_columns
+from wordtide.compare.explanations import (
+    columns_of_kinds,
+    explained_by_column,
+    explained_by_year,
+    kind_columns,
+)
 from wordtide.compare.style_axes import Style
 from wordtide.corpus.corpus import Corpus
 from wordtide.output.result import Result

@@ -56,7 +56,7 @@ class Point:
             word=row.get("concept") or row.get("word"),
             collocate=row.get("collocate"),
             slice=row.get("slice"),
-            group=row[by] if by else None,
+            group=row.get(by) if by else None,
         )
 
     @classmethod
