@@ -19,7 +19,7 @@ def downloaded(page, link):
 
 def tab_to(page, target):
     expect(target).to_be_visible()
-    for _ in range(80):
+    for _ in range(140):
         page.keyboard.press("Tab")
         if target.evaluate("element => element === document.activeElement"):
             return
