@@ -111,11 +111,6 @@ def test_add_says_which_columns_it_took(study, said):
     assert "--author-column names one" in said.text
 
 
-def test_one_japanese_name_does_not_make_a_text_unsplit(study_of):
-    study = study_of(["We ate at a small place called すきやばし次郎 near the station, and left."])
-    assert study.problems()["kind"].to_list() == ["unsplit"]
-
-
 def test_mac_is_no_french_elision(study_of):
     words = study_of(["M'Carthy, m'aimes-tu?"]).words()["word"]
     assert set(words) == {"m'carthy", "m'", "aimes", "tu"}

@@ -2,17 +2,21 @@
 
 import unicodedata
 from collections import Counter
+from unittest import mock
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordtide
-from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 
 PIECES = ["Ship", "l'âme", "don’t", "re-\nturn", "राजा", "ﬁn", "3rd", "1851", "ΟΔΟΣ", "e\u0301"]
 PIECES += ["dell'", "n't", "l·l", "⸗\n", "=\n", "und"]
+PIECES += ["U.", "S", "a.m", ".", "[", "]", "[T]", "gov[ern", "⟨", "sic", "_", "é", "Ph.D"]
+PIECES += ['"', "צה", "ל", "״", "ἀλλ", "᾽", "ʼ", "θεὸς"]
+PIECES += ["社会", "主义", "。", "こう", "ภาษา", "น้ำ", "\u200b", "/w"]
 TEXTS = st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "-", ". ", "'", "“"])).map("".join)
 
 
@@ -30,6 +34,17 @@ TEXTS = st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "-", ". ", "'", "“"
         ("Una COL·LECCIÓ paraŀlela; SENATVS·LEX", "una col·lecció paral·lela senatvs lex"),
         ("Regie⸗\nrung Regie=\nrung Maͤnner", "regierung regierung männer"),
         ("Ein-\nund Aus⸗\noder Rück-\nundank, Ohi-\no", "ein und aus oder rückundank ohio"),
+        ("The U.S., U.S.S.R and F.B.I.'s 9 a.m. Ph.D", "the u.s. u.s.s.r. and f.b.i.'s a.m. ph.d."),
+        ("J.R.Müller, J.Smith, l'O.N.U., т.е. x.org", "j.r. müller j smith l' o.n.u. т.е. x org"),
+        ("[T]he gov[ernmen]t wh[ich] GOV[ERN]OR λό⟨γ⟩ος", "the government which governor λόγος"),
+        ("teh[sic] note[1] note[A] [the] [Exit]Enter", "teh sic note note a the exit enter"),
+        ("gov[ernment of the peo]ple", "government of the people"),
+        ('צה"ל צה״ל מנכ”לית ו"שלום" ג׳ורג', 'צה"ל צה"ל מנכ"לית ו שלום ג\'ורג'),
+        ("ἀλλ’ἐγὼ δ᾽ δ\u0313 παρʼ ‘λόγον’ ‘θεὸς’", "ἀλλ' ἐγώ δ' δ' παρ' λόγον θεός"),
+        ("ἄνθρωπός τις, voilà", "ἄνθρωπος τις voilà"),
+        ("我们研究历史，2020年的GDP增长。", "我们 研究 历史 年 的 gdp 增长"),
+        ("学校でコーヒーとﾃｽﾄ", "学校 で コーヒー と テスト"),
+        ("ฉันดื่มน้ำ ພາສາລາວ", "ฉัน ดื่ม น้ำ ພາສາ ລາວ"),
         ("Война и МИР, İstanbul ſea", "война и мир istanbul sea"),
     ],
 )
@@ -45,25 +60,37 @@ def test_a_turkish_study_keeps_its_two_letters_i(tmp_path):
     assert len(study.passages("IŞIK")) == 3
 
 
-@given(st.lists(TEXTS | st.text(), min_size=1, max_size=4))
-def test_documents_and_queries_are_tokenised_alike(texts):
-    tokens = Tokenizer().encode(pl.Series(texts))
-    expected = [Tokenizer().words(text) for text in texts]
-    assert tokens.words.gather(tokens.ids).to_list() == [w for words in expected for w in words]
+ANY_TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"))
+TOKENIZERS = st.builds(Tokenizer, tokenized=st.booleans(), rules=st.sampled_from([1, 2, 3, 3, 3]))
+
+
+@settings(max_examples=40)
+@given(TOKENIZERS, st.lists(TEXTS | ANY_TEXT, min_size=1, max_size=8))
+def test_documents_and_queries_are_tokenised_alike(tokenizer, texts):
+    tokens = tokenizer.encode(pl.Series(texts))
+    words = [word for text in texts for word in tokenizer.words(text)]
+    assert tokens.words.gather(tokens.ids).to_list() == words
     whole = "".join(texts)
     written = [whole[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
-    assert written == [
-        part for parts in Tokenizer().split(pl.Series(texts)) for part in parts[1::2]
-    ]
+    assert written == [part for parts in tokenizer.split(pl.Series(texts)) for part in parts[1::2]]
 
 
+@settings(max_examples=30)
+@given(TOKENIZERS, TEXTS, st.integers(1, 12))
+def test_no_way_of_cutting_blocks_changes_the_tokens(tokenizer, text, length):
+    with mock.patch("wordtide.corpus.tokenizing.tokenizer._BLOCK_LENGTH", length):
+        blocks = tokenizer.blocks(text)
+    assert "".join(blocks) == text
+    whole, cut = tokenizer.encode(pl.Series([text])), tokenizer.encode(pl.Series(blocks))
+    for part in ("words", "ids", "starts", "ends"):
+        assert list(getattr(cut, part)) == list(getattr(whole, part))
+
+
+@settings(max_examples=40)
 @given(TEXTS)
-def test_neither_blocks_nor_unicode_form_change_the_words(text):
-    text *= 4000 // (len(text) + 1)
-    words = Tokenizer().words(text)
-    assert "".join(blocks(text)) == text
-    assert [word for block in blocks(text) for word in Tokenizer().words(block)] == words
-    assert Tokenizer().words(unicodedata.normalize("NFC", text)) == words
+def test_the_unicode_form_does_not_change_the_words(text):
+    words = [Tokenizer().words(unicodedata.normalize(form, text)) for form in ("NFC", "NFD")]
+    assert words[0] == words[1]
 
 
 def test_a_passage_quotes_the_original_and_knows_its_place(study_of):
@@ -93,8 +120,7 @@ def test_lemmas_are_counted_and_the_original_is_shown(study_of):
         assert study.passages(query)["match"].to_list() == ["Häuser", "Haus"]
 
 
-def test_text_without_spaces_is_refused_until_it_is_split(study_of):
-    with pytest.raises(wordtide.WordtideError, match="--tokenized"):
-        study_of(["我们的研究讨论词义的历史变化"])
-    study = study_of(["我们 的 研究 c++ bank_nn"], tokenized=True)
-    assert set(study.words()["word"]) == {"我们", "的", "研究", "c++", "bank_nn"}
+def test_text_that_the_user_has_split_keeps_its_words_and_loses_its_punctuation(study_of):
+    text = "我们的 研究 ， c++ “ bank_nn ” 。/w ._PUN ... 1851"
+    words = study_of([text], tokenized=True).words()["word"]
+    assert set(words) == {"我们的", "研究", "c++", "bank_nn", "1851"}

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus import spans
-from wordtide.corpus.tokenizing.tokenizer import Tokenizer, blocks, bounds_of
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
 from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, SHARD
 from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store
@@ -40,7 +40,7 @@ class Draft:
 def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Draft:
     """Tokenise documents and store their text. Shards are independent, so any worker may run it."""
     name = uuid.uuid4().hex[:16]
-    blocks_by_text = [blocks(text) for text in texts]
+    blocks_by_text = [tokenizer.blocks(text) for text in texts]
     pieces = pl.Series("text", [block for own in blocks_by_text for block in own], pl.String)
     # For each document, its number of blocks and the first of them.
     counts = np.array([len(own) for own in blocks_by_text])

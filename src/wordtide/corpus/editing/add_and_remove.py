@@ -17,7 +17,8 @@ from wordtide.corpus.editing import duplicates, merging, problem_table
 from wordtide.corpus.editing.recognising import Recogniser
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
-from wordtide.corpus.tokenizing.tokenizer import SPACELESS, UNSPLIT, Tokenizer
+from wordtide.corpus.tokenizing.patterns import UNSPACED, UNSPLIT
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import (
     DAY,
     DIGEST,
@@ -29,7 +30,7 @@ from wordtide.private_columns import (
     WRITTEN_DATE,
 )
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import Message, Option, Text, joined
+from wordtide.runtime.messages import Command, Message, Option, Text, joined
 from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted, listing
@@ -77,8 +78,8 @@ def add(
     incoming = _read(sources.read(inputs, options, problems), recogniser, writer)
     if incoming.is_empty():
         raise _nothing_found(problems)
-    if not tokenizer.tokenized:
-        _check_split(incoming, problems)
+    if tokenizer.rules < 3 and not tokenizer.tokenized:
+        _check_split(store, incoming, problems)
     days = problem_table.days_of(incoming, options.date_order, problems)
     incoming = incoming.with_columns(days).drop(WRITTEN_DATE, UNSPLIT_SHARE, strict=False)
 
@@ -168,7 +169,7 @@ def digests(texts: pl.Series) -> pl.Series:
 def identified(batch: pl.DataFrame) -> pl.DataFrame:
     """Add what identifies each document. The source's path is kept only as a digest."""
     start = pl.col("text").str.slice(0, 2000)
-    spaceless = start.str.count_matches(SPACELESS) / start.str.len_chars()
+    spaceless = start.str.count_matches(UNSPACED) / start.str.len_chars()
     return batch.drop("origin").with_columns(
         pl.col("id").alias(OWN_ID),
         pl.lit(sources.digest(batch["origin"][0]), pl.String).alias(ORIGIN),
@@ -203,12 +204,12 @@ def _same_tokenizer(store: Store, asked: Tokenizer) -> Tokenizer:
     return stored
 
 
-def _check_split(incoming: pl.DataFrame, problems: sources.ProblemLog) -> None:
-    """Refuse texts that are mostly unsplit. A name or a quotation is only reported."""
+def _check_split(store: Store, incoming: pl.DataFrame, problems: sources.ProblemLog) -> None:
+    """Earlier rules need spaces. Refuse texts that mostly lack them, and report a quotation."""
     problem = "has no spaces between its words, as in Chinese, Japanese or Thai"
     advice = Message(
-        "Split it into words with a segmenter for that language, and add it with ",
-        Option("tokenized"),
+        "The study keeps the rules of an earlier release, which cannot divide it. Run ",
+        Command("wordtide clean", store.name, Option("new_rules")),
         ".",
     )
     mostly = incoming.filter(pl.col(UNSPLIT_SHARE) > 0.3)["id"]

@@ -12,7 +12,7 @@ from wordtide.corpus.columns.annotations import applied
 from wordtide.corpus.editing import preview_of_known
 from wordtide.corpus.editing.add_and_remove import Joining
 from wordtide.corpus.editing.problem_table import days_of
-from wordtide.corpus.tokenizing.tokenizer import UNSPLIT, Tokenizer
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.output.result import Result
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, SKIPPED_PARTS, WRITTEN_DATE
 from wordtide.runtime.errors import choice
@@ -48,10 +48,6 @@ def preview(inputs: Sequence[Any], given: Mapping[str, Any], store: Store | None
     for (id_, text), found in zip(documents.select("id", "text").iter_rows(), words, strict=True):
         if text and not found:
             problems.record("no words", id_, f'its text is "{text[:30]}"')
-    if not tokenizer.tokenized:
-        advice = Message("Segment it, and add it with ", Option("tokenized"), ".")
-        for id_ in documents.filter(pl.col("text").str.contains(UNSPLIT))["id"]:
-            problems.record("unsplit", id_, advice)
     _describe(documents, words, problems, is_whole)
     joining = Joining(bool(given.get("update")), bool(given.get("replace")))
     known = preview_of_known.compared(store, inputs, options, joining) if store else None

@@ -10,12 +10,12 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import uses
 from wordtide.corpus.search.quoting import quote
+from wordtide.corpus.tokenizing.patterns import WILDCARD as _STAR
 from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
 from wordtide.runtime.errors import NotFoundError, WordtideError
 
 MOST_WORDS = 12  # in a phrase
 _MOST_CHECKED = 200_000  # uses that are looked up in the text for their numbers and punctuation
-_STAR = "ǂ"  # replaces * while a query is tokenised, since it is a letter and has no case
 _DASH = r"[\p{Pd}¬⸗\u{AD}]"
 _WORD_MARK = "\0"  # replaces each word of a use while its gaps are checked
 
@@ -104,16 +104,17 @@ def _with_its_marks(corpus: Corpus, form: Form, candidates: pl.DataFrame) -> pl.
     gaps = [rf"\s*{gap}\s*" if gap else f"[^{_WORD_MARK}]*" for gap in inner]
     whole = _WORD_MARK.join(["^", *gaps, "$"])
 
-    def fits(match: pl.Expr) -> pl.Expr:
-        return match.str.replace_all(corpus.tokenizer.pattern, _WORD_MARK).str.contains(whole)
+    def fits(match: pl.Series) -> pl.Series:
+        own_gaps = corpus.tokenizer.split(match).list.gather_every(2)
+        return own_gaps.list.join(_WORD_MARK).str.contains(whole)
 
-    on_one_line = pl.col("match").str.replace_all(rf"{_DASH}\s+", "-")
+    on_one_line = text["match"].str.replace_all(rf"{_DASH}\s+", "-")
     before = pl.col("left").str.extract(rf"({first}\s*)$" if first else "()$")
     after = pl.col("right").str.extract(rf"^(\s*{last})" if last else "^()")
     checked = text.select(
         before.str.len_chars().alias(CHARACTERS_BEFORE),
         after.str.len_chars().alias(CHARACTERS_AFTER),
-        fits=fits(pl.col("match")) | fits(on_one_line),
+        fits=fits(text["match"]) | fits(on_one_line),
     )
     return candidates.hstack(checked).filter("fits").drop("fits").drop_nulls()
 

@@ -3,6 +3,8 @@
 A cut is made only where no token can go on. A piece may still hold several tokens, or none.
 """
 
+import string
+
 import numpy as np
 import polars as pl
 
@@ -14,6 +16,7 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _SHORT = 7  # A piece of up to this many bytes is its own code. Longer ones may share theirs.
 _LONG = np.uint64(1 << 63)  # set in a code that is not the piece itself
 _SPACE, _TAB, _NEWLINE, _HYPHEN, _EQUALS = b" \t\n-="
+_DOT, _QUOTE, _OPEN, _CLOSE = b'."[]'
 
 
 def cut(texts: pl.Series, at_spaces_only: bool) -> tuple[pl.Series, Array, Array]:
@@ -24,7 +27,7 @@ def cut(texts: pl.Series, at_spaces_only: bool) -> tuple[pl.Series, Array, Array
     # Whether each byte can be within a piece. All those beyond ASCII can.
     joins = np.ones(256, bool)
     joins[:128] = [
-        not c.isspace() if at_spaces_only else c.isalnum() or c in "'_"
+        c not in string.whitespace if at_spaces_only else c.isalnum() or c in "'_"
         for c in map(chr, range(128))
     ]
     data = np.frombuffer(texts.str.join().cast(pl.Binary).item(), np.uint8)
@@ -65,12 +68,13 @@ def _cut(
                 code = (code << np.uint64(8) | code >> np.uint64(56)) ^ data[np.uint64(i)]
                 i += 1
             line_end = i
-            if i == first:
-                code, i = np.uint64(data[i]), i + 1
-            elif i < end and (data[i] == _HYPHEN or data[i] == _EQUALS or data[i - 1] >= 128):
-                i = _past_broken_lines(data, joins, i, end)
+            if i == first and data[np.uint64(i)] != _OPEN:
+                code, i = np.uint64(data[np.uint64(i)]), i + 1
+                line_end = i
+            elif i < end and (data[np.uint64(i)] != _SPACE or data[np.uint64(i - 1)] >= 128):
+                i = _past_marks(data, joins, i, end)
             length = i - first
-            if length > _SHORT or first < line_end < i:
+            if length > _SHORT or line_end < i:
                 code |= _LONG
             slot = code * _HASH_FACTOR >> np.uint64(64 - _HASH_BITS)
             number, same = table[slot, 1], table[slot, 0] == code
@@ -95,21 +99,31 @@ def _cut(
 
 
 @compiled
-def _past_broken_lines(data: Array, joins: Array, i: int, end: int) -> int:
-    """The end of a piece that reaches `i`, if a hyphen may carry it on to the next line.
-
-    The hyphen is at `i`, or it is beyond ASCII and just before.
-    """
-    while i < end and (data[i] == _HYPHEN or data[i] == _EQUALS or data[i - 1] >= 128):
-        j, lines = i + (data[i] == _HYPHEN or data[i] == _EQUALS), 0
-        while j < end and (data[j] == _SPACE or data[j] == _TAB or data[j] == _NEWLINE):
-            lines += data[j] == _NEWLINE
-            j += 1
-        if lines != 1 or j == end or not joins[data[j]]:
+def _past_marks(data: Array, joins: Array, i: int, end: int) -> int:
+    """The end of a piece that reaches `i`, where a mark may stand within a word."""
+    has_dot = False
+    while i < end:
+        mark = data[i]
+        is_hyphen = mark in (_HYPHEN, _EQUALS)
+        goes_on = i + 1 < end and (joins[data[i + 1]] or data[i + 1] == _OPEN)
+        if mark in (_OPEN, _CLOSE):
+            i += 1
+        elif (mark == _DOT and (goes_on or has_dot)) or (mark == _QUOTE and goes_on):
+            has_dot |= mark == _DOT
+            i += 1
+        elif is_hyphen or data[i - 1] >= 128:
+            # A hyphen here, or one beyond ASCII just before, may carry it on to the next line.
+            j, lines = i + is_hyphen, 0
+            while j < end and (data[j] == _SPACE or data[j] == _TAB or data[j] == _NEWLINE):
+                lines += data[j] == _NEWLINE
+                j += 1
+            if lines != 1 or j == end or not joins[data[j]]:
+                break
+            i = j
+        else:
             break
-        while j < end and joins[data[j]]:
-            j += 1
-        i = j
+        while i < end and joins[data[i]]:
+            i += 1
     return i
 
 
@@ -136,8 +150,8 @@ def spell_out(
     """Fill `ids`, `case`, `starts` and `ends` with the pieces' tokens, and return their number.
 
     A row of `pieces` has the piece's first row in `entries`, and its length in characters. An entry
-    has a word, or -1 for a mark that opens a sentence; its start and end in the piece; and its case
-    within a sentence and after such a mark.
+    has a word, or -1 for a mark that opens a sentence; its start and end in the piece; its case
+    within a sentence and at the start of one; and whether a sentence may start after it.
     """
     one = np.uint64(1)
     n, first, character = np.uint64(0), 0, 0
@@ -150,8 +164,8 @@ def spell_out(
                 # A mark is written too, and then overwritten, which spares a branch.
                 ids[n], case[n] = word, entries[k, 4] if opening else entries[k, 3]
                 starts[n], ends[n] = character + entries[k, 1], character + entries[k, 2]
-                opening = word < 0
-                n += np.uint64(not opening)
+                opening = entries[k, 5] != 0
+                n += np.uint64(word >= 0)
             character += pieces[piece, 1] + (number & 1)
         first = end
     return int(n)

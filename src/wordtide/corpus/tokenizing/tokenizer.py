@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.tokenizing.patterns import AFTER_LINE_BREAK, LINE_BREAK, RULES_1_WORD, WORD
+from wordtide.corpus.tokenizing import normal_forms, patterns
+from wordtide.corpus.tokenizing.dividing import divided
+from wordtide.corpus.tokenizing.patterns import AFTER_LINE_BREAK, LINE_BREAK
 from wordtide.runtime.errors import WordtideError, require
 from wordtide.runtime.messages import Message, Option
 
@@ -15,22 +17,10 @@ from wordtide.runtime.messages import Message, Option
 # of a sentence, or in a word of nothing but capitals.
 LOWER, CAPITAL, AMBIGUOUS = 0, 1, 2
 
-_BEFORE_A_CAPITAL = r"""[.!?:\n"'“‘«»„—¿¡\[]+"""
-_SAFE_CUT = re.compile(r"(?<=[^\s\-‐¬⸗=\xad])\s")
+_BEFORE_A_CAPITAL = r"""[.!?:\n"'“‘«»„—¿¡\[]"""
+_SAFE_CUT = re.compile(r"(?<=[^\s\-‐¬⸗=\xad])[^\S\x1c-\x1f]")  # Polars' \s lacks those four
+_SAFE_CUT_UNSPACED = re.compile(rf"{_SAFE_CUT.pattern}|(?<=[。．！？，、])")
 _BLOCK_LENGTH = 2000  # characters
-
-# Scripts written without spaces, and runs of their letters too long to be one word.
-SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-UNSPLIT = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{25}"
-
-
-def blocks(text: str) -> list[str]:
-    """Cut a text into short pieces that join up to it again, never inside a token."""
-    pieces, start = [], 0
-    while cut := _SAFE_CUT.search(text, start + _BLOCK_LENGTH):
-        pieces.append(text[start : cut.start()])
-        start = cut.start()
-    return [*pieces, text[start:]]
 
 
 def plain(texts: pl.Expr) -> pl.Expr:
@@ -97,7 +87,7 @@ class Tokenizer:
 
     lemmatize: str | None = None
     tokenized: bool = False
-    rules: int = 2  # A study keeps those that it began with.
+    rules: int = 3  # A study keeps those that it began with.
     dotless_i: bool = False  # whether the small form of I is ı, as in Turkish
 
     @classmethod
@@ -115,11 +105,9 @@ class Tokenizer:
         return first if self.rules == 1 else asdict(self)
 
     @property
-    def pattern(self) -> str:
-        """The regular expression for a token."""
-        if self.tokenized:
-            return r"\S+"
-        return RULES_1_WORD if self.rules == 1 else WORD
+    def finds_words_in_any_script(self) -> bool:
+        """Whether it divides Chinese, Japanese and Thai, and keeps words with marks whole."""
+        return self.rules > 2 and not self.tokenized
 
     def normalize(self, spellings: pl.Series) -> pl.Series:
         """Tokens as they were written, made into words of the vocabulary."""
@@ -127,7 +115,11 @@ class Tokenizer:
         if self.rules > 1:  # Fraktur writes an umlaut as a small e, and has a second r.
             joined = joined.str.replace_all("([aouAOU])\u0364", "${1}\u0308")
             joined = joined.str.replace_all("ꝛ", "r")
+        if self.finds_words_in_any_script:
+            joined = normal_forms.before_nfkc(joined)
         forms = joined.str.normalize("NFKC").str.replace_all(r"[’ʼ]", "'").str.replace_all(" ", "")
+        if self.rules > 2:
+            forms = normal_forms.after_nfkc(forms)
         if self.dotless_i:
             forms = forms.str.replace_many(["I", "İ"], ["ı", "i"])
         if self.lemmatize:  # before lowercasing, since "Krieg" is a noun and "krieg" a verb
@@ -137,16 +129,43 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """The words of a query."""
-        spellings = pl.Series([text], dtype=pl.String).str.extract_all(self.pattern)[0]
+        spellings = self.split(pl.Series([text.replace("\0", " ")], dtype=pl.String))[0][1::2]
         return self.normalize(spellings).to_list()
 
     def split(self, texts: pl.Series) -> pl.Series:
         """Each text as a list of gap, token, gap, ..., gap. Stored text has no NUL."""
-        return texts.str.replace_all(self.pattern, "\0${0}\0").str.split("\0")
+        return self._split(texts, "")
+
+    def _split(self, texts: pl.Series, or_else: str) -> pl.Series:
+        """As `split`, where `or_else` is added to the pattern of a token."""
+
+        def marked(some: pl.Series, pattern: str) -> pl.Series:
+            return some.str.replace_all(pattern + or_else, "\0${0}\0")
+
+        if self.rules < 3:
+            word = patterns.RULES_1_WORD if self.rules == 1 else patterns.RULES_2_WORD
+            return marked(texts, r"\S+" if self.tokenized else word).str.split("\0")
+        if self.tokenized:
+            tagged = rf"\x00({patterns.TAGGED_PUNCTUATION})\x00"
+            return marked(texts, patterns.OWN_WORD).str.replace_all(tagged, "${1}").str.split("\0")
+        found = marked(texts, patterns.WORD)
+        rows = texts.str.contains(patterns.MAY_HAVE_MARKS).arg_true()
+        if len(rows):
+            found.scatter(rows, marked(texts.gather(rows), patterns.WORD_WITH_MARKS))
+        return divided(found.str.split("\0"))
+
+    def blocks(self, text: str) -> list[str]:
+        """Cut a text into short pieces that join up to it again, never inside a token."""
+        safe_cut = _SAFE_CUT_UNSPACED if self.finds_words_in_any_script else _SAFE_CUT
+        pieces, start = [], 0
+        while (cut := safe_cut.search(text, start + _BLOCK_LENGTH)) and cut.start() < len(text):
+            pieces.append(text[start : cut.start()])
+            start = cut.start()
+        return [*pieces, text[start:]]
 
     def spans(self, texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
         """The `starts` and `ends` that `encode` would give. For a few texts, this is quicker."""
-        found = _tokens_among(self.split(texts))
+        found = tokens_among(self.split(texts))
         before = bounds_of(texts.str.len_chars())[found["piece"].to_numpy()]
         return found["start"].to_numpy() + before, found["end"].to_numpy() + before
 
@@ -157,13 +176,18 @@ class Tokenizer:
         pieces, numbers, text_ends = cut(texts, self.tokenized)
         found = self._tokens_and_marks(pieces)
         spellings = found["spelling"]
-        is_word = spellings.str.contains(r"\S" if self.tokenized else r"\p{L}")
+        is_word = ~spellings.str.contains(f"^{_BEFORE_A_CAPITAL}$")
+        if self.tokenized and self.rules < 3:
+            is_word = spellings.str.contains(r"\S")
         normal = self.normalize(spellings.filter(is_word))
         words = normal.unique().sort()
         word_ids = np.full(len(spellings), -1, np.int32)
         word_ids[is_word.to_numpy()] = places(normal, words)
 
-        columns = [word_ids, found["start"], found["end"], _cases(spellings)]
+        opens = ~is_word  # The dot of "U.S." may end a sentence as well.
+        if self.finds_words_in_any_script:
+            opens |= spellings.str.ends_with(".")
+        columns = [word_ids, found["start"], found["end"], _cases(spellings), opens]
         entries = np.column_stack(columns).astype(np.int32)
         firsts = np.searchsorted(found["piece"].to_numpy(), np.arange(len(pieces) + 1))
         lengths = np.append(pieces.str.len_chars().to_numpy(), 0)
@@ -185,15 +209,13 @@ class Tokenizer:
         is_plain = pieces.str.contains("^[A-Za-z]+$")
         whole = table.filter(is_plain).with_columns(start=0, end=spelling.str.len_chars())
         others = table.filter(~is_plain)
-        pattern = f"{self.pattern}|{_BEFORE_A_CAPITAL}"
-        parts = others["spelling"].str.replace_all(pattern, "\0${0}\0").str.split("\0")
-        found = _tokens_among(parts)
+        found = tokens_among(self._split(others["spelling"], f"|{_BEFORE_A_CAPITAL}"))
         found = found.with_columns(piece=others["piece"].gather(found["piece"]))
         return pl.concat([whole, found], how="diagonal_relaxed").sort("piece", "start")
 
 
-def _tokens_among(parts: pl.Series) -> pl.DataFrame:
-    """From lists of gap, token, gap, ..., gap: a table like that of `_tokens_and_marks`."""
+def tokens_among(parts: pl.Series) -> pl.DataFrame:
+    """From lists of gap, token, gap, ..., gap: each token's `piece`, `spelling`, `start`, `end`."""
     sizes = parts.list.len()
     firsts, flat = bounds_of(sizes), parts.explode(empty_as_null=False)
     characters = bounds_of(flat.str.len_chars())

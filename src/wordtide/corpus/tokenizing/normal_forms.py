@@ -1,0 +1,46 @@
+"""Ways of writing a token that make no other word of it, under rules 3."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from wordtide.corpus.tokenizing.patterns import BRACKET, GREEK_ELISION
+
+_ACUTE, _GRAVE, _CIRCUMFLEX = "\u0301", "\u0300", "\u0342"
+# Where a Greek word cannot end, a mark after it is one of elision. Elsewhere it may close a
+# quotation, so it is kept only in the commonest such words.
+_ELIDED = r"(?:^(?i:δι|γι|παρ|[αι]\p{M}+[ρν])|[βγδζθκλμπστφχΒΓΔΖΘΚΛΜΠΤΦΧ])'$"
+_VARIATION_SELECTOR = r"[\u{FE00}-\u{FE0F}\u{E0100}-\u{E01EF}]"  # chooses a glyph
+_TAKEN_APART = {"\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}  # Thai and Lao am, by NFKC
+
+
+def before_nfkc(spellings: pl.Series) -> pl.Series:
+    """No editor's brackets, and one way to write an abbreviation, an acronym and a Greek word."""
+    words = _changed(spellings, f"{BRACKET}|[.״׳“”]|''", _without_marks)
+    return _changed(words, r"\p{Greek}", _greek)
+
+
+def after_nfkc(forms: pl.Series) -> pl.Series:
+    return forms.str.replace_many(_TAKEN_APART).str.replace_all(_VARIATION_SELECTOR, "")
+
+
+def _changed(words: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Change only those that have the pattern, which are few in most texts."""
+    rows = words.str.contains(pattern).arg_true()
+    return words.clone().scatter(rows, change(words.gather(rows))) if len(rows) else words
+
+
+def _without_marks(spellings: pl.Series) -> pl.Series:
+    words = spellings.str.replace_all(BRACKET, "")
+    words = words.str.replace(r"(\.\p{L}+\p{M}*)$", "${1}.")  # U.S.A is U.S.A.
+    return words.str.replace_all("[“”״]|''", '"').str.replace_all("׳", "'")
+
+
+def _greek(spellings: pl.Series) -> pl.Series:
+    """A word's accent turns grave before another word, and an enclitic gives it a second one."""
+    words = spellings.str.replace(f"{GREEK_ELISION}$", "'").str.normalize("NFD")
+    # Some editions write the mark of elision as a breathing, which no consonant but rho takes.
+    words = words.str.replace(r"([βγδζθκλμνπστφχ])\u{313}$", "${1}'")
+    words = words.zip_with(words.str.contains(_ELIDED), words.str.strip_suffix("'"))
+    words = words.str.replace_all(_GRAVE, _ACUTE)
+    return words.str.replace(f"([{_ACUTE}{_CIRCUMFLEX}].+){_ACUTE}", "${1}")
