@@ -191,10 +191,10 @@ def test_a_word_typed_with_other_accents_or_ligatures_is_offered(study_of, typed
 
 def test_a_count_says_which_way_of_writing_it_leaves_out(study_of, said):
     study = study_of(["Mon cœur, mon coeur, ton coeur. Ou où, schön schon, ещё еще."])
-    for query in ("cœur|coeur", "ou", "schon"):
+    for query in ("cœur|coeur", "ou|où", "ton"):
         study.words(query)
     assert "also have" not in said.text
     assert study.words("mon cœur")["count"].to_list() == [1]
-    assert '"coeur" (2 uses), which is not counted as "cœur"' in said.text
+    assert '"mon coeur" (1 use), which is not counted as "mon cœur"' in said.text
     study.words("еще")
     assert '"ещё" (1 use)' in said.text

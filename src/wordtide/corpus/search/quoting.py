@@ -6,6 +6,7 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.uses import located
 from wordtide.corpus.shards import Excerpt, read_blocks, read_excerpts
+from wordtide.corpus.tokenizing.patterns import UNSPACED
 from wordtide.private_columns import (
     BLOCK_COUNT,
     CHARACTERS_AFTER,
@@ -36,15 +37,21 @@ def quote(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
         """A side was read one character too wide, which shows whether its outer word is whole."""
         text = pl.col(side)
         too_wide = text.str.len_chars() > width
-        return pl.when(too_wide).then(text.str.replace(cut_word, "")).otherwise(text)
+        return pl.when(too_wide).then(text.str.replace(cut_word, "${1}")).otherwise(text)
+
+    at_left, at_right = r"^\S*\s()", r"()\s\S*$"
+    if corpus.tokenizer.finds_words_in_any_script:  # Text without spaces is cut at any letter.
+        spaced = rf"[^\s{UNSPACED}]"
+        at_left = rf"^(?:{UNSPACED}|{spaced}*\s|{spaced}+({UNSPACED}))"
+        at_right = rf"(?:{UNSPACED}|\s{spaced}*|({UNSPACED}){spaced}+)$"
 
     return (
         pl.concat(parts)
         .sort(USE)
         .drop(USE)
         .with_columns(
-            whole_words("left", r"^\S*\s").str.strip_chars_start(),
-            whole_words("right", r"\s\S*$").str.strip_chars_end(),
+            whole_words("left", at_left).str.strip_chars_start(),
+            whole_words("right", at_right).str.strip_chars_end(),
         )
     )
 

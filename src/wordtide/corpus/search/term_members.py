@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search import uses
+from wordtide.corpus.search import unspaced, uses
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.tokenizing.patterns import WILDCARD as _STAR
 from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
@@ -16,6 +16,7 @@ from wordtide.runtime.errors import NotFoundError, WordtideError
 
 MOST_WORDS = 12  # in a phrase
 _MOST_CHECKED = 200_000  # uses that are looked up in the text for their numbers and punctuation
+_MOST_CHARACTERS = 100  # in a script without spaces
 _DASH = r"[\p{Pd}¬⸗\u{AD}]"
 _WORD_MARK = "\0"  # replaces each word of a use while its gaps are checked
 
@@ -79,6 +80,8 @@ def _ids(corpus: Corpus, word: str) -> np.ndarray:
 @lru_cache(maxsize=8)
 def uses_of(corpus: Corpus, form: Form) -> pl.DataFrame:
     """A form's uses in all the kept documents. They may overlap."""
+    if isinstance(form, UnspacedForm):
+        return unspaced.uses_of(corpus, form.characters)
     found = [uses.sequences(corpus, form.slots, corpus.kept)]
     if not form.has_marks:
         return found[0]
@@ -128,3 +131,31 @@ def _gap_pattern(gap: str) -> str:
         for mark in re.findall(r"\d+|\S", gap)
     ]
     return r"\s*".join(marks)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnspacedForm(Form):
+    """A form in a script without spaces. Its words are only one way to divide it."""
+
+    characters: unspaced.Characters
+
+    @property
+    def name(self) -> str:
+        return self.characters.name
+
+    @property
+    def is_word(self) -> bool:
+        return False
+
+
+def parse_member(corpus: Corpus, text: str, query: str) -> Form:
+    """The form in `text`, in any script. It may be in quotation marks."""
+    bare = re.sub(r'^["“](.*)["”]$', r"\1", text)
+    if not unspaced.is_unspaced(corpus, bare):
+        return parse_form(corpus, bare, query)
+    if len(bare) > _MOST_CHARACTERS:
+        raise WordtideError(
+            f'"{query[:40]}…" is too long.', advice=f"Give at most {_MOST_CHARACTERS} characters."
+        )
+    characters, words, gaps = unspaced.parse(corpus, bare, is_quoted=bare != text)
+    return UnspacedForm(words, gaps, [_ids(corpus, word) for word in words], characters=characters)

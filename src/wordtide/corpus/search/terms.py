@@ -12,8 +12,8 @@ import polars as pl
 from wordtide.argument_types import Words
 from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search import spelling_hints, uses
-from wordtide.corpus.search.term_members import Form, parse_form, uses_of
+from wordtide.corpus.search import spelling_hints, unspaced, uses
+from wordtide.corpus.search.term_members import Form, UnspacedForm, parse_member, uses_of
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
@@ -23,6 +23,7 @@ from wordtide.runtime.wording import counted, listing
 
 MOST_FORMS = 100  # in a family
 _MOST_MATCHES_SHOWN = 12  # in the note on a wildcard
+_MOST_LONGER_WORDS = 4  # in the note on a term that is written within them
 _TERM_AND_SENSE = re.compile(r"(.*?\S)#(.+)")
 
 
@@ -61,17 +62,31 @@ class Term:
         """Whether every use of its members is a use of it."""
         return all(form.is_word for form in self.forms)
 
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether it is found by its characters, and so perhaps within a longer word."""
+        return any(isinstance(form, UnspacedForm) for form in self.forms)
+
     def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
         """In the order of the corpus. They never overlap: the first, then the longest, wins."""
         return _uses(self).filter(pl.col(ROW).is_in(documents[ROW].implode()))
 
     def counted(self, documents: pl.DataFrame) -> pl.DataFrame:
-        """Its uses, less those that count for a phrase of the vocabulary that holds it."""
+        """Its uses, less those that count for another entry of the vocabulary that holds it."""
         found = self.uses(documents)
-        if not (self.is_entry and self.corpus.entries.phrases):
+        if not (self.is_entry and (self.corpus.entries.phrases or self.is_unspaced)):
             return found
         entries = uses.first_ids(self.corpus, found, "entries")
         return found.filter(entries == self.corpus.ids([self.name])[0])
+
+    def as_words(self, documents: pl.DataFrame) -> pl.DataFrame:
+        """Its uses, less those inside longer words if it is a word that the models know."""
+        found = self.uses(documents)
+        return (
+            found.filter(~unspaced.IS_INSIDE_A_WORD)
+            if self.is_entry and self.is_unspaced
+            else found
+        )
 
     def count(self, documents: pl.DataFrame) -> int:
         if self.is_entry:
@@ -96,14 +111,19 @@ class Term:
             table = pl.DataFrame({"word": self.corpus.words.gather(ids), "count": counts})
             return table.filter(counts > 0).sort("count", "word", descending=[True, False])
         found = self.uses(documents)
-        longest = max(len(form.words) for form in self.forms)
-        ids = uses.leading_ids(self.corpus, found, longest)
-        ids[np.arange(longest) >= found["length"].to_numpy()[:, None]] = -1
-        table = pl.DataFrame(ids, orient="row").group_by(pl.all()).len("count")
-        words = (self.corpus.words.gather(c.replace(-1, None)) for c in table.drop("count"))
-        word = pl.concat_str(*words, separator=" ", ignore_nulls=True)
-        table = table.select(word=word, count=pl.col("count").cast(pl.Int64))
-        return table.sort("count", "word", descending=[True, False])
+        return _spelt_out(self.corpus, found)
+
+
+def _spelt_out(corpus: Corpus, found: pl.DataFrame) -> pl.DataFrame:
+    """`word` and `count` for the tokens of some uses."""
+    longest = int(found["length"].to_numpy().max(initial=1))
+    ids = uses.leading_ids(corpus, found, longest)
+    ids[np.arange(longest) >= found["length"].to_numpy()[:, None]] = -1
+    table = pl.DataFrame(ids, orient="row").group_by(pl.all()).len("count")
+    words = (corpus.words.gather(c.replace(-1, None)) for c in table.drop("count"))
+    word = pl.concat_str(*words, separator=" ", ignore_nulls=True)
+    table = table.select(word=word, count=pl.col("count").cast(pl.Int64))
+    return table.sort("count", "word", descending=[True, False])
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,14 +189,14 @@ def _parse_forms(corpus: Corpus, query: str) -> Term:
     typed = query.strip()
     if corpus.tokenizer.tokenized:  # One of the user's own tokens may hold * or |.
         ids = corpus.ids([typed.lower()])
-        if ids[0] >= 0:
+        if ids[0] >= 0 and ("|" in typed or not unspaced.is_unspaced(corpus, typed)):
             return Term(corpus, [Form([typed.lower()], gaps=["", ""], slots=[ids])])
-    parts = [re.sub(r'^["“](.*)["”]$', r"\1", part.strip()) for part in typed.split("|")]
+    parts = [part.strip() for part in typed.split("|")]
     if len(parts) > MOST_FORMS:
         raise WordtideError(
             f"That family has {len(parts):,} members.", advice=f"Give at most {MOST_FORMS}."
         )
-    forms = (parse_form(corpus, part, query) for part in parts)
+    forms = (parse_member(corpus, part, query) for part in parts)
     return Term(corpus, list({form.name: form for form in forms}.values()))
 
 
@@ -188,7 +208,8 @@ def term(corpus: Corpus, query: str) -> Term:
         raise NotFoundError(absent[0])
     for message in absent:
         warn(message)
-    _warn_of_variants(found)
+    spelling_hints.tell_of_other_ways(corpus, found.forms)
+    _note_longer_words(found)
     if isinstance(found, Sense):
         note(found.remark, found.advice)
     if "*" in found.name and not found.is_entry:
@@ -264,17 +285,22 @@ def _suggest(corpus: Corpus, word: str) -> str:
     return f" Did you mean {listing(names, 'or')}?" if names else corpus.suggest(word)
 
 
-def _warn_of_variants(term: Term) -> None:
-    """A count of "cœur" that leaves out "coeur" looks complete."""
-    typed = dict.fromkeys(word for form in term.forms for word in form.words)
-    for word in typed:
-        for other, n in spelling_hints.variants(term.corpus, word):
-            if other not in typed:
-                warn(
-                    f'The texts also have "{other}" ({counted(n, "use")}), which is not counted '
-                    f'as "{word}".',
-                    "If they are one word, ask for both, with | between the terms.",
-                )
+def _note_longer_words(term: Term) -> None:
+    """In a script without spaces, say how many of a term's uses are part of something else."""
+    if not term.is_unspaced:
+        return
+    found = term.uses(term.corpus.kept)
+    inside = found.filter(unspaced.IS_INSIDE_A_WORD)
+    if inside.is_empty():
+        return
+    hosts = _spelt_out(term.corpus, inside).head(_MOST_LONGER_WORDS)
+    shown = ", ".join(f"{word} ({n:,})" for word, n in hosts.iter_rows())
+    ranked = " Rankings and models count only the word itself." if term.is_entry else ""
+    note(
+        f'"{term.name}" is written {counted(len(found), "time")}, {len(inside):,} of them within '
+        f"longer words, such as {shown}.{ranked}",
+        "For whole words only, put it in quotation marks.",
+    )
 
 
 def _occurs(corpus: Corpus, form: Form) -> bool:
@@ -293,7 +319,13 @@ def _absence(corpus: Corpus, form: Form) -> Message:
     parts = _TERM_AND_SENSE.fullmatch(form.name)
     if parts:
         return Message(f'"{form.name}" is no sense, since "{parts[1]}" has no labelled uses.')
-    if absent := _absent_words(corpus, form):
+    if isinstance(form, UnspacedForm):
+        name, hint = form.characters.bare, " Check its spelling."
+        if form.name != name:
+            hint = " Without quotation marks, it is also looked for within longer words."
+    elif not form.is_word and (others := spelling_hints.other_ways(corpus, form)):
+        name, hint = form.name, f" Did you mean {listing(list(others), 'or')}?"
+    elif absent := _absent_words(corpus, form):
         name = absent[0]
         suggestion = "" if "*" in name else _suggest(corpus, name)
         hint = suggestion or " Check its spelling."
@@ -305,6 +337,6 @@ def _absence(corpus: Corpus, form: Form) -> Message:
 
 @lru_cache(maxsize=8)
 def _uses(term: Term) -> pl.DataFrame:
-    found = pl.concat([uses_of(term.corpus, form) for form in term.forms], how="diagonal")
-    cannot_overlap = term.is_words and len(term.forms) == 1
+    found = pl.concat([uses_of(term.corpus, form) for form in term.forms], how="diagonal_relaxed")
+    cannot_overlap = (term.is_words or term.is_unspaced) and len(term.forms) == 1
     return found.sort(ROW, maintain_order=True) if cannot_overlap else uses.apart(found)

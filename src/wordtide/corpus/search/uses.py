@@ -20,6 +20,7 @@ from wordtide.private_columns import (
 
 # A use: its document's row, its first token's place in the document, and its length in tokens.
 # It may have CHARACTERS_BEFORE and CHARACTERS_AFTER those tokens, which belong to it too.
+# Those are negative if it starts or ends inside a token, as in a script without spaces it may.
 USES = pl.Schema({ROW: pl.UInt32, "position": pl.Int64, "length": pl.Int64})
 
 

@@ -66,7 +66,7 @@ class ContextualTest(Scorer):
         documents = pl.concat(map(self.comparison.of, self.labels))
         units = with_units(documents, "document" if unit == "block" else unit)
         block = pl.col("position") // _BLOCK if unit == "block" else 0
-        uses = parse(corpus, word).uses(self.comparison.of(label))
+        uses = parse(corpus, word).as_words(self.comparison.of(label))
         uses = shuffled(corpus, uses, self.models.settings.seed).head(SAMPLE_USES)
         uses = uses.join(units.select(ROW, UNIT), on=ROW, maintain_order="left")
         return uses.with_columns(pl.col(UNIT).cast(pl.Int64) * 2**32 + block)

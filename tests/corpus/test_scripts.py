@@ -1,0 +1,127 @@
+"""Queries in many scripts: words that stay whole, other ways of writing them, and no spaces."""
+
+import random
+import unicodedata
+
+import pytest
+
+import wordtide
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+
+TEXTS = {
+    "brackets": "Our gov[ernmen]t fell. [T]he gover[n]ment rose, and a government sat.",
+    "abbrev": "The U.S. told us of the U.S.S.R., the F.B.I., the U. S. and the USSR. I left.",
+    "hebrew": 'דובר צה"ל אמר כי צה״ל חזר אל ארה"ב. שָׁלוֹם שלום',
+    "greek": "ἀλλ’ ἄγε, ἀλλʼ ἄγε, ἀλλ᾽ ἄγε, ἀλλ᾿ ἄγε, ἀλλ' ἄγε.",
+    "accents": "Le café chaud, le cafe chaud. θεὸς ἦν, θεὸς ἔσται ὁ θεός. мой мои कुल कल",
+    "arabic": "قرأت كتاب ثم كتـــاب ثم كِتَاب. أحمد احمد",
+    "persian": "این کتاب و آن كتاب. کتاب‌ها کتابها",
+}
+
+
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    study = wordtide.Study.create(tmp_path_factory.mktemp("scripts") / "a.study")
+    study.add([{"id": name, "text": text} for name, text in TEXTS.items()])
+    return study
+
+
+@pytest.mark.parametrize(
+    ("query", "matches", "family"),
+    [
+        ("government", ["gov[ernmen]t", "gover[n]ment", "government"], None),
+        ("the government", ["[T]he gover[n]ment"], None),
+        ("U.S.", ["U.S."], "u.s.|u. s."),
+        ("U.S.S.R", ["U.S.S.R."], "u.s.s.r.|ussr"),
+        ("USSR", ["USSR"], "ussr|u.s.s.r."),
+        ("us", ["us"], None),
+        ("I", ["I"], None),
+        ('צה"ל', ['צה"ל', "צה״ל"], None),
+        ("צה״ל", ['צה"ל', "צה״ל"], None),
+        ("שלום", ["שלום"], "שלום|שָׁלוֹם"),
+        ("ἀλλ’", ["ἀλλ’", "ἀλλʼ", "ἀλλ᾽", "ἀλλ᾿", "ἀλλ'"], None),
+        ("θεός", ["θεὸς", "θεὸς", "θεός"], None),
+        ("café", ["café"], "café|cafe"),
+        ("cafe chaud", ["cafe chaud"], "cafe chaud|café chaud"),
+        ("мой", ["мой"], None),
+        ("कल", ["कल"], None),
+        ("كتاب", ["كتاب", "كتـــاب", "كتاب"], "كتاب|كِتَاب|کتاب"),
+        ("احمد", ["احمد"], "احمد|أحمد"),
+        ("کتاب", ["کتاب"], "کتاب|كتاب|كِتَاب"),
+        ("کتابها", ["کتابها"], "کتابها|کتاب‌ها"),
+    ],
+)
+def test_a_word_is_found_whole_and_its_other_forms_are_offered(
+    scripts, said, query, matches, family
+):
+    assert sorted(scripts.passages(query)["match"]) == sorted(matches)
+    if family:
+        assert f"ask for {unicodedata.normalize('NFC', family)}" in said.text
+        assert len(scripts.passages(family)) > len(matches)
+    else:
+        assert "also have" not in said.text
+
+
+def test_a_phrase_that_is_only_written_another_way_is_offered(scripts):
+    with pytest.raises(wordtide.NotFoundError, match='Did you mean "θεός ἦν"'):
+        scripts.passages("θεος ην")
+
+
+CLAUSES = ["社会主义经济建设", "经济学家研究社会", "人人都说哈哈哈", "中华人民共和国"]
+CLAUSES += ["東京都に住んでいる", "京都の学校へ行った", "ประเทศไทย", "มหาวิทยาลัย"]
+CLAUSES += ["，", "。", "、", "\n\n"]
+
+
+def test_characters_are_found_as_often_as_they_are_written(study_of):
+    rng = random.Random(0)
+    texts = ["".join(rng.choices(CLAUSES, k=k)) + "。" for k in (900, 3, 40)]
+    study = study_of(texts)
+    for query in ["经济", "会主", "人", "哈哈", "京都", "设经济学", "国，", "。社会", "ไทยมหา"]:
+        found = study.passages(query, width=10)
+        assert len(found) == sum(text.count(query) for text in texts) > 0
+        assert set(found["match"]) == {query}
+        assert found["left"].str.len_chars().max() == found["right"].str.len_chars().max() == 10
+        stored = {id_: study.text(id_) for id_ in set(found["id"])}
+        for id_, offset in found.select("id", "offset").iter_rows():
+            assert stored[id_].startswith(query, offset)
+
+
+def test_a_match_may_cross_a_line_or_a_block_but_no_sentence_or_document(study_of):
+    long = "建设" * 999 + "社会\n主义。"
+    study = study_of([long, "社会。主义，社会\n\n主义，社会", "主义，社会 主义"])
+    assert study.passages("社会主义")["match"].to_list() == ["社会 主义"] * 2
+
+
+def test_characters_are_found_in_any_of_unicodes_forms_and_not_within_others(study_of):
+    text = "テスト、ﾃｽﾄ。かき、か\u3099き、がき。2021年、１年。⼈民、人民。ที่ ที"
+    study = study_of([text])
+    expected = {"テスト": 2, "かき": 1, "がき": 2, "か": 1, "1年": 1, "人民": 2, "ที": 1}
+    assert {query: len(study.passages(query)) for query in expected} == expected
+
+
+def test_quotation_marks_ask_for_whole_words_and_a_wildcard_for_words_as_divided(study_of, said):
+    study = study_of(["手を洗う。相手に手紙を書く。"])
+    assert len(study.passages("手")) == 3
+    assert "3 times, 2 of them within longer words" in said.text
+    assert study.passages('"手"')["offset"].to_list() == [0]
+    assert set(study.words("手*")["word"]) == {"手", "手紙"}
+    assert study.passages("* を")["match"].to_list() == ["手を", "手紙を"]
+
+
+def test_the_users_own_words_are_never_cut_into(study_of):
+    study = study_of(["社会主义 ， 社会 主义 。 反社会 主义 社会 ， 主义"], tokenized=True)
+    assert study.passages("社会主义")["match"].to_list() == ["社会主义", "社会 主义"]
+    assert len(study.passages("社会")) == 2
+
+
+def test_a_study_of_earlier_rules_keeps_them_for_queries_and_later_texts(tmp_path, monkeypatch):
+    study = wordtide.Study.create(tmp_path / "a.study")
+    with monkeypatch.context() as patched:
+        patched.setattr(Tokenizer, "chosen", lambda *_: Tokenizer(rules=2))
+        study.add([{"text": "The U.S. and the gov[ernmen]t"}])
+    study.add([{"text": "The U.S.S.R. ate at すきやばし次郎 near the station, and left."}])
+    assert {"u", "s", "ernmen", "すきやばし次郎"} <= set(study.words()["word"])
+    assert len(study.passages("U.S.")) == 2
+    assert study.problems()["kind"].to_list() == ["unsplit"]
+    with pytest.raises(wordtide.WordtideError, match="--new-rules"):
+        study.add([{"text": "我们的研究讨论词义的历史变化"}])
