@@ -11,7 +11,18 @@ from lxml import html
 _COMMAND = re.compile(r"(?<![\w-])--[a-z]{2,}|wordtide (?:add|slice|train|documents|run|remove)\b")
 _STARTS = {"pdf": b"%PDF", "png": b"\x89PNG", "svg": b"<svg", "xlsx": b"PK", "html": b"<!doctype"}
 # What a page is of, or where in it the reader is, as opposed to a setting.
-_SUBJECTS = {"word", "id", "offset", "length", "page", "kind", "test", "senses", "concept", "suggest"}
+_SUBJECTS = {
+    "word",
+    "id",
+    "offset",
+    "length",
+    "page",
+    "kind",
+    "test",
+    "senses",
+    "concept",
+    "suggest",
+}
 
 
 def crawl(client, starts, each=1, skip=lambda address: False):

@@ -18,6 +18,7 @@ WRITES = [
     *("/new", "/demo", f"{STUDY}/upload?tray=add&name=b.txt", f"{STUDY}/discard?tray=add"),
     *(f"{STUDY}/begin?job=add", f"{STUDY}/begin?job=periods", f"{STUDY}/cancel"),
     *(f"{STUDY}/draw?word=ship", f"{STUDY}/save?word=ship"),
+    *(f"{STUDY}/rename", f"{STUDY}/delete"),
 ]
 
 

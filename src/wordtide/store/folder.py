@@ -31,6 +31,7 @@ from wordtide.store.migrations import MIGRATIONS
 from wordtide.store.retry import StudyChangedError, retry_if_changed
 
 MANIFEST = "wordtide.json"
+_LOCK = unfinished_files.PREFIX + "lock"
 _FOLDERS = ("corpus", "models")
 _OUR_FILE_NAMES = re.compile(r"(?:[0-9a-f]{16,}-[a-z]+\.(?:npy|parquet)|\.wordtide-[0-9a-f]+)")
 _PARTS = ("reading", "corpus", "slicing", "training", "models", "files")
@@ -43,6 +44,17 @@ Arguments = TypeVarTuple("Arguments")
 
 def new_name(kind: str) -> str:
     return f"corpus/{uuid.uuid4().hex[:16]}-{kind}.parquet"
+
+
+def is_being_written(study: Path) -> bool:
+    """Whether some process holds the writer's lock. The study need not be whole."""
+    import filelock
+
+    try:
+        with filelock.FileLock(study / _LOCK, timeout=1):
+            return False
+    except OSError as error:
+        return isinstance(error, filelock.Timeout)
 
 
 def _with_checksum(manifest: dict[str, Any]) -> bytes:
@@ -266,7 +278,7 @@ class Store:
         import filelock
 
         # A short wait, since on Windows a scanner that has the file open looks like a writer.
-        lock = filelock.FileLock(self.file(unfinished_files.PREFIX + "lock"), timeout=1)
+        lock = filelock.FileLock(self.file(_LOCK), timeout=1)
         try:
             with lock:
                 try:

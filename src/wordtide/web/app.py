@@ -19,12 +19,16 @@ from wordtide.web.guard import guard
 from wordtide.web.pages import (
     adding,
     changes,
+    columns,
     concepts,
     corpus,
+    dropping,
     labelling,
+    managing,
     passages,
     periods,
     progress,
+    removing,
     start,
     word,
 )
@@ -50,14 +54,15 @@ _PAGES: Routes = {
     "/concepts": concepts.concepts,
     "/bundle.zip": api.bundle,
     "/add": adding.texts,
-    "/columns": adding.columns,
+    "/columns": columns.columns,
+    "/remove": removing.confirm,
     "/periods": periods.periods,
     "/progress": progress.progress,
     "/api/{name:path}": api.respond,
 }
 _CHANGES: Routes = {
-    "/upload": adding.upload,
-    "/discard": adding.discard,
+    "/upload": dropping.upload,
+    "/discard": dropping.discard,
     "/begin": progress.begin,
     "/cancel": progress.cancel,
     "/draw": labelling.draw,
@@ -96,6 +101,8 @@ def assemble(home: Study | Path, encoder: str | None, token: str) -> FastAPI:
     if studies.folder:
         route({"/": start.start}, "GET", "HEAD")
         route({"/new": start.new, "/demo": start.demo}, "POST")
+        route({"/manage": managing.manage}, "GET", "HEAD", prefix=prefix)
+        route({"/rename": managing.rename, "/delete": managing.delete}, "POST", prefix=prefix)
     app.middleware("http")(guard)
     for kind in (WordtideError, HTTPException):
         app.add_exception_handler(kind, _mistake)

@@ -1,23 +1,27 @@
 """The studies that one server looks after: one that was named, or all those in a folder."""
 
 import itertools
-import re
+import shutil
 import threading
 import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from fastapi import Request
 
-from wordtide import NotFoundError, Study
+from wordtide import NotFoundError, Study, StudyError, WordtideError
+from wordtide.runtime.errors import reason
 from wordtide.store import MANIFEST
+from wordtide.store.folder import is_being_written
+from wordtide.web import study_names
 from wordtide.web.answer_cache import AnswerCache
 from wordtide.web.jobs import Jobs
 from wordtide.web.uploads import Uploads
 
 _OWN = "explorer"  # the folder in a study for uploads that wait, and for the job that is running
-
-_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.IGNORECASE)  # on Windows
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,12 @@ class ServedStudy:
 
     @property
     def name(self) -> str:
+        """That of its folder."""
         return self.study.path.name
+
+    @property
+    def title(self) -> str:
+        return study_names.title(self.study.path)
 
 
 class Studies:
@@ -50,35 +59,90 @@ class Studies:
         own = [path for path in found if not path.parent.is_symlink()]
         return {p.parent.name: p for p in sorted(own, key=lambda path: -path.stat().st_mtime)}
 
-    def named(self, name: str) -> ServedStudy:
+    def path(self, name: str) -> Path:
         """A name is looked up among the studies, and never made into a path."""
+        manifests = self.manifests()
+        if name not in manifests:
+            raise NotFoundError(f'There is no study called "{name}".')
+        return manifests[name].parent
+
+    def named(self, name: str) -> ServedStudy:
         with self._lock:
             if name not in self._served:
-                manifests = self.manifests()
-                if name not in manifests:
-                    raise NotFoundError(f'There is no study called "{name}".')
+                path = self.path(name)
                 for other in self._served.values():
                     other.answers.forget()
-                self._served[name] = self._serving(Study.open(manifests[name].parent))
+                self._served[name] = self._serving(Study.open(path))
             return self._served[name]
 
     def create(self, wanted: str) -> str:
-        """Make an empty study, under a name like the one wanted that any system takes."""
+        """Make an empty study, and return its folder's name. If that is taken, it gets a number."""
         assert self.folder
-        typed = _composed(wanted.removesuffix(".study"))
-        kept = (c if c in "-_" or unicodedata.category(c)[0] in "LMN" else " " for c in typed)
-        stem = " ".join("".join(kept).split())[:50].strip() or "texts"
-        if _DEVICE.fullmatch(stem):
-            stem += " texts"
-        names = (f"{stem} {n}.study" if n > 1 else f"{stem}.study" for n in itertools.count(1))
+        typed = study_names.tidied(wanted) or "texts"
         with self._lock:
-            name = next(name for name in names if not (self.folder / name).exists())
-            Study.create(self.folder / name)
-            if name not in (listed := self.manifests()):  # some disks of a Mac take accents apart
-                name = next(other for other in listed if _composed(other) == _composed(name))
-            if stale := self._served.pop(name, None):  # of a study whose folder was deleted
-                stale.answers.close()
+            for number in itertools.chain([""], (f" {n}" for n in itertools.count(2))):
+                path = self.folder / f"{study_names.stem(typed)}{number}.study"
+                if not path.exists():
+                    break
+            Study.create(path)
+            return self._under_its_name(path, typed + number)
+
+    def rename(self, name: str, wanted: str) -> str:
+        """Returns the new name of its folder."""
+        typed = study_names.tidied(wanted)
+        if not typed:
+            raise WordtideError("A study needs a name.", advice="Type one.")
+        with self._lock:
+            old = self.path(name)
+            new = old.with_name(f"{study_names.stem(typed)}.study")
+            if new.exists() and not new.samefile(old):
+                raise WordtideError(
+                    f'There is a folder called "{new.name}" already.', advice="Type another name."
+                )
+            with self._releasing(name, "rename"):
+                old.rename(new)
+            return self._under_its_name(new, typed)
+
+    def delete(self, name: str) -> None:
+        with self._lock:
+            path = self.path(name)
+            with self._releasing(name, "delete"):
+                # Renaming fails whole if a file is in use, where deleting would leave a ruin.
+                doomed = path.rename(path.with_name(f".deleted-{uuid.uuid4().hex[:8]}"))
+                (doomed / MANIFEST).unlink()
+                shutil.rmtree(doomed)
+
+    @contextmanager
+    def _releasing(self, name: str, verb: str) -> Iterator[None]:
+        """Let go of a study's files, so that its folder can move. No work may be under way."""
+        if name in self._served:
+            self._served[name].jobs.require_idle()
+        if is_being_written(self.path(name)):
+            raise StudyError(
+                "Another wordtide is writing to the study.", advice="Wait for it to finish."
+            )
+        self._forget(name)
+        try:
+            yield
+        except OSError as error:
+            raise StudyError(
+                f"Could not {verb} the study: {reason(error)}",
+                advice="Close any program that has its files open, and try again.",
+            ) from error
+
+    def _under_its_name(self, path: Path, typed: str) -> str:
+        """Record a study's name, and return its folder's as the disk lists it."""
+        study_names.record(path, typed)
+        # Some disks of a Mac take accents apart.
+        listed = {unicodedata.normalize("NFC", name): name for name in self.manifests()}
+        name = listed[unicodedata.normalize("NFC", path.name)]
+        self._forget(name)  # There may have been a study of that name, whose folder was deleted.
         return name
+
+    def _forget(self, name: str) -> None:
+        if served := self._served.pop(name, None):
+            served.answers.close()
+            served.answers.forget()
 
     def close(self) -> None:
         for served in self._served.values():
@@ -86,14 +150,15 @@ class Studies:
             served.jobs.close()
 
     def _serving(self, study: Study) -> ServedStudy:
-        uploads = {name: Uploads(study.path, f"{_OWN}/{name}") for name in ("add", "columns")}
+        uploads = trays(study.path)
         return ServedStudy(
             AnswerCache(study, self._encoder), Jobs(study.path, f"{_OWN}/job.json"), uploads
         )
 
 
-def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+def trays(study: Path) -> dict[str, Uploads]:
+    """The files that wait in a study, by the page that they were dropped on."""
+    return {name: Uploads(study, f"{_OWN}/{name}") for name in ("add", "columns")}
 
 
 def served_study(request: Request) -> ServedStudy:

@@ -116,7 +116,8 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> H
         served = served_study(request)
     frame = {
         "served": served,
-        "name": served and served.name.removesuffix(".study"),
+        "name": served and served.title,
+        "in_folder": bool(study),
         "root": f"/studies/{quote(study)}/" if served and study else "/",
         "locked": "" if may_write(request) else LOCKED,
     }

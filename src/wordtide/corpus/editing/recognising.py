@@ -23,6 +23,7 @@ from wordtide.store import Store
 
 # How a document is like one of the study's. Only the user can say if the second or third is it.
 Likeness = Literal["read before", "same text", "same name", "part"]
+_MOST_NAMESAKES = 100  # A commoner name, such as text.txt, tells nothing.
 _COMPARED = 200  # characters of a part, which the whole must hold
 
 
@@ -137,8 +138,13 @@ class Recogniser:
         return None
 
     def _namesakes(self, document: _Document) -> list[_Document]:
+        """Those in other sources that have its name, and the most of its path."""
         named = self._by_name.get(document.path[-1], []) if document.origin else []
-        return [stored for stored in named if _has_its_path(stored, document)]
+        if len(named) > _MOST_NAMESAKES:
+            return []
+        named = [stored for stored in named if _may_be_one(stored, document)]
+        most = max((_shared_names(stored, document) for stored in named), default=0)
+        return [stored for stored in named if _shared_names(stored, document) == most]
 
     def _part(self, document: _Document, batch: pl.DataFrame, row: int) -> _Match | None:
         """One of a file's many documents is FILE:NAME. Its first is looked for in the whole."""
@@ -148,7 +154,7 @@ class Recogniser:
         key = document.origin, file
         if key not in self._wholes:
             start = batch["text"][row][:_COMPARED]
-            namesakes = self._namesakes(document._replace(own_id=file))
+            namesakes = self._namesakes(document._replace(own_id=file, date_source=None))
             holding = (stored for stored in namesakes if start in self._text(stored))
             self._wholes[key] = self._by_source.get(key) or next(holding, None)
         whole = self._wholes[key]
@@ -164,7 +170,7 @@ def _documents(table: pl.DataFrame) -> Iterator[_Document]:
 
 
 def _may_be_one(stored: _Document, document: _Document) -> bool:
-    """Whether two documents of one name and text are not shown to be two."""
+    """Whether two documents of one name are not shown to be two."""
     if not (stored.origin and document.origin):  # A data frame has no name to go by.
         same_row = (stored.source, stored.own_id) == (document.source, document.own_id)
         return same_row and (stored.year, stored.author) == (document.year, document.author)

@@ -9,8 +9,9 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import Study, WordtideError
+from wordtide.web import study_names
 from wordtide.web.pages import progress
-from wordtide.web.studies import Studies
+from wordtide.web.studies import Studies, trays
 from wordtide.web.visit import Sent, page
 
 _DESCRIBED = 12  # studies; the older ones are only named
@@ -20,11 +21,21 @@ _DEMO = "State of the Union"
 def start(request: Request) -> Response:
     studies: Studies = request.app.state.studies
     listed = [
-        {"name": name, "changed": date.fromtimestamp(manifest.stat().st_mtime)}
+        {
+            "name": name,
+            "title": study_names.title(manifest.parent),
+            "changed": date.fromtimestamp(manifest.stat().st_mtime),
+        }
         | (_described(manifest.parent) if i < _DESCRIBED else {})
         for i, (name, manifest) in enumerate(studies.manifests().items())
     ]
-    return page(request, "start.html", studies=listed, folder=_place(studies.folder))
+    return page(
+        request,
+        "start.html",
+        studies=listed,
+        folder=_place(studies.folder),
+        longest=study_names.LONGEST,
+    )
 
 
 def new(request: Request, sent: Sent) -> Response:
@@ -53,6 +64,9 @@ def _place(folder: Path | None) -> str:
 
 def _described(path: Path) -> dict[str, Any]:
     try:
-        return {"info": Study.open(path).info().facts}
+        return {
+            "info": Study.open(path).info().facts,
+            "unfinished": trays(path)["add"].unfinished(),
+        }
     except WordtideError as error:
         return {"error": error}

@@ -14,14 +14,23 @@ async function filesOf(entry) {
   return found;
 }
 
+// The page's settings as they stand in its form, sent or not. They outlast a change of files.
+function settings() {
+  const form = document.getElementById("settings");
+  const fields = form ? [...new FormData(form)] : [...new URLSearchParams(location.search)];
+  return new URLSearchParams(fields.filter(([, value]) => value));
+}
+
 // The study's address. On the start page the study is made first, and named after the files.
 async function study(files) {
   const form = document.getElementById("new");
   if (!form) return location.href;
+  if (form.dataset.made) return form.dataset.made;
   const [first] = files.reduce((a, b) => (b[1].size > a[1].size ? b : a));
-  const name = form.elements.name.value || first.split("/")[0].replace(/\..*/, "");
+  const name = form.elements.name.value || first.split("/")[0].replace(/(\.[a-z]\w{0,7})+$/i, "");
   const response = await fetch(form.action, { method: "POST", body: new URLSearchParams({ name }) });
   if (!response.ok) throw await refusal(response);
+  form.dataset.made = response.url; // for another try, if the files are refused
   return response.url;
 }
 
@@ -43,28 +52,46 @@ async function send(zone, listing) {
     if (!files.length) throw new Error("There is no file in that.");
     if (files.length > mostFiles || bytes > mostBytes) throw new Error("That is over the limit. Pack the files in a zip, or add them in parts.");
     outcome.textContent = `Copying ${files.length.toLocaleString("en")} ${files.length > 1 ? "files" : "file"}…`;
+    addEventListener("beforeunload", askFirst);
     const base = await study(files);
+    const together = { tray, drop: crypto.getRandomValues(new Uint32Array(1))[0].toString(16), files: files.length };
     let sent = 0;
     const worker = async () => {
       for (let next; (next = files.shift()); ) {
-        const address = new URL(`upload?${new URLSearchParams({ tray, name: next[0] })}`, base);
+        const address = new URL(`upload?${new URLSearchParams({ ...together, name: next[0] })}`, base);
         const response = await fetch(address, { method: "POST", body: next[1] });
         if (!response.ok) {
           files.length = 0;
-          throw await refusal(response);
+          throw new Error(`${(await refusal(response)).message}\nNone of these files was kept.`);
         }
         bar.value = (sent += next[1].size) / (bytes || 1);
       }
     };
     await Promise.all(Array.from({ length: AT_ONCE }, worker));
     outcome.textContent = "";
-    location.assign(new URL(tray, base));
+    removeEventListener("beforeunload", askFirst);
+    location.assign(new URL(`${tray}?${settings()}`.replace(/\?$/, ""), base));
   } catch (error) {
     outcome.textContent = error instanceof TypeError ? STOPPED : error.message;
   } finally {
+    removeEventListener("beforeunload", askFirst);
     bar.hidden = true;
   }
 }
+
+// Leaving the page breaks off an upload, so the browser is to ask.
+function askFirst(event) {
+  event.preventDefault();
+}
+
+addEventListener("submit", ({ target }) => {
+  if (!target.matches("[data-discard]")) return;
+  target.action = `discard?tray=${document.querySelector(".drop").dataset.tray}&${settings()}`;
+});
+
+addEventListener("input", ({ target }) => {
+  for (const forecast of target.closest("#settings")?.querySelectorAll(".forecast") ?? []) forecast.classList.add("stale");
+});
 
 // The whole page takes a drop, since a browser would otherwise leave it to show the file.
 for (const type of ["dragover", "dragleave", "drop"]) {
