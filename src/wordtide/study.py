@@ -201,7 +201,7 @@ class Study:
         Rows are matched `on` columns that the documents have too, by default their ids. `forget`
         takes back the annotations of some columns.
         """
-        from wordtide.corpus.editing.annotate import annotate
+        from wordtide.corpus.editing.annotating.annotate import annotate
         from wordtide.sources import ReadOptions
 
         options = ReadOptions(

@@ -15,25 +15,27 @@ from starlette.staticfiles import StaticFiles
 from wordtide import Study, StudyError, WordtideError
 from wordtide.charts import vega
 from wordtide.web import api
+from wordtide.web.building.uploads import TooLargeError
 from wordtide.web.guard import guard
 from wordtide.web.pages import (
-    adding,
     changes,
-    columns,
     concepts,
     corpus,
-    dropping,
     labelling,
-    managing,
     passages,
+    word,
+)
+from wordtide.web.pages.building import (
+    adding,
+    columns,
+    dropping,
+    managing,
     periods,
     progress,
     removing,
     start,
-    word,
 )
 from wordtide.web.studies import Studies
-from wordtide.web.uploads import TooLargeError
 from wordtide.web.visit import page, status_of
 
 Routes = dict[str, Callable[..., Any]]

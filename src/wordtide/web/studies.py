@@ -16,10 +16,10 @@ from wordtide import NotFoundError, Study, StudyError, WordtideError
 from wordtide.runtime.errors import reason
 from wordtide.store import MANIFEST
 from wordtide.store.folder import is_being_written
-from wordtide.web import study_names
 from wordtide.web.answer_cache import AnswerCache
-from wordtide.web.jobs import Jobs
-from wordtide.web.uploads import Uploads
+from wordtide.web.building import study_names
+from wordtide.web.building.jobs import Jobs
+from wordtide.web.building.uploads import Uploads
 
 _OWN = "explorer"  # the folder in a study for uploads that wait, and for the job that is running
 

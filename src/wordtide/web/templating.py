@@ -14,7 +14,7 @@ from wordtide.questions.registry import QUESTIONS
 from wordtide.questions.shared_options import Comparing, Expanding
 from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.messages import flag
-from wordtide.web import uploads
+from wordtide.web.building import uploads
 from wordtide.web.links import address as address
 from wordtide.web.links import to_stories
 

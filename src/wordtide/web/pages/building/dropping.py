@@ -13,10 +13,10 @@ from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, layout
 from wordtide.sources.archives.walking import is_archive
 from wordtide.sources.tables.frames import packed_layouts
+from wordtide.web.building.uploads import Drop, Item, Uploads
 from wordtide.web.guard import may_write
 from wordtide.web.studies import served_study
 from wordtide.web.templating import address
-from wordtide.web.uploads import Drop, Item, Uploads
 from wordtide.web.visit import Sent
 
 _MOST_TABLES = 10

@@ -9,8 +9,8 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import Study, WordtideError
-from wordtide.web import study_names
-from wordtide.web.pages import progress
+from wordtide.web.building import study_names
+from wordtide.web.pages.building import progress
 from wordtide.web.studies import Studies, trays
 from wordtide.web.visit import Sent, page
 

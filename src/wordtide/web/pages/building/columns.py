@@ -5,13 +5,13 @@ from typing import Any
 from fastapi import Request, Response
 
 from wordtide import pipeline
-from wordtide.corpus.editing.annotate import preview
+from wordtide.corpus.editing.annotating.annotate import preview
 from wordtide.questions.notation.address import Query
 from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, ReadOptions
 from wordtide.sources.tables.column_roles import exact_roles
 from wordtide.store import Store
-from wordtide.web.pages import dropping
+from wordtide.web.pages.building import dropping
 from wordtide.web.studies import ServedStudy
 from wordtide.web.templating import condition
 from wordtide.web.visit import Visit

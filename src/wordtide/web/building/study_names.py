@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordtide import StudyError
 from wordtide.runtime.output_files import explaining_failure_to_write
-from wordtide.web.uploads import inside
+from wordtide.web.building.uploads import inside
 
 LONGEST = 100  # characters
 _LONGEST_FOLDER = 50

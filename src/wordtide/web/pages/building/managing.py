@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from wordtide import WordtideError
-from wordtide.web import study_names
+from wordtide.web.building import study_names
 from wordtide.web.studies import Studies
 from wordtide.web.visit import Sent, page
 

@@ -12,7 +12,7 @@ from typing import Literal
 from wordtide.runtime.errors import CancelledError, StudyError, WordtideError
 from wordtide.runtime.notes_and_progress import Watch, log, watching
 from wordtide.runtime.output_files import explaining_failure_to_write
-from wordtide.web.uploads import inside
+from wordtide.web.building.uploads import inside
 
 
 @dataclass

@@ -9,7 +9,7 @@ from wordtide.corpus.columns.annotations import SET, annotated_columns, applied
 from wordtide.corpus.columns.selection import public
 from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.editing import problem_table
-from wordtide.corpus.editing.annotation_table import facts_from_table
+from wordtide.corpus.editing.annotating.annotation_table import facts_from_table
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
 from wordtide.dates import months

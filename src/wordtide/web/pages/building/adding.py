@@ -13,9 +13,9 @@ from wordtide.questions.notation.address import Query, values_in
 from wordtide.sources import Layout
 from wordtide.sources.archives.walking import archive_of
 from wordtide.sources.tables.column_roles import FILE_NAMES, find
-from wordtide.web.pages import dropping
+from wordtide.web.building.uploads import Item, Uploads
+from wordtide.web.pages.building import dropping
 from wordtide.web.studies import ServedStudy
-from wordtide.web.uploads import Item, Uploads
 from wordtide.web.visit import Visit
 
 

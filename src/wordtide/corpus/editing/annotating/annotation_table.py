@@ -9,7 +9,7 @@ import polars as pl
 from wordtide.corpus.columns.annotations import SET
 from wordtide.corpus.columns.selection import column
 from wordtide.corpus.columns.value_variants import folded
-from wordtide.corpus.editing import own_export
+from wordtide.corpus.editing.annotating import own_export
 from wordtide.private_columns import OWN_ID
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Message, Option, Text, file_name_or

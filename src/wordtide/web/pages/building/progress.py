@@ -11,7 +11,7 @@ from fastapi.responses import RedirectResponse
 from wordtide import pipeline
 from wordtide.questions.notation.address import Query
 from wordtide.runtime.errors import choice
-from wordtide.web.pages import adding, columns, periods, removing
+from wordtide.web.pages.building import adding, columns, periods, removing
 from wordtide.web.studies import ServedStudy, served_study
 from wordtide.web.visit import Sent, page
 

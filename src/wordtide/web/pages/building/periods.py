@@ -9,7 +9,7 @@ from wordtide import pipeline
 from wordtide.corpus.slices import later_documents
 from wordtide.questions.building_options import Slicing
 from wordtide.questions.notation.address import Query, values_in
-from wordtide.web.histogram import cuts_of, histogram
+from wordtide.web.building.histogram import cuts_of, histogram
 from wordtide.web.studies import ServedStudy
 from wordtide.web.visit import Visit
 
