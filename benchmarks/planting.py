@@ -67,10 +67,8 @@ class Books:
         late = np.bincount(self.tokens, np.repeat(slices, self.lengths))
         return np.minimum(late, self.counts - late) >= least
 
-    def study(
-        self, path: Path, slices: np.ndarray, changes: list[Change], seed: int, models: bool = True
-    ) -> wordtide.Study:
-        """Without `models` only the pooled one is trained, which is all that p and q need."""
+    def planted(self, slices: np.ndarray, changes: list[Change], seed: int) -> pl.DataFrame:
+        """The books with their `period`, and their `text` with the changes made."""
         rng, tokens = np.random.default_rng(seed), self.tokens.copy()
         slice_of = np.repeat(slices, self.lengths)
         at = np.flatnonzero(np.isin(tokens, [change[:2] for change in changes]))
@@ -82,8 +80,14 @@ class Books:
             tokens[rng.choice(uses[1], size, replace=False)] = a
         parts = np.split(tokens, self.lengths.cumsum()[:-1])
         texts = pl.Series([self.words.gather(part).str.join(" ").item() for part in parts])
+        return self.table.with_columns(period=(FIRST + slices).astype(str), text=texts)
+
+    def study(
+        self, path: Path, slices: np.ndarray, changes: list[Change], seed: int, models: bool = True
+    ) -> wordtide.Study:
+        """Without `models` only the pooled one is trained, which is all that p and q need."""
         study = wordtide.Study.create(path)
-        study.add(self.table.with_columns(period=(FIRST + slices).astype(str), text=texts))
+        study.add(self.planted(slices, changes, seed))
         study.train(seed=seed)
         study.slice(by="period")
         if models:

@@ -3,7 +3,7 @@
 python benchmarks/scale.py STUDY [--times 10]
 
 Each copy of a book gets another author, and respells the words that end in one pair of letters,
-so that no copy is a duplicate and the vocabulary grows.
+so that no copy is a duplicate and the vocabulary grows. All the copies count.
 """
 
 import argparse
@@ -38,7 +38,9 @@ def measure(source: Study, times: int) -> dict[str, Cost]:
         books.mkdir()
         write_copies(source, times, books)
         steps = {
-            "add": wordtide("add", study, books, "--metadata", books / "books.csv"),
+            "add": wordtide(
+                "add", study, books, "--metadata", books / "books.csv", "--copies", "all"
+            ),
             "slice": wordtide("slice", study, "--preset", "paper"),
             "train the slices": wordtide("train", study, "--no-pooled"),
             "jaccard ranking": wordtide("drift", study),

@@ -140,6 +140,7 @@ class Study:
         drop_repeated: bool = False,
         pattern: str | None = None,
         date_order: str | None = None,
+        copies: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
@@ -168,7 +169,7 @@ class Study:
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
             tokenizer = Tokenizer.chosen(lemmatize, tokenized, language)
             joining = add_and_remove.Joining(update, replace, drop_duplicates)
-            add_and_remove.add(store, sources, options, tokenizer, joining, pool)
+            add_and_remove.add(store, sources, options, tokenizer, joining, copies, pool)
 
     @staticmethod
     def preview(*sources: Any, **options: Any) -> pl.DataFrame:

@@ -109,7 +109,7 @@ def study(tmp_path_factory):
         if late:
             row["text"] += " The radio and the radar of Morse." * 8
     study = wordtide.Study.create(tmp_path_factory.mktemp("options") / "s.study")
-    study.add(rows)
+    study.add(rows, copies="all")  # every document ends in the same sentences
     study.slice(every=50)
     study.train(**QUICK)
     return study

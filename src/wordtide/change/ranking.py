@@ -109,7 +109,7 @@ def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataF
     """Add how each word changed. A term that has an entry's uses gets that entry's explanation."""
     corpus, names = scorer.models.corpus, table["word"].clone()
     for i in np.flatnonzero(corpus.ids(names) < 0).tolist():
-        names[i] = plainest_name(corpus, names[i], corpus.kept)
+        names[i] = plainest_name(corpus, names[i], corpus.counted())
     distinct = table.with_columns(names).unique("word", maintain_order=True)
     found = _explained(scorer, distinct, everything)
     rows = names.to_frame().join(found, on="word", how="left", maintain_order="left")

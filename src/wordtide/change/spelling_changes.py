@@ -28,7 +28,9 @@ def swaps(corpus: Corpus, settings: Settings, pool: Workers) -> dict[str, str]:
     train_missing(corpus.store, [models.plan(None)], pool)
     found: dict[str, str] = {}
     for label in later[:: -(1 + (len(later) - 1) // _MOST_PAIRS)]:
-        pairs = traded(corpus.tokens, [corpus.of(first), corpus.of(label)], models.get(None))
+        pairs = traded(
+            corpus.tokens, [corpus.counted(first), corpus.counted(label)], models.get(None)
+        )
         found = dict(sorted(zip(*pairs, strict=True))) | found
     # "Wherever" and "whenever" may trade places too, but a new spelling changes many words alike.
     edits = {variant: _edit(variant, word) for variant, word in found.items()}

@@ -34,18 +34,22 @@ class Comparison:
     group: tuple[str, str] | None = None  # a column and its value, where groups are followed apart
     # For each of two slices, whether it is only the default. That changes no result.
     by_default: tuple[bool, bool] = field(default=(False, False), compare=False)
+    with_copies: bool = False  # for counts; otherwise the study's setting decides
 
     @classmethod
-    def between(cls, corpus: Corpus, start: Label, end: Label, options: Comparing) -> Self:
+    def between(
+        cls, corpus: Corpus, start: Label, end: Label, options: Comparing, with_copies: bool = False
+    ) -> Self:
         """Two slices: by default the first and the last."""
         pair = corpus.pair(start, end)
-        if options.get("where"):
-            held = cls.throughout(corpus, options).labels
+        if options.get("where") or corpus.has_copies:
+            held = cls.throughout(corpus, options, with_copies=with_copies).labels
             named = [
                 None if name is None else x for name, x in zip((start, end), pair, strict=True)
             ]
             empty = [x for x in named if x and x not in held]
             if empty:
+                _refuse_if_copied(corpus, empty, options)
                 raise NotFoundError(
                     f"Slice {empty[0]} has too little text that meets the conditions.",
                     advice=f"The slices that have enough are {listing(held)}.",
@@ -53,27 +57,37 @@ class Comparison:
             others = [x for x in held if x not in named]
             pair = named[0] or others[0], named[1] or others[-1]
         by_default = (start is None, end is None)
-        return cls(corpus, list(pair), cast(Measuring, options), by_default=by_default)
+        return cls(
+            corpus,
+            list(pair),
+            cast(Measuring, options),
+            by_default=by_default,
+            with_copies=with_copies,
+        )
 
     @classmethod
-    def throughout(cls, corpus: Corpus, options: Comparing, least: int = 2) -> Self:
+    def throughout(
+        cls, corpus: Corpus, options: Comparing, least: int = 2, with_copies: bool = False
+    ) -> Self:
         """Every slice that has enough text, of which there must be `least`."""
         corpus.require_slices(least)
-        labels = _with_enough_text(corpus.usable_slices, corpus.of(where=options.get("where")))
+        documents = _documents(corpus, options, with_copies)
+        labels = _with_enough_text(corpus.usable_slices, documents)
         if len(labels) < least:
+            _refuse_if_copied(corpus, [x for x in corpus.usable_slices if x not in labels], options)
             raise WordtideError(
                 f"The documents with {listing(conditions(options.get('where')))} give enough text "
                 f"in {counted(len(labels), 'slice')}, and this needs {least}.",
                 advice="Keep more of them.",
             )
-        return cls(corpus, labels, cast(Measuring, options))
+        return cls(corpus, labels, cast(Measuring, options), with_copies=with_copies)
 
     @classmethod
-    def of_any(cls, corpus: Corpus, options: Comparing) -> Self:
+    def of_any(cls, corpus: Corpus, options: Comparing, with_copies: bool = False) -> Self:
         """For a question that compares no slices: all of them or, with none, the whole corpus."""
         if corpus.usable_slices:
-            return cls.throughout(corpus, options, 1)
-        return cls(corpus, [WHOLE], cast(Measuring, options))
+            return cls.throughout(corpus, options, 1, with_copies)
+        return cls(corpus, [WHOLE], cast(Measuring, options), with_copies=with_copies)
 
     def by_group(self, by: str | None, ask: Callable[[Self], pl.DataFrame]) -> pl.DataFrame:
         """The answer to this comparison or, for each value of a column, to that part of it."""
@@ -107,7 +121,7 @@ class Comparison:
 
     def spanned(self) -> Self:
         """This comparison, with its unit, through the slices between its two as well."""
-        labels = self.throughout(self.corpus, self.options).labels
+        labels = self.throughout(self.corpus, self.options, with_copies=self.with_copies).labels
         first, last = sorted(map(labels.index, self.labels))
         options: Measuring = {**self.options, "unit": self.unit}
         return replace(self, labels=labels[first : last + 1], options=options)
@@ -152,7 +166,7 @@ class Comparison:
     @cached_property
     def documents(self) -> pl.DataFrame:
         """The documents that count, in all its slices."""
-        kept = self.corpus.of(where=self.options.get("where"))
+        kept = _documents(self.corpus, self.options, self.with_copies)
         if self.group:
             kept = kept.filter(pl.col(self.group[0]).cast(pl.String) == self.group[1])
         if not self.corpus.usable_slices:
@@ -182,6 +196,18 @@ def named(table: pl.DataFrame, by: str) -> pl.DataFrame:
 
 def tokens_by_slice(documents: pl.DataFrame) -> dict[str, int]:
     return dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
+
+
+def _documents(corpus: Corpus, options: Comparing, with_copies: bool) -> pl.DataFrame:
+    where = options.get("where")
+    return corpus.of(where=where) if with_copies else corpus.counted(where=where)
+
+
+def _refuse_if_copied(corpus: Corpus, lacking: list[str], options: Comparing) -> None:
+    """Name copies as the cause, if one of the slices that lack text would have enough with them."""
+    where = options.get("where")
+    if copied := _with_enough_text(lacking, corpus.of(where=where)):
+        raise corpus.too_copied(copied[0], corpus.counted(copied[0], where))
 
 
 def _with_enough_text(labels: list[str], documents: pl.DataFrame) -> list[str]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.copies.stretches import stretches
 from wordtide.corpus.tokens import Tokens
 from wordtide.private_columns import (
     DIGEST,
@@ -38,16 +39,27 @@ def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
         name = pl.coalesce(pl.col(NAMED_AUTHOR if unit == "author" else unit).cast(pl.String), own)
     elif unit == "block":
         size = max(_LEAST_BLOCK, math.ceil(int(documents["tokens"].sum()) / _BLOCKS))
-        documents = documents.with_columns(pl.int_ranges(0, "tokens", size).alias(UNIT_START))
-        documents = documents.explode(UNIT_START, empty_as_null=False).with_columns(
-            pl.col(FIRST_TOKEN) + pl.col(UNIT_START),
-            tokens=pl.min_horizontal(size, pl.col("tokens") - pl.col(UNIT_START)),
-        )
-        name = pl.format("{} {}", DIGEST, UNIT_START)
+        documents = _blocks(documents, size)
+        name = pl.format("{} {}", DIGEST, pl.col(UNIT_START) // size * size)
     named = documents.with_columns(name.alias(_NAME))
     units = named.group_by(_NAME).agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
     units = units.sort("tokens", DIGEST, _NAME, descending=True).with_row_index(UNIT)
     return named.join(units.select(_NAME, UNIT), on=_NAME, maintain_order="left").drop(_NAME)
+
+
+def _blocks(documents: pl.DataFrame, size: int) -> pl.DataFrame:
+    """The documents cut at every `size` tokens. A block has a row for each stretch that counts."""
+    pieces = stretches(documents)
+    start = pl.col(UNIT_START) if UNIT_START in pieces.columns else pl.lit(0, pl.Int64)
+    end = start + pl.col("tokens")
+    pieces = pieces.with_columns(pl.int_ranges(start // size * size, end, size).alias(_FROM))
+    first = pl.max_horizontal(start, _FROM)
+    blocks = pieces.explode(_FROM, empty_as_null=False).with_columns(
+        pl.col(FIRST_TOKEN) + first - start,
+        first.alias(UNIT_START),
+        tokens=pl.min_horizontal(end, pl.col(_FROM) + size) - first,
+    )
+    return blocks.drop(_FROM)
 
 
 def root_weights(groups: pl.DataFrame) -> np.ndarray:

@@ -12,12 +12,13 @@ from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.units import ENOUGH_UNITS, with_units
 from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import column, natural
+from wordtide.corpus.copies.stretches import counted_before
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import senses_among
 from wordtide.output.result import Result
 from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT
 from wordtide.runtime.errors import WordtideError, choice
-from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
@@ -48,7 +49,17 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
     """Count the concepts' hits in the documents that `where` keeps."""
     choice(Option("idf"), idf, ("auto", "document", "passage"))
     corpus = lexicon.models.corpus
-    documents = corpus.of(where=where)
+    documents, every = corpus.counted(where=where), corpus.of(where=where)
+    if documents.is_empty():
+        raise corpus.too_copied(None, documents)
+    if copies := len(every) - len(documents):
+        warn(
+            f"{counted(copies, 'document')} left out, as wholly copied from others.",
+            Message(
+                "To score copies too: ",
+                Command("wordtide clean", corpus.store.name, Option("copies", "all")),
+            ),
+        )
     if lexicon.per_slice:
         labels = [space.label for space in lexicon.spaces]
         documents = _only(documents, pl.col("slice").is_in(labels), "in no slice with a model")
@@ -58,7 +69,14 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
     terms = lexicon.words.select("^(concept|word|slice)$").rows()
     excluded = [concept.exclude for concept in lexicon.concepts]
     senses = senses_among(corpus, [*lexicon.words["word"], *chain(*excluded)])
-    key = (corpus, *names, *terms, *excluded, *senses, documents[ROW].to_numpy().tobytes())
+    key = (
+        corpus,
+        *names,
+        *terms,
+        *excluded,
+        *senses,
+        documents.select(ROW, "tokens").to_numpy().tobytes(),
+    )
     unique = object() if lexicon.options.get("contextual") else None  # more decides those hits
     hits, passages = _count(_Counting((key, unique), lexicon, documents))
     size, holding = len(documents), (hits >= 0.5).sum(axis=0)
@@ -98,7 +116,8 @@ def _count(what: _Counting) -> tuple[np.ndarray, np.ndarray]:
     passages = np.zeros(len(names))
     for name, uses in lexicon.hits(documents):
         i = names.index(name)
-        rows, position, weight = (uses[x].to_numpy() for x in (ROW, "position", "weight"))
+        rows, weight = uses[ROW].to_numpy(), uses["weight"].to_numpy()
+        position = counted_before(uses, documents).to_numpy()
         hits[:, i] += np.bincount(rows, weight, len(hits))
         _, passage = np.unique(position // PASSAGE * len(hits) + rows, return_inverse=True)
         passages[i] += (np.bincount(passage, weight) >= 0.5).sum()  # an estimate may weigh under 1

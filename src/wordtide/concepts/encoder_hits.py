@@ -8,9 +8,9 @@ import polars as pl
 
 from wordtide.concepts.definition import Concept
 from wordtide.concepts.encoder_rule import Matcher, fit_matcher
+from wordtide.corpus.copies.stretches import within
 from wordtide.corpus.search.uses import first_ids, shuffled
 from wordtide.embed.encoder.use_vectors import Advance, UseEncoder
-from wordtide.private_columns import ROW
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, progress, warn
@@ -45,9 +45,7 @@ def judge(
     corpus = encoder.corpus
     drawn = {c: shuffled(corpus, uses, seed) for c, uses in candidates.items()}
     drawn = {c: uses.with_columns(word_id=first_ids(corpus, uses)) for c, uses in drawn.items()}
-    asked = {
-        c: uses.filter(pl.col(ROW).is_in(documents[ROW].implode())) for c, uses in drawn.items()
-    }
+    asked = {c: within(uses, documents) for c, uses in drawn.items()}
     total = sum(min(len(uses), sample or len(uses)) for uses in asked.values())
     if total > _QUICK_USES:
         _check_time(encoder, max(asked.values(), key=len), total, sample, len(asked))

@@ -35,7 +35,7 @@ class Space:
 
     @cached_property
     def documents(self) -> pl.DataFrame:
-        return self.corpus.of(self.label)
+        return self.corpus.counted(self.label)
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -67,9 +67,11 @@ def blend(corpus: Corpus, vectors: Vectors, text: str) -> Blend | None:
         if not all(len(slot) for slot in slots):  # one of its words has no vector
             continue
         for slot in slots:
-            uses_of = counts(corpus, vectors.words.gather(slot), corpus.kept).clip(1)
+            uses_of = counts(corpus, vectors.words.gather(slot), corpus.counted()).clip(1)
             found.append(slot)
-            weights.append(uses_of / uses_of.sum() * max(1, part.count(corpus.kept)) / len(slots))
+            weights.append(
+                uses_of / uses_of.sum() * max(1, part.count(corpus.counted())) / len(slots)
+            )
     return (np.concatenate(found), np.concatenate(weights)) if found else None
 
 

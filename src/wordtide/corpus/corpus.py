@@ -282,6 +282,16 @@ class Corpus:
         advice = Message("Try ", self.widen(), ".")
         return WordtideError(Message(cause, more), advice=advice, about="size")
 
+    def too_copied(
+        self, label: str | None, documents: pl.DataFrame, more: Text = ""
+    ) -> WordtideError:
+        """The error for a slice, or the corpus, of which only these `documents` count."""
+        place = "The corpus" if label is None else f"Slice {label}"
+        size = counted(int(documents["tokens"].sum()), "word")
+        cause = f"{place} has too little text of its own: without its copies of others, {size}."
+        command = Command("wordtide clean", self.store.name, Option("copies", "all"))
+        return WordtideError(Message(cause, more), advice=Message("To count copies too: ", command))
+
     def widen(self) -> Message:
         """What to try when slices hold too little. It has a command, so it belongs in advice."""
         if self.slicing.by:
@@ -318,8 +328,8 @@ class Corpus:
 
     @cached_property
     def copied_spans(self) -> pl.DataFrame:
-        """The spans that several documents hold, whatever the setting. See `copies/spans.py`."""
-        return copied_spans(Shards(self.store), self.documents)
+        """What several kept documents hold, whatever the setting. See `copies/spans.py`."""
+        return copied_spans(Shards(self.store), self.documents.filter(KEPT))
 
     @property
     def has_copies(self) -> bool:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.copies.stretches import stretches_key
 from wordtide.corpus.corpus import Corpus, text_key
-from wordtide.corpus.search.terms import parse
+from wordtide.corpus.search.terms import apart_from_copies, parse
 from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.vectors import Vectors
 from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
@@ -62,7 +63,9 @@ class Models:
 
     def plan(self, label: str | None) -> Plan:
         if label not in self._plans:
-            documents = _even_sample(self.corpus.kept) if label is None else self.corpus.of(label)
+            documents = self.corpus.counted(label)
+            if label is None:
+                documents = _even_sample(documents)
             recipe = asdict(self.settings) | self.corpus.tokenizer.recipe
             del recipe["joint"], recipe["pooled"]
             size, rules = int(documents["tokens"].sum()), self.corpus.tokenizer.rules
@@ -70,6 +73,8 @@ class Models:
             recipe["pooled"] = label is None  # only then is the output layer kept
             if self.corpus.entries.key:
                 recipe["entries"] = self.corpus.entries.key
+            if without_copies := stretches_key(documents):
+                recipe["stretches"] = without_copies
             recipe["start"] = self.plan(None).key if label and self.settings.joint else None
             self._plans[label] = Plan(label, documents, recipe, self.corpus.entries)
         return self._plans[label]
@@ -104,8 +109,10 @@ class Models:
 
     def rarity(self, word: str, label: str | None) -> str:
         """Why a word has no vector."""
-        count = parse(self.corpus, word).count(self.plan(label).documents)
+        term = parse(self.corpus, word)
+        count = term.count(self.plan(label).documents)
         place = "the corpus" if label is None else f"slice {label}"
+        place += apart_from_copies(term, self.corpus.of(label), self.corpus.counted(label))
         return (
             f"occurs {counted(count, 'time')} in {place}; a vector needs {self.settings.min_count}"
         )
@@ -119,6 +126,9 @@ class Models:
         """Why there can be no model."""
         if label is not None and label not in self.corpus.usable_slices:
             return self.corpus.too_small(label, more)
+        own = self.corpus.counted(label)
+        if 2 * own["tokens"].sum() < self.corpus.of(label)["tokens"].sum():
+            return self.corpus.too_copied(label, own, more)
         size = counted(int(self.plan(label).documents["tokens"].sum()), "word")
         place = "The corpus" if label is None else f"Slice {label}"
         remedy = "more text" if label is None else self.corpus.widen()

@@ -191,6 +191,17 @@ class Reading(Options):
             label="Replace the texts that are there",
         ),
     ] = False
+    copies: Annotated[
+        str | None,
+        Parameter(
+            "How analyses count a passage that recurs. Default: once.",
+            "once|all",
+            "Rarely needed",
+            label="Count a passage that recurs",
+            choices={"once": "Once", "all": "Every time"},
+            blank="As before, or once",
+        ),
+    ] = None
 
 
 @declared

@@ -6,6 +6,9 @@ import polars as pl
 
 from wordtide.change.methods.scorer import default_method
 from wordtide.corpus.columns.selection import parsed
+from wordtide.corpus.copies.marks import copied_tokens
+from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
+from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.later_documents import renaming
 from wordtide.embed.models import Models
@@ -39,6 +42,8 @@ def info(models: Models) -> Result:
         "tokenized": corpus.tokenizer.tokenized,
         "read_with": ", ".join(map(flag, read_with)),
         "parts_left_out": ", ".join(map(parts.called, _skipped_parts(documents))),
+        "copies": setting_of(models.store),
+        "copied_tokens": copied_tokens(corpus) or None,
         "phrases": len(corpus.entries.phrases) or None,
         "spellings": len(corpus.entries.spelling) or None,
         "slicing": _slicing(corpus),
@@ -67,6 +72,7 @@ def info(models: Models) -> Result:
     table = {"setting": list(facts), "value": [None if v in (None, "") else str(v) for v in values]}
     facts |= {"periods": slicing.periods, "conditions": list(map(parsed, slicing.where))}
     facts |= {"estimated": corpus.estimated, "in_sequence": corpus.in_sequence}
+    facts |= {"copy_rules": {"shortest": SHORTEST, "very_many": VERY_MANY}}
     facts |= {"reading": read_with, "where_given": list(slicing.where)}
     return Result.of(pl.DataFrame(table), **facts)
 

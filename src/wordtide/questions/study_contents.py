@@ -102,6 +102,9 @@ class Vocabulary(Table):
         label = None if self.slice is None else corpus.label(self.slice)
         table = terms.words(corpus, self.term, corpus.of(label, self.where))
         first = table.head(row_limit(self.top) or len(table))
+        if corpus.has_copies:
+            once = corpus.counted(label, self.where)
+            first = terms.with_copied(corpus, self.term, first, once)
         return Result.of(first, **getattr(table, "facts", {}), rows=len(table))
 
     def view(self, table: "Result") -> View:

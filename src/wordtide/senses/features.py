@@ -5,6 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.copies.stretches import with_bounds
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.uses import first_ids
 from wordtide.embed.contexts.window_sums import Windows, by_group
@@ -24,6 +25,7 @@ _DOCUMENT, _SLICES, _ENCODER = 0.2, 0.1, 3.0
 
 def context_vectors(features: WordFeatures, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
     """[use, axis]: the words around each use, the two next to it, and its own first word."""
+    uses = with_bounds(uses, corpus.counted())
     in_order = uses.sort(corpus.documents[DIGEST].gather(uses[ROW]), "position")  # however read
     views = _views(features, corpus, in_order.gather_every(math.ceil(len(uses) / _FITTED)))
     weights = (_TOPIC, _GRAMMAR, _OWN_WORD)

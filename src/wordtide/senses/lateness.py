@@ -29,7 +29,9 @@ def by_sense(sense: Sense, models: Models, uses: pl.DataFrame, documents: pl.Dat
     is_labelled = found.given >= 0
     chances = np.where(is_labelled, found.given == number, found.probabilities[:, number])
 
-    table = shares(found, Comparison.of_any(corpus, {}), None, models.settings.seed)
+    table = shares(
+        found, Comparison.of_any(corpus, {}, with_copies=True), None, models.settings.seed
+    )
     known = table.filter(label=sense.sense).drop_nulls("share")
     for label, share in known.select("slice", "share").iter_rows():
         is_here = slices.eq_missing(label).to_numpy()

@@ -24,7 +24,7 @@ def like_uses(encoder: UseEncoder, term: Term, where: Where, seed: int) -> pl.Da
     corpus, word = encoder.corpus, term.name
     labels: list[str | None] = [*corpus.usable_slices] or [None]
     each = int(np.clip(_SENSE_USES // len(labels), _LEAST_IN_SLICE, _SENSE_USES))
-    drawn = (shuffled(corpus, term.uses(corpus.of(x, where)), seed).head(each) for x in labels)
+    drawn = (shuffled(corpus, term.uses(corpus.counted(x, where)), seed).head(each) for x in labels)
     samples = list(filter(len, drawn))
     if not samples:
         raise NotFoundError(

@@ -96,7 +96,7 @@ def corrected(scores: Result, lexicon: Lexicon, comparing: Comparing) -> Result:
             f'"{groups[0]}" would name two columns.', advice="Rename that column of the documents."
         )
 
-    comparison, tables = Comparison.of_any(models.corpus, comparing), []
+    comparison, tables = Comparison.of_any(models.corpus, comparing, with_copies=True), []
     for labels in labelled:
         labels.report()
         describe_errors(labels)

@@ -51,7 +51,7 @@ def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> n
     features = features_of(models)
     axis = _pole(models, toward) - (_pole(models, against) if against else 0)
     along = np.append(features.topic @ axis, 0)[features.row_of]
-    counts = corpus.counts(corpus.kept)
+    counts = corpus.counts(corpus.counted())
     spread = np.sqrt(np.cov(along[:-1], fweights=counts))
     if not spread > 1e-6:
         raise WordtideError("The two poles are the same.", advice="Give one of them other words.")

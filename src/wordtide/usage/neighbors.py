@@ -49,7 +49,9 @@ def neighbors(models: Models, word: str, labels: list[str | None], k: int) -> pl
         tables.append(pl.DataFrame(table, schema_overrides={"slice": pl.String}))
     if not tables:
         asked = parse(models.corpus, word)
-        raise models.too_rare(word, max(lacking, key=lambda x: asked.count(models.corpus.of(x))))
+        raise models.too_rare(
+            word, max(lacking, key=lambda x: asked.count(models.corpus.counted(x)))
+        )
     for label in lacking:
         warn(f'"{word}" {models.rarity(word, label)}.')
     return pl.concat(tables)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label, Words
+from wordtide.corpus.copies.marks import copy_columns
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.quoting import with_sources
 from wordtide.corpus.search.terms import Term, listed
@@ -78,18 +79,19 @@ def passages(
     else:
         corpus.require_slices(2)
         labels = [x for x in corpus.usable_slices if x in uses["slice"]]
+        is_copied = pl.col("copied") if "copied" in uses.columns else pl.lit(False)
         ranked = [
             most_typical(
                 models,
-                uses.filter(slice=label),
-                term.uses(corpus.of(against or _far(models, label))),
+                uses.filter(~is_copied, slice=label),
+                term.uses(corpus.counted(against or _far(models, label))),
             )
             for label in labels
         ]
         if against or len(labels) == 1:
             rivals = against or _far(models, labels[0])
         turn = pl.int_range(pl.len()).over("slice")
-        others = uses.filter(~pl.col("slice").is_in(labels).fill_null(False))
+        others = uses.filter(is_copied | ~pl.col("slice").is_in(labels).fill_null(False))
         uses = pl.concat(
             [pl.concat([uses.clear(), *ranked]).sort(turn, maintain_order=True), others]
         )
@@ -109,11 +111,12 @@ def passages(
 
 
 def _quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:
-    """The uses of a labelled term keep their senses."""
+    """The uses of a labelled term keep their senses, and copies their marks."""
     senses = uses.select(
         pl.selectors.by_name("sense", "sense_by", "probability", require_all=False)
     )
-    return with_sources(corpus, uses, width).with_columns(pl.lit(order).alias("order"), *senses)
+    more = [pl.lit(order).alias("order"), *senses, *copy_columns(corpus, uses)]
+    return with_sources(corpus, uses, width).with_columns(more)
 
 
 def _far(models: Models, label: str) -> str:

@@ -77,7 +77,7 @@ def spread(
     by = column(models.corpus.documents, by)
     comparison = _comparison(models, by, start, end, options)
     documents = _documents(comparison, by)
-    uses = placed(found.uses(documents), documents, TEXT, TIME)
+    uses = placed(found.uses(comparison.documents), documents, TEXT, TIME)
     texts = _texts(documents, uses)
     period = f"between {comparison.labels[0]} and {comparison.labels[-1]}"
 
@@ -220,7 +220,7 @@ def _sense(
     models: Models, judge: Judge, sense: Sense, comparison: Comparison, documents: pl.DataFrame
 ) -> _Change | None:
     """Its share of all its term's uses; or None, if that term is itself new."""
-    uses = placed(sense.whole.uses(documents), documents, TEXT, TIME)
+    uses = placed(sense.whole.uses(comparison.documents), documents, TEXT, TIME)
     texts = _texts(documents, uses)
     if _is_new(texts):
         return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.copies.stretches import stretches
 from wordtide.embed.contexts.window_sums import by_group
 from wordtide.embed.contexts.word_features import REACH, features_of
 from wordtide.embed.models import Models
@@ -90,9 +91,10 @@ def _ordinary_contexts(models: Models, documents: pl.DataFrame) -> np.ndarray:
 
 def _even_places(documents: pl.DataFrame) -> pl.DataFrame:
     """Words at even steps through each text, as if they were uses. Their windows do not overlap."""
+    documents = stretches(documents)
     tokens = pl.col("tokens").cast(pl.Int64)
     step = (tokens.sum().over(TEXT) // _SAMPLED_PLACES).clip(2 * REACH + 1)
-    start = pl.col(UNIT_START) if UNIT_START in documents.columns else pl.lit(0)  # of a block
+    start = pl.col(UNIT_START) if UNIT_START in documents.columns else pl.lit(0)
     positions = pl.int_ranges(start + pl.min_horizontal(step, tokens) // 2, start + tokens, step)
     places = documents.filter(tokens > 0).select(ROW, TEXT, TIME, position=positions)
     return places.explode("position", empty_as_null=False).with_columns(length=pl.lit(1, pl.Int64))

@@ -3,13 +3,14 @@
 import numpy as np
 from numba import njit
 
-from wordtide.corpus.copies.rules import LONGEST_ERROR, SEED, SHORTEST
+from wordtide.corpus.copies.rules import LEAST_VARIETY, LONGEST_ERROR, SEED, SHORTEST
 from wordtide.runtime.numba_kernels import compiled
 
 Array = np.ndarray
 _ODD = 0x9E3779B97F4A7C15
 _FACTOR, _OLDEST_FACTOR = np.uint64(_ODD), np.uint64(pow(_ODD, SEED, 2**64))
 _CHOICES = SHORTEST - SEED + 1  # the seeds that the shortest copy holds
+_BITS = 2**24  # many more than a bucket has seeds
 
 
 @compiled
@@ -34,22 +35,23 @@ def choose_seeds(tokens: Array, word_hashes: Array, texts: Array, sizes: Array) 
     Each run of SHORTEST words gives its seed with the least hash, so two texts that share such a
     run share a seed. This is winnowing (Schleimer, Wilkerson and Aiken 2003).
     """
-    runs = np.empty(len(tokens), np.int64)  # the hash of the SEED words that end at each token
-    rolling = np.uint64(0)
-    for i in range(len(tokens)):
-        rolling = rolling * _FACTOR + word_hashes[tokens[i]]
-        if i >= SEED:
-            rolling -= word_hashes[tokens[i - SEED]] * _OLDEST_FACTOR
-        runs[i] = np.int64(rolling)
-
     seeds = np.empty((len(tokens), 2), np.int64)
-    n, start = 0, SEED - 1
+    recent = np.zeros(SEED, np.int64)  # the hashes of the last few seeds, by position % SEED
+    n, start = 0, 0
     for text in range(len(texts)):
-        previous = -1
-        for first in range(sizes[text] - SHORTEST + 1):
-            least, chosen = runs[start + first], first
-            for position in range(first + 1, first + _CHOICES):
-                value = runs[start + position]
+        own = tokens[start : start + sizes[text]]
+        rolling, previous = np.uint64(0), -1
+        for i in range(len(own)):
+            rolling = rolling * _FACTOR + word_hashes[own[i]]
+            if i >= SEED:
+                rolling -= word_hashes[own[i - SEED]] * _OLDEST_FACTOR
+            chosen, least = i + 1 - SEED, np.int64(rolling)
+            recent[chosen % SEED] = least
+            if i + 1 < SHORTEST:
+                continue
+            for back in range(1, _CHOICES):
+                position = i + 1 - SEED - back
+                value = recent[position % SEED]
                 chosen = position if value < least else chosen
                 least = min(value, least)
             seeds[n, 0] = least
@@ -58,6 +60,34 @@ def choose_seeds(tokens: Array, word_hashes: Array, texts: Array, sizes: Array) 
             previous = chosen
         start += sizes[text]
     return seeds[:n]
+
+
+@compiled
+def may_recur(seeds: Array) -> Array:
+    """Which seeds are worth sorting: all whose hash is there twice, and a few others."""
+    once, twice = np.zeros(_BITS // 8, np.uint8), np.zeros(_BITS // 8, np.uint8)
+    for i in range(len(seeds)):
+        byte, bit = seeds[i, 0] % _BITS // 8, 1 << seeds[i, 0] % 8
+        if once[byte] & bit:
+            twice[byte] |= bit
+        once[byte] |= bit
+    found = np.empty(len(seeds), np.bool_)
+    for i in range(len(seeds)):
+        byte, bit = seeds[i, 0] % _BITS // 8, 1 << seeds[i, 0] % 8
+        found[i] = twice[byte] & bit
+    return found
+
+
+@njit
+def _variety(words: Array) -> int:
+    """How many different words there are."""
+    count = 0
+    for i in range(len(words)):
+        is_new = True
+        for earlier in range(i):
+            is_new &= words[earlier] != words[i]
+        count += is_new
+    return count
 
 
 @njit
@@ -115,10 +145,12 @@ def grow_matches(
         own = owners[starts[text] - first : starts[text] - first + sizes[text]]
         if own[max(0, at + SEED - SHORTEST) : at + SHORTEST].min() >= 0:
             continue
+        a, b = starts[text] + at, starts[source] + source_at
+        if _variety(tokens[a : a + SEED]) < LEAST_VARIETY:
+            continue
         # Within one text, neither side may run into the other.
         room_before = at - source_at if text == source else at
         source_room = at - source_at if text == source else sizes[source] - source_at
-        a, b = starts[text] + at, starts[source] + source_at
         score, after, source_after = _extend(tokens, a, b, sizes[text] - at, source_room, 1)
         more, before, source_before = _extend(tokens, a - 1, b - 1, room_before, source_at, -1)
         if score + more < SHORTEST:

@@ -122,8 +122,8 @@ def _seeds(
     tokens = np.concatenate([whole[start : start + n] for start, n in spans])
     texts, sizes = (np.array(part[name], np.int64) for name in ("text", "tokens"))
     seeds = choose_seeds(tokens, word_hashes, texts, sizes)
-    # The seeds are those with low hashes, so only the lower half of a hash is evenly spread.
-    buckets = (seeds[:, 0] & 0xFFFFFFFF) * bucket_count >> 32
+    # The middle of a hash decides: its top is low, as it was chosen, and `may_recur` takes its end.
+    buckets = (seeds[:, 0] >> 24 & 0xFFFFFF) * bucket_count >> 24
     return tokens, deal(seeds, buckets, bucket_count)
 
 
@@ -132,6 +132,9 @@ def _links(layout: _Layout, seeds: np.ndarray) -> Dealt:
 
     The second serves where the first holder has an error nearby, or shares the seed by chance.
     """
+    from wordtide.corpus.copies.kernels import may_recur
+
+    seeds = seeds[may_recur(seeds)]
     hashes, place = pl.col("hash"), pl.col("place")
     table = pl.DataFrame({"hash": seeds[:, 0], "place": seeds[:, 1]})
     table = table.filter(hashes.is_duplicated()).sort("hash", "place")

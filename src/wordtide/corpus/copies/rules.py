@@ -3,4 +3,5 @@
 SHORTEST = 12  # in a copy, so many more words agree with the earlier text than differ from it
 VERY_MANY = 20  # documents; a passage that so many hold is nobody's own words
 SEED = 8  # words in a row that must agree exactly, somewhere in a copy
+LEAST_VARIETY = 5  # different words in a seed: "do. do. do." recurs without being copied
 LONGEST_ERROR = 8  # words in a row that may differ within a copy

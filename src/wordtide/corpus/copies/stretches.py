@@ -61,10 +61,7 @@ def with_bounds(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
     """Add the STRETCH_START and STRETCH_END around each use, or null if it does not count."""
     if STRETCHES not in documents.columns:
         return uses
-    own = stretches(documents.select(ROW, FIRST_TOKEN, "tokens", STRETCHES)).sort(ROW, UNIT_START)
-    own = own.select(ROW, UNIT_START, "tokens", place=_place(UNIT_START))
-    before = own["place"].search_sorted(uses.select(_place("position")).to_series(), "right")
-    found = own[(before.cast(int) - 1).clip(0)] if len(own) else own.clear(len(uses))
+    found = _last_begun(uses, documents)
     start, end = found[UNIT_START], found[UNIT_START] + found["tokens"]
     is_inside = (
         (pl.col(ROW) == found[ROW])
@@ -83,6 +80,25 @@ def within(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
     if STRETCHES not in documents.columns:
         return uses
     return with_bounds(uses, documents).drop_nulls(STRETCH_START)
+
+
+def counted_before(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.Series:
+    """For uses that count, how many of their documents' tokens count before them."""
+    if STRETCHES not in documents.columns:
+        return uses["position"]
+    found = _last_begun(uses, documents)
+    return found["before"] + uses["position"] - found[UNIT_START]
+
+
+def _last_begun(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
+    """For each use, the last stretch of the corpus that starts no later than it does."""
+    own = stretches(documents.select(ROW, FIRST_TOKEN, "tokens", STRETCHES).sort(ROW))
+    tokens = pl.col("tokens")
+    own = own.with_columns(place=_place(UNIT_START), before=(tokens.cum_sum() - tokens).over(ROW))
+    if own.is_empty():
+        return own.clear(len(uses))
+    begun = own["place"].search_sorted(uses.select(_place("position")).to_series(), "right")
+    return own[(begun.cast(int) - 1).clip(0)]
 
 
 def _place(position: str) -> pl.Expr:

@@ -12,6 +12,8 @@ from wordtide import sources
 from wordtide.argument_types import Where
 from wordtide.corpus.columns import annotations
 from wordtide.corpus.columns.selection import matching
+from wordtide.corpus.copies.marks import find_and_describe
+from wordtide.corpus.copies.setting import checked_setting
 from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.editing import duplicates, merging, problem_table
 from wordtide.corpus.editing.recognising import Recogniser
@@ -64,10 +66,11 @@ def add(
     options: sources.ReadOptions,
     tokenizer: Tokenizer,
     joining: Joining,
+    copies: str | None,
     pool: Workers,
 ) -> None:
     """Read documents into the study. It changes all at once, at the end, or not at all."""
-    before = stored_documents(store)
+    before, copies = stored_documents(store), checked_setting(store, copies)
     tokenizer = _same_tokenizer(store, tokenizer) if len(before) else tokenizer
     options = replace(options, tokenized=tokenizer.tokenized)
     tokenizer.words("check")  # an unknown language should fail before an hour of reading
@@ -93,13 +96,15 @@ def add(
     read_again = before.filter(pl.col("id").is_in(incoming[KNOWN_AS].implode()))
     divided = before.filter(pl.col("id").is_in(merging.divided_by(incoming).implode()))
     table = problem_table.updated(store, problems, documents, pl.concat([read_again, divided]))
-    writer.commit(documents, table, sources=_options_used(store, options))
+    writer.commit(documents, table, sources=_options_used(store, options), copies=copies)
     outcome = merging.outcome(merging.changes(before, documents), len(read_again))
     _describe(outcome, annotations.applied(documents))
     if len(divided):
         note(f"Their parts took the place of {listing(divided['id'], most=3)}.")
     _warn_of_hidden_dates(before, documents)
-    later_documents.describe(Corpus(store), before)
+    corpus = Corpus(store)
+    later_documents.describe(corpus, before)
+    find_and_describe(corpus, pool.count if pool.local else None)
     problem_table.report(store, problems)
 
 

@@ -25,7 +25,15 @@ SAMPLE = 100  # documents of each source
 _FIRST_WORDS = 12
 _CHARACTERS_READ = 20_000  # of each text
 _LEADING_COLUMNS = ("id", "title", "author", "year", "date_source")
-_OTHER_OPTIONS_OF_ADD = ("lemmatize", "drop_duplicates", "update", "replace", "jobs", "scheduler")
+_OTHER_OPTIONS_OF_ADD = (
+    "lemmatize",
+    "drop_duplicates",
+    "update",
+    "replace",
+    "copies",
+    "jobs",
+    "scheduler",
+)
 
 
 def preview(inputs: Sequence[Any], given: Mapping[str, Any], store: Store | None) -> Result:

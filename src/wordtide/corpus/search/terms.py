@@ -11,6 +11,7 @@ import polars as pl
 
 from wordtide.argument_types import Words
 from wordtide.corpus.columns.selection import names
+from wordtide.corpus.copies.stretches import within
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import spelling_hints, unspaced, uses
 from wordtide.corpus.search.term_members import Form, UnspacedForm, parse_member, uses_of
@@ -69,7 +70,7 @@ class Term:
 
     def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
         """In the order of the corpus. They never overlap: the first, then the longest, wins."""
-        return _uses(self).filter(pl.col(ROW).is_in(documents[ROW].implode()))
+        return within(_uses(self), documents)
 
     def counted(self, documents: pl.DataFrame) -> pl.DataFrame:
         """Its uses, less those that count for another entry of the vocabulary that holds it."""
@@ -156,7 +157,7 @@ class Sense(Term):
         return False
 
     def uses(self, documents: pl.DataFrame) -> pl.DataFrame:
-        return self.all_uses.filter(pl.col(ROW).is_in(documents[ROW].implode()))
+        return within(self.all_uses, documents)
 
 
 def parse(corpus: Corpus, query: str) -> Term:
@@ -237,12 +238,28 @@ def counts(corpus: Corpus, words: pl.Series | list[str], documents: pl.DataFrame
     return found
 
 
+def apart_from_copies(term: Term, every: pl.DataFrame, once: pl.DataFrame) -> str:
+    """Words to follow a count that is lower, with copies `once`, than `every` use would make it."""
+    if term.corpus.has_copies and term.count(once) < term.count(every):
+        return ", apart from copies"
+    return ""
+
+
 def words(corpus: Corpus, query: str | None, documents: pl.DataFrame) -> pl.DataFrame:
     """The documents' words, or those that a term matches, with their counts."""
     if query is None:
         return corpus.frequencies(documents)
     found = term(corpus, query)
     return Result.of(found.matches(documents), term=found.name, counts=found.by_slice(documents))
+
+
+def with_copied(
+    corpus: Corpus, query: str | None, table: pl.DataFrame, once: pl.DataFrame
+) -> pl.DataFrame:
+    """A table of `words` with `copied`: how many of each one's uses are not among those `once`."""
+    own = corpus.frequencies(once) if query is None else parse(corpus, query).matches(once)
+    table = table.join(own.rename({"count": "once"}), on="word", how="left", maintain_order="left")
+    return table.with_columns(copied=pl.col("count") - pl.col("once").fill_null(0)).drop("once")
 
 
 def listed(words: Words) -> list[str]:

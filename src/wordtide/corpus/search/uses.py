@@ -15,6 +15,9 @@ from wordtide.private_columns import (
     NAMED_AUTHOR,
     ROW,
     SHARD,
+    STRETCH_END,
+    STRETCH_START,
+    UNIT_START,
     USE,
 )
 
@@ -59,6 +62,8 @@ def _in_shard(corpus: Corpus, some: pl.DataFrame, forms: list[list[np.ndarray]])
     """The uses in some documents of one shard. Each form is a list of slots, as in `sequences`."""
     shard, starts = some[SHARD][0], some[FIRST_TOKEN].to_numpy()
     ends = starts + some["tokens"].to_numpy()
+    # Where the rows are stretches, positions still count from their documents' first tokens.
+    origins = starts - some[UNIT_START].to_numpy() if UNIT_START in some.columns else starts
     parts = []
     for slots in forms:
         # The index finds the rarest word. The others are then checked beside it.
@@ -74,25 +79,34 @@ def _in_shard(corpus: Corpus, some: pl.DataFrame, forms: list[list[np.ndarray]])
         rows = some[ROW].to_numpy()[document]
         parts.append(
             pl.DataFrame(
-                [rows, at - starts[document], np.full(len(at), len(slots))], USES, orient="col"
+                [rows, at - origins[document], np.full(len(at), len(slots))], USES, orient="col"
             )
         )
     return pl.concat(parts)
 
 
 def windows(corpus: Corpus, uses: pl.DataFrame, reach: int, part: str = "entries") -> np.ndarray:
-    """The ids of the `reach` tokens before and after each use; -1 beyond its document's ends."""
+    """The ids of the `reach` tokens before and after each use.
+
+    They are -1 beyond its document's ends and, if it has a stretch, beyond the ends of that.
+    """
     around = np.full((len(uses), 2 * reach), -1, np.int64)
     steps = np.arange(-reach, reach)
     for some in located(corpus, uses):
         position = some["position"].to_numpy()[:, None]
         length = some["length"].to_numpy()[:, None]
         start = some[FIRST_TOKEN].to_numpy()[:, None]
-        size = some["tokens"].to_numpy()[:, None]
+        first, end = (edge.to_numpy()[:, None] for edge in _bounds(some))
         places = position + steps + np.where(steps >= 0, length, 0)
         ids = corpus.tokens_at(some[SHARD][0], start + places, part).astype(np.int64)
-        around[some[USE]] = np.where((places >= 0) & (places < size), ids, -1)
+        around[some[USE]] = np.where((places >= first) & (places < end), ids, -1)
     return around
+
+
+def _bounds(located: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    if STRETCH_START not in located.columns:
+        return pl.zeros(len(located), pl.Int64, eager=True), located["tokens"]
+    return located[STRETCH_START].fill_null(0), located[STRETCH_END].fill_null(located["tokens"])
 
 
 def first_ids(corpus: Corpus, uses: pl.DataFrame, part: str = "tokens") -> np.ndarray:
@@ -108,8 +122,9 @@ def leading_ids(corpus: Corpus, uses: pl.DataFrame, n: int, part: str = "tokens"
 def located(corpus: Corpus, uses: pl.DataFrame) -> list[pl.DataFrame]:
     """The uses in each shard, with their documents' places; USE is the row in `uses`."""
     places = corpus.documents.select(PLACE)[uses[ROW]]
-    marks = [name for name in (CHARACTERS_BEFORE, CHARACTERS_AFTER) if name in uses.columns]
-    table = uses.select("position", "length", *marks).hstack(places)
+    optional = (CHARACTERS_BEFORE, CHARACTERS_AFTER, STRETCH_START, STRETCH_END)
+    more = [name for name in optional if name in uses.columns]
+    table = uses.select("position", "length", *more).hstack(places)
     return table.with_row_index(USE).partition_by(SHARD)
 
 

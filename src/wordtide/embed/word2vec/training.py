@@ -144,7 +144,8 @@ def _packed(
             parts.append(some.select(DIGEST, length=lengths))
         file.flush()
         length = pl.col("length")
-        table = pl.concat(parts).with_columns(start=length.cum_sum() - length).sort(DIGEST)
+        table = pl.concat(parts).with_columns(start=length.cum_sum() - length)
+        table = table.sort(DIGEST, maintain_order=True)  # a document's stretches stay in order
         spans = segments(table["start"].to_numpy(), table["length"].to_numpy())
         yield np.asarray(np.memmap(file, np.uint32, "r")), spans
 
@@ -206,7 +207,7 @@ def _describe(models: Models, plans: list[Plan], missing: int) -> None:
             "Phrases and spellings are no longer merged.",
             Message("For that, give ", Option("phrases"), " or ", Option("spelling"), "."),
         )
-    if settings.pooled and corpus.kept["tokens"].sum() > POOLED_TOKENS:
+    if settings.pooled and corpus.counted()["tokens"].sum() > POOLED_TOKENS:
         note(f"The pooled model learns from {POOLED_TOKENS:,} words, drawn evenly from the slices.")
     if settings.threads > 1:
         warn(

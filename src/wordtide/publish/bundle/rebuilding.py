@@ -13,6 +13,7 @@ from typing import Any
 import polars as pl
 
 from wordtide import sources
+from wordtide.corpus.copies.setting import ALL, set_copies
 from wordtide.corpus.editing import add_and_remove
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import DIGEST
@@ -86,6 +87,7 @@ def rebuild(
     with Store(path).writing() as store, workers() as pool:
         add_and_remove.replace_all(store, found(), tokenizer, pool)
         store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
+        set_copies(store, settings.get("copies", ALL))
     if (folder / label_files.FOLDER).is_dir():
         shutil.copytree(folder / label_files.FOLDER, path / label_files.FOLDER, dirs_exist_ok=True)
     return len(missing)

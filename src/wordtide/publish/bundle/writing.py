@@ -18,6 +18,7 @@ from wordtide.argument_types import PathLike
 from wordtide.concepts import toml_files
 from wordtide.corpus.columns.annotations import SET
 from wordtide.corpus.columns.selection import column, conditions, parsed, public
+from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
 from wordtide.corpus.labels.reading import files_of
 from wordtide.corpus.shards import read_texts
@@ -118,6 +119,7 @@ def _settings(models: Models) -> dict[str, Any]:
     versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
     return {part: manifest.get(part, {}) for part in _PARTS} | {
         "format": len(MIGRATIONS) + 1,  # an earlier one is migrated as it is read
+        "copies": setting_of(models.store),
         "study": facts,
         "versions": versions | {"python": platform.python_version()},
         "platform": f"{platform.system()} {platform.machine()}",

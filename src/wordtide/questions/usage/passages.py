@@ -19,6 +19,8 @@ from wordtide.questions.shared_options import (
 )
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.notes_and_progress import note
+from wordtide.runtime.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -85,6 +87,7 @@ class Passages(Table, FindingHits, Beside):
     concepts: OptionalConcepts = None
 
     def answer(self, models: "Models") -> "Result":
+        from wordtide.corpus.copies.marks import marked
         from wordtide.corpus.search import terms
         from wordtide.output.result import Result
         from wordtide.senses.sense_terms import with_senses
@@ -106,6 +109,7 @@ class Passages(Table, FindingHits, Beside):
             warn_if_given(self, ["window", "side"], Message("without ", Option("collocate")))
         else:
             uses = window.holding(uses, terms.term(corpus, self.collocate))
+        uses = marked(corpus, uses, corpus.counted(label, self.where))
         table = passages(
             models,
             uses,
@@ -118,6 +122,9 @@ class Passages(Table, FindingHits, Beside):
         )
         if len(table) and table["order"][0] in ("random", "date"):
             warn_if_given(self, ["against"], f"on passages in {table['order'][0]} order")
+        copied = int(uses["copied"].sum()) if "copied" in uses.columns else 0
+        if copied:
+            note(f"Marked as copies, which the analyses leave out: {counted(copied, 'use')}.")
         return Result.of(table, uses=len(uses))
 
     @property
@@ -143,6 +150,10 @@ class Passages(Table, FindingHits, Beside):
         shown = table.select(
             "slice", "left", "match", "right", "^sense(_by)?$", "author", date, "id"
         ).drop(blank)
+        if "copied" in table.columns and table["copied"].any():
+            shown = shown.with_columns(
+                copy=table["copied"].replace_strict({True: "copy", False: ""})
+            )
         return View(
             shown, f"Passages in {table['order'][0]} order" if len(table) else "No passages"
         )

@@ -81,7 +81,10 @@ class Senses(Table, _OfSenses):
         from wordtide.senses.precision import describe_errors
         from wordtide.senses.suggestions import suggest
 
-        comparison = Comparison.of_any(models.corpus, {"where": self.where, "unit": self.unit})
+        # Samples are drawn from every use, so the shares are of every use.
+        comparison = Comparison.of_any(
+            models.corpus, {"where": self.where, "unit": self.unit}, with_copies=True
+        )
         encoder = UseEncoder(models.corpus, self.encoder, self.device) if self.contextual else None
         if not encoder:
             warn_if_given(self, ["encoder", "device"], Message("without ", Option("contextual")))

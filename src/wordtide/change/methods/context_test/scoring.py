@@ -1,5 +1,6 @@
 """The context test's scores, from the slices' fold sums."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -19,7 +20,7 @@ from wordtide.change.methods.scorer import Scorer
 from wordtide.change.same_uses import plainest_name
 from wordtide.compare import balance_summary
 from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, SIGNIFICANT
-from wordtide.corpus.search.terms import parse
+from wordtide.corpus.search.terms import apart_from_copies, parse
 from wordtide.embed.vectors import Vectors
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
@@ -125,6 +126,8 @@ class ContextTest(Scorer):
         term = parse(self.models.corpus, word)
         count = term.count(self.comparison.of(label))
         found = f"occurs {counted(count, 'time')} in slice {label}"
+        every = replace(self.comparison, with_copies=True).of(label)
+        found += apart_from_copies(term, every, self.comparison.of(label))
         if count < LEAST_USES:
             return f"{found}; the test needs {LEAST_USES}"
         if term.is_entry and self.pooled.rows([word])[0] < 0:
