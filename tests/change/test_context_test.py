@@ -17,8 +17,8 @@ from wordtide.store import Store
 
 @pytest.fixture
 def ready(study_of):
-    def make(rows):
-        study = study_of(rows)
+    def make(rows, **options):
+        study = study_of(rows, **options)
         study.slice(every=50)
         study.train(**QUICK)
         return study
@@ -97,7 +97,7 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
     rows = replaced(rows, "keel", "whale", lambda row: True)
     for row in rows:
         row["text"] += " The ship in the harbour and the ship in the harbor." * 2
-    study = ready(rows)
+    study = ready(rows, copies="all")
     flags = dict(study.drift(all=True).drop_nulls("flag").select("word", "flag").rows())
     assert [flags.get(w) for w in ("rose", "whale", "harbor", "church")] == [
         *("name", "one author", "spelling", None)
@@ -121,7 +121,7 @@ def test_typical_passages_show_the_new_use_from_different_authors(ready):
     rows = planted(changes_in=None)
     for row in rows[16:]:
         row["text"] += " " + "ship sail mast deck tide engine gale keel wave shore anchor. " * 3
-    study = ready(rows)
+    study = ready(rows, copies="all")
     typical = study.passages(MOVER, slice=1900, top=10, width=12)
     assert typical["right"].str.starts_with(" gale keel").all()
     assert typical["author"].n_unique() == 10

@@ -33,7 +33,7 @@ def two_genres(novels=NOVELS, authors=32, seed=0):
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
     study = wordtide.Study.create(tmp_path_factory.mktemp("mixed") / "mixed.study")
-    study.add(two_genres())
+    study.add(two_genres(), copies="all")  # a genre's voice is one sentence, in each of its texts
     study.slice(every=50)
     study.train(**QUICK)
     return study
@@ -42,7 +42,7 @@ def mixed(tmp_path_factory):
 @pytest.fixture
 def sliced(study_of):
     def make(rows):
-        study = study_of(rows)
+        study = study_of(rows, copies="all")
         study.slice(every=50)
         return study
 
@@ -176,7 +176,7 @@ def test_names_explain_nothing_unless_asked_for(sliced):
 
 def test_a_papers_report_sets_its_ranking_beside_ours(study_of, tmp_path):
     rows = two_genres({1800: 4, 1900: 12}, authors=16)
-    study = study_of(rows)
+    study = study_of(rows, copies="all")
     study.slice(preset="paper")
     study.train(**QUICK)
     write_report(study, tmp_path / "report.html", top=1, balance="genre")

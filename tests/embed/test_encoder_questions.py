@@ -41,7 +41,7 @@ def banks(tmp_path_factory):
             rows.append({"year": year, "author": f"{year} {n}", "sense": sense})
             rows[-1]["text"] = padding.join(["", *lines, ""])
     study = wordtide.Study.create(tmp_path_factory.mktemp("banks") / "s")
-    study.add(rows)
+    study.add(rows, copies="all")  # they are made of a few sentences
     study.slice(every=100)
     study.train(**QUICK, min_count=3)
     return study
