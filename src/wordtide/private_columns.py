@@ -13,11 +13,15 @@ SHARD = "_shard"  # the name of the shard that holds it
 FIRST_TOKEN = "_start"  # the place of its first token among that shard's
 FIRST_BLOCK = "_block"  # the place of its first block of text among that shard's
 BLOCK_COUNT = "_blocks"
+REPAIRED = "_repaired"  # the digest of its text as `clean` repaired it; empty if it is as read
+CLEANED = "_cleaned"  # that of the text that gave its tokens; empty if it is as read
+WORDS_ASIDE = "_words_aside"  # how many of its words are set aside
 SKIPPED_PARTS = "_skipped"  # the names of the parts that were not read, with commas between them
 
 # Added to the documents when a study is opened
 ROW = "_row"  # a document's place among all of them. A use has that of its document
 NAMED_AUTHOR = "_author"  # null for "Anonymous" and the like
+SET_ASIDE = "_aside"  # whether `clean` has set the whole of it aside
 KEPT = "_kept"  # whether the slicing's conditions let it through
 
 # Where copies count once

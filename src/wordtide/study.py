@@ -25,6 +25,7 @@ from wordtide.questions.change.balance import Balance
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import Timeline
 from wordtide.questions.change.turnover import Turnover
+from wordtide.questions.cleaning import Cleaning
 from wordtide.questions.concepts.cfidf import Cfidf
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.publishing_options import Article
@@ -221,6 +222,32 @@ class Study:
 
         with self._state.store.writing() as store, workers() as pool:
             add_and_remove.remove(Corpus(store), list(ids), where, pool)
+
+    def clean(
+        self,
+        *,
+        passage: Words = None,
+        drop: Words = None,
+        document: Words = None,
+        finding: Words = None,
+        repair: bool = False,
+        copies: str | None = None,
+        new_rules: bool = False,
+        undo: bool = False,
+        preview: bool = False,
+    ) -> pl.DataFrame:
+        """Set text aside or repair it, reversibly. The table has each text that this touches.
+
+        `drop` is a regular expression and `passage` is text as it stands; each may be a list. With
+        no argument, it gives what all the steps so far have touched.
+        """
+        asked = Cleaning.from_values(locals())
+        if not asked.writes:
+            return retry_if_changed(lambda: asked.carry_out(self._corpus))
+        with self._state.store.writing() as store:
+            table = asked.carry_out(Corpus(store))
+        self._models.remind_to_train()
+        return table
 
     def slice(
         self,

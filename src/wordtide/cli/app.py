@@ -27,6 +27,7 @@ _OTHERS: dict[Purpose, list[Subcommand]] = {
         build.add,
         build.annotate,
         build.remove,
+        build.clean,
         build.slice,
         build.train,
     ],

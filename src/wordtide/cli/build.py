@@ -9,6 +9,7 @@ from wordtide.cli.parsing import StudyPath, subcommand
 from wordtide.cli.screen import Destination, Output, few_notes, say
 from wordtide.questions.building_options import Annotating, Reading, Running, Slicing, Training
 from wordtide.questions.change.drift import Drift
+from wordtide.questions.cleaning import Cleaning
 from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import SCREENFUL, View
 from wordtide.questions.shared_options import EncoderName, Where
@@ -112,6 +113,15 @@ def remove(
 ) -> None:
     """Take documents out of a study."""
     wordtide.Study.open(study).remove(*ids or [], where=where)
+
+
+@subcommand("letters.study --drop '^Page [0-9]+$' --preview")
+def clean(study: StudyPath, cleaning: Cleaning, output: Output) -> None:
+    """Set text aside or repair it, reversibly. With no option, show what has been."""
+    out = output.destination()
+    table = wordtide.Study.open(study).clean(**cleaning.given())
+    if len(table) or out != Destination():
+        out.show_answer(cleaning, table)
 
 
 @subcommand("letters.study --breaks 1789,1815")

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 from wordtide.questions.declaring import Options, Parameter, declared
-from wordtide.questions.question import Table, View
+from wordtide.questions.question import View
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import WINDOWS, Message
 from wordtide.runtime.notes_and_progress import Note, foremost, log, more_notes
@@ -87,6 +87,12 @@ AllNotes = Annotated[
 ]
 
 
+class Viewed(Protocol):
+    """A question, or a step of building, whose table has a shorter form for the terminal."""
+
+    def view(self, table: Any) -> View: ...
+
+
 @dataclass(frozen=True)
 class Destination:
     """Where a command's table goes, and in what form."""
@@ -94,7 +100,7 @@ class Destination:
     format: str = "table"
     path: Path | None = None
 
-    def show_answer(self, question: Table, table: Any) -> None:
+    def show_answer(self, question: Viewed, table: Any) -> None:
         """People get the question's view of its table, and programs the whole of it."""
         from wordtide.output.table_files import as_csv, as_file, as_json
 

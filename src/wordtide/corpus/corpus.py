@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label, Where
+from wordtide.corpus.cleaning.rules import Cleaning
+from wordtide.corpus.cleaning.texts import UNTOUCHED
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
 from wordtide.corpus.copies.matching import Shards
@@ -26,6 +28,7 @@ from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
 from wordtide.private_columns import (
     BLOCK_COUNT,
+    CLEANED,
     DAY,
     DIGEST,
     FIRST_BLOCK,
@@ -34,8 +37,11 @@ from wordtide.private_columns import (
     NAMED_AUTHOR,
     ORIGIN,
     OWN_ID,
+    REPAIRED,
     ROW,
+    SET_ASIDE,
     SHARD,
+    WORDS_ASIDE,
 )
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.messages import Command, Message, Option, Text
@@ -61,9 +67,13 @@ SCHEMA = pl.Schema(
         FIRST_BLOCK: pl.Int64,
         BLOCK_COUNT: pl.Int64,
         DAY: pl.Int32,
+        REPAIRED: pl.String,
+        CLEANED: pl.String,
+        WORDS_ASIDE: pl.Int64,
     }
 )
-PLACE = ["tokens", SHARD, FIRST_TOKEN, FIRST_BLOCK, BLOCK_COUNT]  # where a document is stored
+# Where a document is stored, and in what state.
+PLACE = ["tokens", SHARD, FIRST_TOKEN, FIRST_BLOCK, BLOCK_COUNT, *UNTOUCHED]
 LEAST_TOKENS = 100  # a slice with fewer is not analysed
 _NO_AUTHOR = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)?\W*$"
 
@@ -71,12 +81,14 @@ _NO_AUTHOR = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)
 def stored_documents(store: Store) -> pl.DataFrame:
     """The documents as they were read, with their annotations still in columns apart."""
     table = store.documents()
-    return pl.DataFrame(schema=SCHEMA) if table is None else table
+    if table is None:
+        return pl.DataFrame(schema=SCHEMA)
+    return table if CLEANED in table.columns else table.with_columns(**UNTOUCHED)
 
 
 def text_key(documents: pl.DataFrame) -> str:
     """A name for these documents' texts, whatever their ids, order or shards."""
-    return fingerprint(documents[DIGEST].sort().str.join().item())
+    return fingerprint((documents[DIGEST] + documents[CLEANED]).sort().str.join().item())
 
 
 class Corpus:
@@ -89,6 +101,7 @@ class Corpus:
         try:
             self.entries = entries or Entries(**store.manifest.get("entries", {}))
             self.tokenizer = Tokenizer(**store.manifest["reading"])
+            self.cleaning = Cleaning.stored_in(store.manifest)
             self.chosen_slicing = Slicing(**store.manifest["slicing"])
         except TypeError as error:
             raise store.damaged(MANIFEST) from error
@@ -127,7 +140,8 @@ class Corpus:
         author = pl.col("author").str.strip_chars()
         named = pl.when(~author.str.contains(_NO_AUTHOR)).then(author)
         table = value_variants.unified(annotations.applied(stored_documents(self.store)))
-        return table.with_columns(named.alias(NAMED_AUTHOR)).with_row_index(ROW)
+        aside = self.cleaning.documents.alias(SET_ASIDE)
+        return table.with_columns(named.alias(NAMED_AUTHOR), aside).with_row_index(ROW)
 
     @cached_property
     def documents(self) -> pl.DataFrame:

@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus import spans
+from wordtide.corpus.cleaning.rules import Cleaning
+from wordtide.corpus.cleaning.texts import CleanedTexts
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
-from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, SHARD
+from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, REPAIRED, SHARD
 from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store
 
@@ -37,10 +39,13 @@ class Draft:
     files: dict[str, Entry]
 
 
-def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Draft:
+def draft_shard(
+    store: Store, tokenizer: Tokenizer, cleaning: Cleaning, sources: Sequence[str]
+) -> Draft:
     """Tokenise documents and store their text. Shards are independent, so any worker may run it."""
     name = uuid.uuid4().hex[:16]
-    blocks_by_text = [tokenizer.blocks(text) for text in texts]
+    texts = CleanedTexts.of(sources, cleaning)
+    blocks_by_text = [tokenizer.blocks(text) for text in texts.shown]
     pieces = pl.Series("text", [block for own in blocks_by_text for block in own], pl.String)
     # For each document, its number of blocks and the first of them.
     counts = np.array([len(own) for own in blocks_by_text])
@@ -49,7 +54,7 @@ def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Dra
     offsets = bounds_of(pieces.str.len_chars())
     document_offsets = offsets[first]
 
-    tokens = tokenizer.encode(pieces)
+    tokens = tokenizer.encode(texts.counted_blocks(blocks_by_text) if any(texts.aside) else pieces)
 
     starts = tokens.before(offsets)
     table = pl.DataFrame(
@@ -60,6 +65,10 @@ def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Dra
         }
     ).with_row_index("block")
     table = table.hstack(spans.packed(tokens.starts, tokens.ends, offsets[:-1]))
+    cleaned = texts.columns(tokenizer)
+    if repaired := (cleaned[REPAIRED] != "").arg_true().to_list():
+        as_read = pl.Series("source", [None] * len(table), pl.String)
+        table = table.with_columns(as_read.scatter(first[repaired], [sources[i] for i in repaired]))
     group = max(1, len(pieces) * _ROW_GROUP_BYTES // max(1, int(offsets[-1])))
     files = store.write(file_of(name, "text"), table, row_group_size=group, compression_level=1)
     files |= store.write(file_of(name, "case"), tokens.case)
@@ -72,7 +81,7 @@ def draft_shard(store: Store, tokenizer: Tokenizer, texts: Sequence[str]) -> Dra
             BLOCK_COUNT: counts,
         }
     )
-    return Draft(name, tokens.words, tokens.ids, places, files)
+    return Draft(name, tokens.words, tokens.ids, places.hstack(cleaned), files)
 
 
 def finish_shard(
@@ -171,3 +180,15 @@ def read_texts(store: Store, documents: pl.DataFrame) -> list[str]:
     span = pl.col("block").is_between(low, high, closed="left")
     pieces = read_blocks(store, documents[SHARD][0], span, "text")["text"].to_list()
     return ["".join(pieces[a - low : b - low]) for a, b in zip(first, end, strict=True)]
+
+
+def read_sources(store: Store, documents: pl.DataFrame) -> list[str]:
+    """The same texts as they were read. A repaired document's first block keeps that one."""
+    texts = read_texts(store, documents)
+    if (documents[REPAIRED] == "").all():
+        return texts
+    kept = read_blocks(
+        store, documents[SHARD][0], pl.col("source").is_not_null(), "block", "source"
+    )
+    sources = dict(kept.iter_rows())
+    return [sources.get(b, text) for b, text in zip(documents[FIRST_BLOCK], texts, strict=True)]

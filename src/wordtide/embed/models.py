@@ -16,6 +16,7 @@ from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
 from wordtide.store import MANIFEST, fingerprint
 
@@ -149,11 +150,20 @@ class Models:
         else:
             state = "for its present documents" if self.store.manifest["models"] else "yet"
             cause = Message(self.store.name, f" does not have {self.plan(label).name} {state}.")
+        advice = Message("Run: ", self.training_command(settings))
+        return WordtideError(cause, advice=advice, about="models")
+
+    def training_command(self, settings: Settings) -> Command:
         entries = [
             Option(x, "auto|FILE") for x, given in asdict(self.corpus.entries).items() if given
         ]
-        command = Command("wordtide train", self.store.name, *settings.options(), *entries)
-        return WordtideError(cause, advice=Message("Run: ", command), about="models")
+        return Command("wordtide train", self.store.name, *settings.options(), *entries)
+
+    def remind_to_train(self) -> None:
+        """After an edit of a study that was trained, say so if that has outdated a model."""
+        labels = [*self.corpus.usable_slices, *([None] if self.settings.pooled else [])]
+        if self.store.manifest["training"] and not all(map(self.has, labels)):
+            note("", Message("Next, train again: ", self.training_command(self.settings)))
 
 
 def _even_sample(documents: pl.DataFrame) -> pl.DataFrame:

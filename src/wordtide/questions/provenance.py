@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from wordtide.change.methods.scorer import default_method
+from wordtide.corpus.cleaning.wording import methods as cleaning_methods
 from wordtide.corpus.columns.selection import parsed
 from wordtide.corpus.copies.marks import copied_tokens
 from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
@@ -14,7 +15,7 @@ from wordtide.corpus.slices.later_documents import renaming
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
-from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR, SKIPPED_PARTS
+from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR, SET_ASIDE, SKIPPED_PARTS
 from wordtide.runtime.messages import Command, Message, Option, flag
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
@@ -44,6 +45,7 @@ def info(models: Models) -> Result:
         "parts_left_out": ", ".join(map(parts.called, _skipped_parts(documents))),
         "copies": setting_of(models.store),
         "copied_tokens": copied_tokens(corpus) or None,
+        "cleaning": cleaning_methods(corpus),
         "phrases": len(corpus.entries.phrases) or None,
         "spellings": len(corpus.entries.spelling) or None,
         "slicing": _slicing(corpus),
@@ -89,7 +91,8 @@ def left_out(corpus: Corpus) -> list[str]:
     kept = loose.filter(KEPT)
     undated = kept["year"].null_count()
     filtered = "not in English" if slicing.preset and not slicing.where else "filtered out"
-    reasons = {filtered: len(loose) - len(kept)}
+    aside = int(loose[SET_ASIDE].sum())
+    reasons = {"set aside": aside, filtered: len(loose) - len(kept) - aside}
     if slicing.by:
         reasons[f"with no {slicing.by}"] = len(kept)
     elif slicing.groups:

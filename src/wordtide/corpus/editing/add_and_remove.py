@@ -1,6 +1,5 @@
 """Adding documents to a study, and removing them."""
 
-import hashlib
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +9,13 @@ import polars as pl
 
 from wordtide import sources
 from wordtide.argument_types import Where
+from wordtide.corpus.cleaning.wording import methods as cleaning_methods
 from wordtide.corpus.columns import annotations
 from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.copies.marks import find_and_describe
 from wordtide.corpus.copies.setting import checked_setting
 from wordtide.corpus.corpus import Corpus, stored_documents
+from wordtide.corpus.digests import digests
 from wordtide.corpus.editing import duplicates, merging, problem_table
 from wordtide.corpus.editing.recognising import Recogniser
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
@@ -105,6 +106,8 @@ def add(
     corpus = Corpus(store)
     later_documents.describe(corpus, before)
     find_and_describe(corpus, pool.count if pool.local else None)
+    if cleaned := cleaning_methods(corpus):
+        note(f"The study's cleaning applies to every text. {cleaned}")
     problem_table.report(store, problems)
 
 
@@ -163,12 +166,6 @@ def _options_used(store: Store, options: sources.ReadOptions) -> list[dict[str, 
     """Each set of SHAPING options that the study's sources were read with, the latest last."""
     latest = {name: getattr(options, name) for name in SHAPING if getattr(options, name)}
     return [used for used in store.manifest.get("sources", []) if used != latest] + [latest]
-
-
-def digests(texts: pl.Series) -> pl.Series:
-    """Each text's DIGEST."""
-    found = [hashlib.sha256(text).hexdigest()[:32] for text in texts.cast(pl.Binary)]
-    return pl.Series(found, dtype=pl.String)
 
 
 def identified(batch: pl.DataFrame) -> pl.DataFrame:

@@ -1,15 +1,14 @@
 """Documents that have the same text as another."""
 
-import hashlib
-
 import polars as pl
 
 from wordtide.corpus.columns.selection import natural
+from wordtide.corpus.digests import digest_of
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.messages import Message, Option, Text
 from wordtide.sources import ProblemLog
 
-NO_TEXT = hashlib.sha256().hexdigest()[:32]  # Deleted posts are no copies of each other.
+NO_TEXT = digest_of(b"")  # Deleted posts are no copies of each other.
 
 
 def record_copies(documents: pl.DataFrame, problems: ProblemLog) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from wordtide.corpus import shards
+from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.columns.selection import natural
 from wordtide.corpus.corpus import PLACE, SCHEMA, by_shard, stored_documents
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
@@ -24,8 +25,11 @@ def stored_tokenizer(store: Store) -> Tokenizer:
 class Writer:
     """Gathers new shards and the vocabulary that they grow, until `commit`."""
 
-    def __init__(self, store: Store, tokenizer: Tokenizer, pool: Workers) -> None:
+    def __init__(
+        self, store: Store, tokenizer: Tokenizer, pool: Workers, cleaning: Cleaning | None = None
+    ) -> None:
         self.store, self.tokenizer, self.pool = store, tokenizer, pool
+        self.cleaning = cleaning or Cleaning.stored_in(store.manifest)
         self.table_names = dict(store.manifest["corpus"])
         self.files = dict(store.manifest["files"])
         self.shard_sizes = stored_documents(store).group_by(SHARD).len()
@@ -43,7 +47,7 @@ class Writer:
                 yield batch["text"].to_list()
 
         written = [pl.DataFrame(schema=SCHEMA)]
-        draft_shard = partial(shards.draft_shard, self.store, self.tokenizer)
+        draft_shard = partial(shards.draft_shard, self.store, self.tokenizer, self.cleaning)
         for draft in self.pool.map(draft_shard, texts()):
             self.words, files = shards.finish_shard(self.store, draft, self.words)
             self.files |= files
@@ -52,16 +56,19 @@ class Writer:
         self.shard_sizes = pl.concat([self.shard_sizes, table.group_by(SHARD).len()])
         return table
 
-    def commit(self, documents: pl.DataFrame, problems: pl.DataFrame, **more: Any) -> None:
-        """Make `documents` the study's. Shards that have lost a document are written anew.
+    def commit(
+        self, documents: pl.DataFrame, problems: pl.DataFrame, anew: Iterable[str] = (), **more: Any
+    ) -> None:
+        """Make `documents` the study's. `more` are other fields of the manifest.
 
-        `more` are other fields of the manifest.
+        A shard is written again if it has lost a document, or holds one whose id is in `anew`.
         """
-        intact = self.shard_sizes.join(documents.group_by(SHARD).len(), on=[SHARD, "len"])
+        unchanged = documents.filter(~pl.col("id").is_in(list(anew)))
+        intact = self.shard_sizes.join(unchanged.group_by(SHARD).len(), on=[SHARD, "len"])
         moving = documents.join(intact, on=SHARD, how="anti")
         written = self.store.with_files(self.files)
         moved = self.write(
-            some.drop(PLACE).with_columns(text=pl.Series(shards.read_texts(written, some)))
+            some.drop(PLACE).with_columns(text=pl.Series(shards.read_sources(written, some)))
             for some in by_shard(moving)
         )
         staying = documents.join(intact, on=SHARD, how="semi")

@@ -1,5 +1,6 @@
 """Where a label belongs, in terms that outlast any edit of the study, and finding it again."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
@@ -7,12 +8,25 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.cleaning.rules import repair
 from wordtide.corpus.corpus import PLACE, Corpus
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.shards import read_blocks, read_excerpts, read_texts
-from wordtide.private_columns import BLOCK_COUNT, DIGEST, FIRST_BLOCK, FIRST_TOKEN, ROW, SHARD
+from wordtide.private_columns import (
+    BLOCK_COUNT,
+    DIGEST,
+    FIRST_BLOCK,
+    FIRST_TOKEN,
+    REPAIRED,
+    ROW,
+    SHARD,
+    WORDS_ASIDE,
+)
 
 _WIDTH = 60  # characters that are stored from each side of a use
+# That of the text whose characters an offset counts.
+SHOWN_DIGEST = pl.when(pl.col(REPAIRED) != "").then(REPAIRED).otherwise(DIGEST)
+_BEYOND_ASCII = r"[^\x00-\x7f]+"
 
 
 class Anchor(NamedTuple):
@@ -38,12 +52,13 @@ class Place(NamedTuple):
 
 
 TEXT_CHANGED, DOCUMENT_REMOVED = "text changed", "document removed"
+TEXT_SET_ASIDE = "text set aside"
 
 _found: WeakKeyDictionary[Corpus, dict[Anchor, Place | str]] = WeakKeyDictionary()
 
 
 def anchors_of(corpus: Corpus, uses: pl.DataFrame) -> list[Anchor]:
-    table = corpus.documents.select("id", digest=DIGEST)[uses[ROW]]
+    table = corpus.documents.select("id", digest=SHOWN_DIGEST)[uses[ROW]]
     table = table.hstack(quote(corpus, uses, _WIDTH))
     return [Anchor(*row) for row in table.select(Anchor._fields).iter_rows()]
 
@@ -62,7 +77,7 @@ def with_rows(corpus: Corpus, stored: pl.DataFrame) -> pl.DataFrame:
     A document is the one that has both; failing that its text, since ids may change; failing that
     its id, since texts may be corrected. ROW is null if there is none.
     """
-    documents = corpus.documents.select("id", ROW, digest=DIGEST).sort("id")
+    documents = corpus.documents.select("id", ROW, digest=SHOWN_DIGEST).sort("id")
 
     def rows_by(*columns: str) -> pl.Series:
         firsts = documents.unique(columns, keep="first").select(*columns, ROW)
@@ -120,15 +135,47 @@ def _look_for(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, Place | str
     for row, some in in_changed_texts.items():
         text = read_texts(corpus.store, corpus.documents[row])[0]
         for anchor in some:
-            passage = anchor.left + anchor.match + anchor.right
-            start = text.find(passage)
-            if start >= 0 and start == text.rfind(passage):
-                characters[anchor] = row, start + len(anchor.left)
-            else:
+            offset = _offset_in(text, anchor)
+            if offset is None:
                 found[anchor] = TEXT_CHANGED
+            else:
+                characters[anchor] = row, offset
+
+    for anchor in _set_aside(corpus, characters):
+        found[anchor] = TEXT_SET_ASIDE
+        del characters[anchor]
 
     rows = [row for row, _ in characters.values()]
     positions = positions_at(corpus, rows, [offset for _, offset in characters.values()])
     for anchor, row, position in zip(characters, rows, positions.tolist(), strict=True):
         found[anchor] = Place(row, position)
     return found
+
+
+def _offset_in(text: str, anchor: Anchor) -> int | None:
+    """Where a changed text has the use's passage, if just once. Either may have been repaired."""
+    passage = anchor.left + anchor.match + anchor.right
+    if passage in text:
+        start = text.find(passage)
+        return start + len(anchor.left) if start == text.rfind(passage) else None
+    left, match, right = (
+        _BEYOND_ASCII.join(map(re.escape, re.split(_BEYOND_ASCII, part)))
+        for part in (anchor.left, anchor.match, anchor.right)
+    )
+    alike = re.finditer(f"{left}({match}){right}", text)
+    offsets = [found.start(1) for found in alike if repair(found[0]) == repair(passage)]
+    return offsets[0] if len(offsets) == 1 else None
+
+
+def _set_aside(corpus: Corpus, characters: dict[Anchor, tuple[int, int]]) -> list[Anchor]:
+    """The anchors whose first character, given by row and offset, no longer counts."""
+    cleaned = set(corpus.documents.filter(pl.col(WORDS_ASIDE) > 0)[ROW])
+    spans = {
+        row: corpus.cleaning.spans(read_texts(corpus.store, corpus.documents[row])[0])
+        for row in cleaned.intersection(row for row, _ in characters.values())
+    }
+    return [
+        anchor
+        for anchor, (row, offset) in characters.items()
+        if any(start <= offset < end for start, end in spans.get(row, []))
+    ]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.labels.anchors import with_rows
+from wordtide.corpus.labels.anchors import SHOWN_DIGEST, with_rows
 from wordtide.corpus.labels.subjects import Subject
-from wordtide.private_columns import DIGEST, ROW
+from wordtide.private_columns import ROW
 
 _DOCUMENTS = pl.Schema(
     {"id": pl.String, "digest": pl.String, "uses": pl.Int64, "chance": pl.Float64}
@@ -22,7 +22,9 @@ def as_stored(subject: Subject, chances: np.ndarray) -> dict[str, Any]:
     corpus = subject.corpus
     uses = subject.uses.select(ROW, chance=pl.Series(chances)).filter(pl.col("chance") > 0)
     counts = uses.group_by(ROW).agg(pl.len().alias("uses"), pl.col("chance").first())
-    documents = corpus.documents.select(ROW, "id", digest=DIGEST).join(counts, on=ROW).sort("id")
+    documents = (
+        corpus.documents.select(ROW, "id", digest=SHOWN_DIGEST).join(counts, on=ROW).sort("id")
+    )
     frame: dict[str, Any] = documents.select(_DOCUMENTS.names()).to_dict(as_series=False)
     if subject.kind == "concept":  # which may be given more words later
         frame["words"] = sorted(corpus.words.gather(np.unique(subject.first_words)))

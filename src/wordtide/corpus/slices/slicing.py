@@ -9,7 +9,7 @@ from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.slices.order import DAY_COLUMNS, ordered_groups
 from wordtide.corpus.slices.periods import Period, true_name
 from wordtide.dates import spans
-from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR
+from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR, SET_ASIDE
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Slicing:
 
     def apply(self, documents: pl.DataFrame) -> pl.DataFrame:
         """Add `slice`, and KEPT for the documents that the filters let through."""
-        kept = matching(documents, self.where, check=False)
+        kept = matching(documents, self.where, check=False) & ~documents[SET_ASIDE]
         if self.preset == "paper" and "language" in documents.columns:
             kept &= documents["language"].str.contains("(^|; )en(;|$)").fill_null(True)
         label = pl.lit(None, pl.String)

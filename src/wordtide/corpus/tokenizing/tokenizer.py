@@ -198,6 +198,10 @@ class Tokenizer:
         n = spell_out(numbers, text_ends, by_piece, entries, ids, case, starts, ends)
         return Tokens(words, ids[:n], case[:n], starts[:n], ends[:n])
 
+    def lengths(self, texts: pl.Series) -> np.ndarray:
+        """The number of tokens in each text."""
+        return np.diff(self.encode(texts).before(bounds_of(texts.str.len_chars())))
+
     def _tokens_and_marks(self, pieces: pl.Series) -> pl.DataFrame:
         """The pieces' tokens, and the punctuation that shows that a sentence starts.
 

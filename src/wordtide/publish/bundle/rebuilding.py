@@ -14,6 +14,7 @@ import polars as pl
 
 from wordtide import sources
 from wordtide.corpus.copies.setting import ALL, set_copies
+from wordtide.corpus.digests import digests
 from wordtide.corpus.editing import add_and_remove
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import DIGEST
@@ -61,7 +62,7 @@ def rebuild(
     def found() -> Iterator[pl.DataFrame]:
         nonlocal missing
         for batch in batches:
-            batch = batch.select("text", add_and_remove.digests(batch["text"]).alias(DIGEST))
+            batch = batch.select("text", digests(batch["text"]).alias(DIGEST))
             yield missing.join(batch.unique(DIGEST), on=DIGEST, maintain_order="left")
             missing = missing.join(batch, on=DIGEST, how="anti", maintain_order="left")
             if missing.is_empty():
@@ -85,6 +86,7 @@ def rebuild(
 
     Store.prepare(path, exist_ok=True)
     with Store(path).writing() as store, workers() as pool:
+        store.commit(cleaning=settings.get("cleaning") or [])
         add_and_remove.replace_all(store, found(), tokenizer, pool)
         store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
         set_copies(store, settings.get("copies", ALL))

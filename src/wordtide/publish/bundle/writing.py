@@ -21,7 +21,7 @@ from wordtide.corpus.columns.selection import column, conditions, parsed, public
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
 from wordtide.corpus.labels.reading import files_of
-from wordtide.corpus.shards import read_texts
+from wordtide.corpus.shards import read_sources
 from wordtide.embed.models import Models
 from wordtide.output.table_files import as_file
 from wordtide.private_columns import DIGEST, ORIGIN
@@ -40,7 +40,7 @@ from wordtide.runtime.wording import listing
 from wordtide.store.migrations import MIGRATIONS
 
 _LIBRARIES = ("wordtide", "numpy", "scipy", "numba", "polars", "altair", "vl-convert-python")
-_PARTS = ("sources", "reading", "slicing", "training", "entries")
+_PARTS = ("sources", "reading", "slicing", "training", "entries", "cleaning")
 _PROSE_WORDS, _PROSE_CHARACTERS = 8, 500  # in a column's median cell, and in its longest
 
 
@@ -199,5 +199,5 @@ def _answers(
 def _write_texts(corpus: Corpus, archive: zipfile.ZipFile) -> None:
     with archive.open(_member("texts.jsonl"), "w", force_zip64=True) as file:
         for some in by_shard(corpus.documents):
-            rows = some.select("id", text=pl.Series(read_texts(corpus.store, some)))
+            rows = some.select("id", text=pl.Series(read_sources(corpus.store, some)))
             file.write(rows.write_ndjson().encode())
