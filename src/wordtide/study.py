@@ -328,8 +328,11 @@ class Study:
         """Every word, or all that a term matches, with its count, most frequent first."""
         return self._ask(study_contents.Vocabulary, locals())
 
-    def text(self, id: str) -> str:
-        """A document's whole text. A passage's `offset` is an index into it."""
+    def text(self, id: str, *, counted: bool = False) -> str:
+        """A document's whole text. A passage's `offset` is an index into it.
+
+        If `counted`, it has spaces in place of what `clean` has set aside.
+        """
         return self._ask(study_contents.DocumentText, locals())
 
     def info(self) -> Result:

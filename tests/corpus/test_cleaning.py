@@ -71,7 +71,7 @@ def test_repair_mends_garbled_words_and_leaves_sound_ones(study):
 
 def test_each_step_can_be_undone_in_turn(study):
     states = []
-    for step in [{"passage": MENU}, {"repair": True}, {"document": "c, d"}, {"drop": "^It"}]:
+    for step in [{"passage": MENU}, {"repair": True}, {"document": "c, d"}, {"copies": "all"}]:
         states.append((counts(study), study.text("b"), study.info().rows()))
         study.clean(**step)
     for state in reversed(states):

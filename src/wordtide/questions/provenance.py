@@ -12,6 +12,7 @@ from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.later_documents import renaming
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
@@ -73,6 +74,7 @@ def info(models: Models) -> Result:
     values = [str(v).lower() if isinstance(v, bool) else v for v in facts.values()]
     table = {"setting": list(facts), "value": [None if v in (None, "") else str(v) for v in values]}
     facts |= {"periods": slicing.periods, "conditions": list(map(parsed, slicing.where))}
+    facts["has_latest_rules"] = corpus.tokenizer.rules == Tokenizer().rules
     facts |= {"estimated": corpus.estimated, "in_sequence": corpus.in_sequence}
     facts |= {"copy_rules": {"shortest": SHORTEST, "very_many": VERY_MANY}}
     facts |= {"reading": read_with, "where_given": list(slicing.where)}

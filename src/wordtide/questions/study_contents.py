@@ -120,9 +120,11 @@ class DocumentText(Question):
     bundled = False
 
     id: Annotated[str, Parameter("The document's id.", "ID", argument=True)]
+    counted: Annotated[bool, Parameter("With spaces in place of what is set aside.")] = False
 
     def answer(self, models: "Models") -> str:
-        return models.corpus.text(str(self.id))
+        text = models.corpus.text(str(self.id))
+        return models.corpus.cleaning.counted(text) if self.counted else text
 
 
 @declared

@@ -18,7 +18,8 @@ from wordtide.runtime.messages import Message, Option
 from wordtide.sources.user_patterns import UserPattern
 
 # A letter that the next one joins. In scripts without spaces, a word may end anywhere.
-_JOINING = r"[\p{L}\p{M}\p{N}](?<![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}])"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_JOINING = rf"[\p{{L}}\p{{M}}\p{{N}}](?<!{_UNSPACED})"
 PATTERN, PASSAGE = "pattern", "passage"
 
 Span = tuple[int, int]  # of characters

@@ -32,7 +32,7 @@ def in_force(corpus: Corpus, pool: Workers) -> Result:
     if not cleaning.steps:
         note("Nothing has been set aside or repaired.")
     found = effects.occurrences(corpus, cleaning, last_only=False, pool=pool)
-    return Result.of(effects.summary(found), changes=False)
+    return Result.of(effects.summary(found), changes=False, steps=len(cleaning.steps))
 
 
 def add_step(corpus: Corpus, asked: Step, preview: bool, pool: Workers) -> Result:

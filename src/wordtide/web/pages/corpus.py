@@ -1,26 +1,20 @@
-"""The overview of a study, its documents, what was left out, and one document."""
+"""The overview of a study, its documents, and what was left out."""
 
-import re
 import tempfile
 from pathlib import Path
 
 import polars as pl
 from fastapi import Request, Response
 
-from wordtide import NotFoundError
 from wordtide.publish.report.writing import write_report
-from wordtide.questions.study_contents import Documents, DocumentText, Info, Problems, Slices
+from wordtide.questions.study_contents import Documents, Info, Problems, Slices
 from wordtide.runtime.errors import choice
 from wordtide.web import filtering
 from wordtide.web.studies import served_study
 from wordtide.web.visit import Visit
 
-_PAGE = 8000  # characters
 _ROWS, _MOST_COLUMNS = 30, 6
 _USUAL = ("id", "title", "tokens", "date_source", "source", "folder")
-_OVERRUN = 1000
-_WORD = re.compile(r"\w+(?:['’]\w+)*|.", re.DOTALL)
-_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?。]\s+", r"\s+")]
 
 
 def overview(request: Request) -> Response:
@@ -95,30 +89,6 @@ def report(request: Request) -> Response:
         return Response(path.read_bytes(), media_type="text/html", headers=headers)
 
 
-def document(request: Request) -> Response:
-    """One page of a text: by default the page that holds `offset`, which is marked."""
-    visit = Visit(request)
-    whole = visit.ask(DocumentText(id=visit.need("id")))
-    text, offset = whole.required(), visit.number("offset")
-    if offset is not None and offset >= len(text):
-        raise NotFoundError(f"The offset is {offset:,}, but the text has {len(text):,} characters.")
-    holding = (offset or 0) // _PAGE
-    if offset is not None and offset < _edge(text, holding * _PAGE):
-        holding -= 1
-    paging = visit.paging(len(text), _PAGE, holding + 1)
-    start, end = _edge(text, paging.skipped), _edge(text, paging.skipped + _PAGE)
-    first = last = end
-    if offset is not None and start <= offset < end and (word := _WORD.match(text, offset)):
-        first, last = offset, offset + min(visit.number("length") or len(word[0]), _OVERRUN)
-    return visit.show(
-        "document.html",
-        about=visit.documents.filter(id=visit.get("id")).row(0, named=True),
-        text=(text[start:first], text[first:last], text[last:end]),
-        whole=whole,
-        paging=paging,
-    )
-
-
 def _telling(documents: pl.DataFrame) -> list[str]:
     """The columns that vary, less those that repeat another, as a table's own date column does."""
     first: dict[bytes, str] = {}
@@ -126,9 +96,3 @@ def _telling(documents: pl.DataFrame) -> list[str]:
         if cells.n_unique() > 1:
             first.setdefault(cells.hash().to_numpy().tobytes(), cells.name)
     return [name for name in first.values() if name not in _USUAL]
-
-
-def _edge(text: str, near: int) -> int:
-    """Where a page breaks: after the next paragraph, or else sentence, or else word."""
-    found = (pattern.search(text, near, near + _OVERRUN) for pattern in _BREAKS)
-    return next((end.end() for end in found if end and near and end.end() < len(text)), near)

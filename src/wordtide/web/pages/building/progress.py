@@ -11,7 +11,7 @@ from fastapi.responses import RedirectResponse
 from wordtide import pipeline
 from wordtide.questions.notation.address import Query
 from wordtide.runtime.errors import choice
-from wordtide.web.pages.building import adding, columns, periods, removing
+from wordtide.web.pages.building import adding, cleaning, columns, periods, removing
 from wordtide.web.studies import ServedStudy, served_study
 from wordtide.web.visit import Sent, page
 
@@ -35,6 +35,7 @@ _JOBS = {
     "add": _Kind("Reading the texts", adding.read),
     "columns": _Kind("Adding the columns", columns.annotate),
     "remove": _Kind("Removing the documents", removing.remove),
+    "clean": _Kind("Cleaning the texts", cleaning.apply),
     "periods": _Kind("Learning the words", periods.apply),
     "demo": _Kind("Building the demo", _demo),
 }
