@@ -8,7 +8,7 @@ from typing import Any
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup, skipping
+from wordtide.sources.formats import aozora, markup, skipping
 
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,100}?)(?:---|\.\.\.)\n")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
@@ -18,7 +18,8 @@ _RECORDS |= {"speech", "intervention", "rede", "text", "page", "message"}
 
 def text(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read plain text."""
-    yield Document(context.text(file))
+    content = context.text(file)
+    yield aozora.read(content) if aozora.is_one(content) else Document(content)
 
 
 def markdown(file: File, context: ReaderContext) -> Iterator[Document]:
