@@ -114,6 +114,8 @@ def test_tables_have_the_promised_columns(trained):
         "`info`": [trained.info()],
         "`drift`": [trained.drift(words=MOVER, method="cosine").drop("flag")],
         "`balance`": [trained.balance()],
+        "`keywords`": [trained.keywords()],
+        "`frequency`": [trained.frequency(MOVER)],
         "`turnover`": [trained.turnover()],
         "`timeline`": [trained.timeline(MOVER, method=m) for m in ("context", "jaccard")],
         "`neighbors`": [trained.neighbors(MOVER)],

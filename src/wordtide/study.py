@@ -32,6 +32,8 @@ from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question
 from wordtide.questions.usage.associate import Associate
 from wordtide.questions.usage.collocates import Collocates
+from wordtide.questions.usage.frequency import Frequency
+from wordtide.questions.usage.keywords import Keywords
 from wordtide.questions.usage.label import Labelling
 from wordtide.questions.usage.neighbors import Neighbors
 from wordtide.questions.usage.passages import Passages
@@ -380,6 +382,24 @@ class Study:
         """How two slices differ in kind, axis by axis of style, and what balancing does to that."""
         return self._ask(Balance, locals())
 
+    def keywords(
+        self,
+        start: Label = None,
+        end: Label = None,
+        *,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+        min_count: int = 10,
+        all: bool = False,
+        top: int | None = None,
+    ) -> pl.DataFrame:
+        """How much commoner each word is in `end` than in `start`, the keywords first.
+
+        The two are slices, ranges of dates or, with `by`, values of that column.
+        """
+        return self._ask(Keywords, locals())
+
     def turnover(
         self,
         start: Label = None,
@@ -393,6 +413,18 @@ class Study:
         return self._ask(Turnover, locals())
 
     # One term
+
+    def frequency(
+        self,
+        *words: str,
+        every: int | str | None = None,
+        smooth: int | None = None,
+        by: str | None = None,
+        where: Where = None,
+        unit: str | None = None,
+    ) -> pl.DataFrame:
+        """Each term's uses and rate in every slice, or in periods of the length `every`."""
+        return self._ask(Frequency, locals())
 
     def timeline(
         self,
@@ -442,9 +474,10 @@ class Study:
     ) -> pl.DataFrame:
         """The uses of a term in their text or, given `concepts`, of the one so named.
 
-        `order` is "typical" (of `slice` as opposed to `against`), "random" or "date". `collocate`
-        keeps the uses that have it beside them. `toward` puts the nearest to some words first, and
-        `against` is then the other pole, as in `associate`.
+        `order` is "typical" (of `slice` as opposed to `against`), "random", "date", or "left" or
+        "right" for a concordance. `collocate` keeps the uses that have it beside them. `toward`
+        puts the nearest to some words first, and `against` is then the other pole, as in
+        `associate`.
         """
         return self._ask(Passages, locals())
 

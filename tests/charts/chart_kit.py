@@ -8,6 +8,7 @@ import polars as pl
 import vl_convert
 
 from wordtide import charts
+from wordtide.private_columns import TIME_FROM, TIME_TO
 
 Mark = namedtuple("Mark", "kind role x y item")
 SLICES = ["1950", "early", "1800", "late"]  # in no sorted order
@@ -107,6 +108,20 @@ def group_table(groups, slices):
     return lines.with_columns(share="score", uses="count", role=led, unit=pl.lit(groups[1]))
 
 
+def frequency_table(terms, slices):
+    """On a time axis, with a gap before the last slice."""
+    starts = dict(zip(slices, [*range(1800, 1790 + 10 * len(slices), 10), 1900], strict=True))
+    start = pl.col("slice").replace_strict(starts, return_dtype=pl.Float64)
+    sizes = {"tokens": 10**6, "documents": 2, "all_documents": 3}
+    table = timeline_table(terms, slices).with_columns(series="word", **sizes)
+    return table.with_columns(start.alias(TIME_FROM), (start + 10).alias(TIME_TO))
+
+
+def keyword_table(words):
+    rows = [(word, i - 1.5, 0.01, i, 9, 1.0, 2.0) for i, word in enumerate(words)]
+    return table("word log_ratio q count_from count_to per_million_from per_million_to", rows)
+
+
 def share_table(senses, slices):
     rows = [
         (senses[0], label, name, 0.3, 0.1, 0.6, 4, label, label, label, label, label, label, 1850)
@@ -158,6 +173,8 @@ def every_figure(texts):
             group_table(texts, texts), a, "later use", [0.0, 1.0], events, **notes
         ),
         "sense_shares": lambda: charts.sense_shares(share_table(texts, texts), a, events, **notes),
+        "frequency": lambda: charts.frequency(frequency_table(texts, texts), "year", a, **notes),
+        "keywords": lambda: charts.keywords(keyword_table(texts), a, b, **notes),
         "senses": lambda: charts.senses(sense_table(texts, texts), **notes),
     }
 

@@ -21,8 +21,10 @@ def test_commands_are_grouped_by_purpose_and_take_a_line_each(command):
     shown = command("--help").out
     groups = sections(shown)
     assert groups["Start"] == ["serve", "demo", "run"]
-    assert sorted(name for names in groups.values() for name in names) == sorted(COMMANDS)
-    for name, parser in COMMANDS.items():
+    listed = [name for names in groups.values() for name in names]
+    assert sorted([*listed, "turnover"]) == sorted(COMMANDS)  # which keywords has replaced
+    for name in listed:
+        parser = COMMANDS[name]
         assert re.search(rf"^  {name} +{re.escape(parser.help.splitlines()[0])}$", shown, re.M)
 
 

@@ -54,6 +54,7 @@ EXAMPLES = {
     "against": ["cash"],
     "collocate": "ship",
     "smooth": 2,
+    "every": "100",
     "window": 2,
     "side": "left",
     "width": "85mm",

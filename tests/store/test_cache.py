@@ -24,6 +24,8 @@ QUESTIONS = {
     "drift of terms": lambda study: study.drift(words=TERMS, balance="none", where="kind=a"),
     "drift by jaccard": lambda study: study.drift(method="jaccard"),
     "balance": lambda study: study.balance(),
+    "keywords": lambda study: study.keywords(all=True),
+    "frequency": lambda study: study.frequency(*TERMS),
     "turnover": lambda study: study.turnover(all=True),
     "timeline": lambda study: study.timeline(*TERMS),
     "neighbors": lambda study: study.neighbors("the of"),

@@ -250,7 +250,7 @@ def test_a_condition_is_offered_whole_and_finds_its_passages(client, explored):
 def test_a_filter_reaches_every_table_and_figure_of_the_changes_page(client):
     page = read(client, "/changes?where=kind=a&unit=block")
     downloads = page.xpath("//a[text()='CSV']/@href")
-    assert len(downloads) == 4 and any("turnover" in link for link in downloads)
+    assert len(downloads) == 4 and any("keywords" in link for link in downloads)
     assert all("where=kind%3Da" in link for link in downloads)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from wordtide.change.spelling_changes import traded
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.units import gather, with_units
+from wordtide.compare.units import with_units, words_by_unit
 from wordtide.corpus.tokenizing.tokenizer import CAPITAL, LOWER
 from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.embed.contexts.word_features import REACH
@@ -22,7 +22,6 @@ einem einer eines im zum zur vom beim seine seinen meine ihre le les l' un une d
 una il lo gli het een en et ett""".split()  # noqa: SIM905
 _COMMONEST = 100  # words; they make about half of running prose
 _NUMERAL = "^(l?x{0,3}(ix|iv|v?i{1,3}|v)|l?x{1,3})$"
-_AT_ONCE = 4_000_000  # tokens
 
 _Count = Callable[[Tokens, pl.DataFrame], np.ndarray]
 
@@ -112,14 +111,8 @@ def _dominated(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     sizes = documents.group_by(UNIT).agg(pl.col("tokens").sum()).sort(UNIT)["tokens"]
     total, dominated = corpus.counts(documents), np.zeros(len(corpus.words), bool)
     needed = np.maximum(0.5, 2 * sizes.to_numpy() / sizes.sum())
-    batch = (sizes.cum_sum() // _AT_ONCE).gather(documents[UNIT])
-    for some in documents.with_columns(batch=batch).partition_by("batch"):
-        tokens, spans = gather(corpus, some)
-        spans = spans[spans[:, 0].argsort()]
-        keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens
-        keys, uses = np.unique(keys, return_counts=True)
-        word = keys & 0xFFFFFFFF
-        dominated[word[uses > needed[keys >> 32] * total[word]]] = True
+    for unit, word, uses in words_by_unit(corpus, documents):
+        dominated[word[uses > needed[unit] * total[word]]] = True
     return dominated
 
 

@@ -3,6 +3,7 @@
 from wordtide.charts.export import for_notebook, keeping_its_width, render, save
 from wordtide.charts.figures.balance import balance
 from wordtide.charts.figures.drift import drift
+from wordtide.charts.figures.frequency import frequency, keywords
 from wordtide.charts.figures.heat_map import concept_heatmap
 from wordtide.charts.figures.jaccard import distribution, k_sensitivity
 from wordtide.charts.figures.neighbors import neighbors
@@ -25,8 +26,10 @@ __all__ = [
     "drift",
     "fit",
     "for_notebook",
+    "frequency",
     "k_sensitivity",
     "keeping_its_width",
+    "keywords",
     "neighbors",
     "render",
     "save",

@@ -74,6 +74,7 @@ def application(only: Collection[str] | None = None) -> typer.Typer:
                 help=command.help,
                 epilog=command.epilog,
                 rich_help_panel=purpose,
+                hidden=not command.is_listed,
             )
             register(command.callback() if is_needed else lambda: None)
     return app

@@ -14,6 +14,8 @@ class Commands(TyperGroup):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows = defaultdict(list)
         for name, command in self.commands.items():
+            if command.hidden:
+                continue
             summary = (command.help or "").partition("\n")[0]
             rows[getattr(command, "rich_help_panel", "")].append((name, summary))
         _write(formatter, rows)

@@ -15,7 +15,7 @@ from wordtide.questions.question import View
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import WINDOWS, Message
 from wordtide.runtime.notes_and_progress import Note, foremost, log, more_notes
-from wordtide.runtime.wording import number
+from wordtide.runtime.wording import is_right_to_left, number
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,7 +29,9 @@ _ENDINGS = {
     ".toml": "csv",  # refused when it is written, if it holds concepts
     "": "csv",
 }
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
+# Users' text must not steer the terminal, nor turn the direction of a line.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ISOLATED = "\u2067{}\u2069"  # text that runs from right to left, and leaves its line as it is
 
 
 def say(message: str) -> None:
@@ -160,7 +162,7 @@ class Output(Options):
 
 def _lines(table: "pl.DataFrame", title: str, on_screen: bool) -> Iterator[str]:
     """Aligned columns. A terminal that is too narrow gets the widest text columns shortened."""
-    from rich.cells import cell_len, set_cell_size
+    from rich.cells import cell_len
 
     columns = [[_cell(c.name, c.name), *(_cell(c.name, value) for value in c)] for c in table]
     widths = [max(map(cell_len, column)) for column in columns]
@@ -171,24 +173,33 @@ def _lines(table: "pl.DataFrame", title: str, on_screen: bool) -> Iterator[str]:
         room = shutil.get_terminal_size().columns - 2 * len(widths)
         while sum(widths) > room and max(widths) > 12:
             widths[widths.index(max(widths))] -= 1
-    flush_right = [c.dtype.is_numeric() or c.name == "left" for c in table]
-
-    def fitted(text: str, width: int, right: bool) -> str:
-        if cell_len(text) > width:
-            return (
-                "…" + set_cell_size(text[::-1], width - 1)[::-1]
-                if right
-                else set_cell_size(text, width - 1) + "…"
-            )
-        padding = " " * (width - cell_len(text))
-        return padding + text if right else text + padding
+    flush_right = [column.dtype.is_numeric() for column in table]
+    if "match" in table.columns[1:]:
+        flush_right[table.columns.index("match") - 1] = True
 
     bold = "\x1b[1m{}\x1b[0m\n" if terminal and not WINDOWS else "{}\n"
     if title:
         yield bold.format(_cell("", title))
     for i, row in enumerate(zip(*columns, strict=True)):
-        line = "  ".join(map(fitted, row, widths, flush_right)).rstrip()
+        line = "  ".join(map(_fitted, row, widths, flush_right)).rstrip()
         yield bold.format(line) if i == 0 else line + "\n"
+
+
+def _fitted(text: str, width: int, flush_right: bool) -> str:
+    """A cell that is too long keeps the end at which it is flush."""
+    from rich.cells import cell_len, set_cell_size
+
+    is_reversed = is_right_to_left(text)
+    if cell_len(text) > width and flush_right != is_reversed:
+        while cell_len(text) >= width:
+            text = text[1:]
+        text = f"…{text}"
+    elif cell_len(text) > width:
+        text = set_cell_size(text, width - 1).rstrip() + "…"
+    padding = " " * (width - cell_len(text))
+    if is_reversed:  # or a terminal would take neighbouring cells for one run, and reorder them
+        text = _ISOLATED.format(text)
+    return padding + text if flush_right else text + padding
 
 
 def _cell(name: str, value: Any) -> str:

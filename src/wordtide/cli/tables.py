@@ -27,6 +27,7 @@ def table_command(kind: type[Table]) -> Subcommand:
         parameters=[STUDY, *kind.parameters().values(), *switches, *Output.parameters().values()],
         run=lambda values: run(kind, values),
         epilog=f"Its table has the columns {', '.join(kind.columns)}, and may have more.",
+        is_listed=kind.is_listed,
     )
 
 

@@ -12,7 +12,7 @@ from wordtide.argument_types import Label
 from wordtide.compare.balance import AUTO, NONE, Balance, balanced
 from wordtide.compare.options import Comparing, Measuring
 from wordtide.compare.style_axes import Style
-from wordtide.compare.units import ENOUGH_UNITS, with_units
+from wordtide.compare.units import ENOUGH_UNITS, named_unit, with_units
 from wordtide.corpus.columns.selection import column, conditions, natural
 from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
 from wordtide.private_columns import NAMED_AUTHOR, UNIT, WEIGHT
@@ -94,16 +94,7 @@ class Comparison:
         if by is None:
             return ask(self)
         name = column(self.corpus.documents, by)
-        cells = self.documents[name].cast(pl.String).replace("", None)
-        values = cells.drop_nulls().unique().to_frame().sort(natural(name), name)[name]
-        if not 0 < len(values) <= MOST_GROUPS:
-            raise WordtideError(
-                f'The column "{name}" has {counted(len(values), "value")} here, and 1 to '
-                f"{MOST_GROUPS} can be followed.",
-                advice="Give another column, or keep only some documents.",
-            )
-        if missing := cells.null_count():
-            note(f"{counted(missing, 'document')} with no {name} left out.")
+        cells, values = group_values(self.documents, name)
         tables = []
         for value in values:
             labels = _with_enough_text(self.labels, self.documents.filter(cells == value))
@@ -129,11 +120,9 @@ class Comparison:
     @cached_property
     def unit(self) -> str:
         """Authors if both slices, or half of several, have enough; else documents; else blocks."""
-        documents = self.corpus.documents
         asked = self.options.get("unit")
         if asked is not None:
-            special = asked in ("document", "block") and asked not in documents.columns
-            return asked if special else column(documents, asked)
+            return named_unit(self.corpus.documents, asked)
         sides = [self.of(label) for label in self.labels]
         needed = min(len(self.labels), max(2, len(self.labels) / 2))
         if sum(x[NAMED_AUTHOR].drop_nulls().n_unique() >= ENOUGH_UNITS for x in sides) >= needed:
@@ -187,6 +176,21 @@ class Comparison:
 def as_written(options: Comparing) -> Comparing:
     """For a question that describes the texts and tests no change, balancing is on request."""
     return {**options, "balance": options.get("balance") or NONE}
+
+
+def group_values(documents: pl.DataFrame, name: str) -> tuple[pl.Series, pl.Series]:
+    """Each document's value of a column whose groups are to be followed, and those in order."""
+    cells = documents[name].cast(pl.String).replace("", None)
+    values = cells.drop_nulls().unique().to_frame().sort(natural(name), name)[name]
+    if not 0 < len(values) <= MOST_GROUPS:
+        raise WordtideError(
+            f'The column "{name}" has {counted(len(values), "value")} here, and 1 to '
+            f"{MOST_GROUPS} can be followed.",
+            advice="Give another column, or keep only some documents.",
+        )
+    if missing := cells.null_count():
+        note(f"{counted(missing, 'document')} with no {name} left out.")
+    return cells, values
 
 
 def named(table: pl.DataFrame, by: str) -> pl.DataFrame:

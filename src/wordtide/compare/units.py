@@ -1,10 +1,12 @@
 """Independent units of text, such as authors: what a test or a bootstrap takes as its sample."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.columns.selection import column
 from wordtide.corpus.copies.stretches import stretches
 from wordtide.corpus.tokens import Tokens
 from wordtide.private_columns import (
@@ -21,11 +23,18 @@ from wordtide.private_columns import (
 ENOUGH_UNITS = 8
 _BLOCKS = 64  # to a slice
 _LEAST_BLOCK = 50  # tokens
+_AT_ONCE = 4_000_000  # tokens
 
 # Working columns, beside those of the user:
 _NAME = "_name"
 _FROM = "_from"
 _END = "_end"
+
+
+def named_unit(documents: pl.DataFrame, asked: str) -> str:
+    """The unit that the user means: a column, "document" or "block"."""
+    is_special = asked in ("document", "block") and asked not in documents.columns
+    return asked if is_special else column(documents, asked)
 
 
 def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
@@ -81,6 +90,18 @@ def gather(corpus: Tokens, documents: pl.DataFrame) -> tuple[np.ndarray, np.ndar
     table = in_order(table.with_columns((end - pl.col("tokens")).alias(_FROM), end.alias(_END)))
     tokens = np.concatenate([np.empty(0, np.uint32), *(tokens for _, tokens in parts)])
     return tokens, table.select(_FROM, _END, UNIT).cast(pl.Int64).to_numpy(order="c")
+
+
+def words_by_unit(corpus: Tokens, documents: pl.DataFrame) -> Iterator[tuple[np.ndarray, ...]]:
+    """For a few whole units at a time: the unit, the id and the uses of each word that one has."""
+    sizes = documents.group_by(UNIT).agg(pl.col("tokens").sum()).sort(UNIT)["tokens"]
+    batch = (sizes.cum_sum() // _AT_ONCE).gather(documents[UNIT])
+    for some in documents.with_columns(batch=batch).partition_by("batch"):
+        tokens, spans = gather(corpus, some)
+        spans = spans[spans[:, 0].argsort()]
+        keys = np.repeat(spans[:, 2] << 32, spans[:, 1] - spans[:, 0]) | tokens
+        keys, uses = np.unique(keys, return_counts=True)
+        yield keys >> 32, keys & 0xFFFFFFFF, uses
 
 
 def placed(uses: pl.DataFrame, units: pl.DataFrame, *columns: str) -> pl.DataFrame:

@@ -36,6 +36,7 @@ class Templates:
         )
         self.environment.filters |= {
             "number": number,
+            "rate": lambda value: number(value, "per_million"),
             "year": year_name,
             "days": days_name,
             "zip": zip,

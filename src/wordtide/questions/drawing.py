@@ -47,12 +47,23 @@ def table_of(chart: charts.Chart) -> pl.DataFrame:
 def over_time(
     corpus: Corpus, table: pl.DataFrame, events: Events
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """The table as a chart with a time axis needs it, and the events at their places on that axis.
+    """The table as a chart with a time axis needs it, and the events' places on that axis."""
+    return over_periods(table, corpus.slices, corpus.slicing.every, corpus.in_sequence, events)
 
-    Slices that are not periods are not joined, and 1925 is named 1925–1949 if it is that.
+
+def over_periods(
+    table: pl.DataFrame,
+    periods: pl.DataFrame,
+    every: int | str | None,
+    in_sequence: bool,
+    events: Events,
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """`over_time`, for any periods that are described as the study's slices are.
+
+    Those that are no sequence are not joined, and 1925 is named 1925–1949 if it is that.
     """
-    slices = corpus.slices.filter(pl.col("slice").is_in(table["slice"].implode()))
-    spans = times(slices) if corpus.in_sequence and len(slices) else None
+    slices = periods.filter(pl.col("slice").is_in(table["slice"].implode()))
+    spans = times(slices) if in_sequence and len(slices) else None
     if events is not None and spans is None:
         advice = Message(
             "Slice with ", Option("every"), ", ", Option("breaks"), " or ", Option("periods"), "."
@@ -60,11 +71,11 @@ def over_time(
         raise WordtideError("Events need slices that are periods.", advice=advice, about="slices")
     marks = None if events is None else placed(events, slices)
     shown = with_times(_in_series(table, slices["slice"]), spans)
-    shown = shown.with_columns(joined=pl.lit(corpus.in_sequence), slice_id="slice")
+    shown = shown.with_columns(joined=pl.lit(in_sequence), slice_id="slice")
     if getattr(table, "facts", {}).get("by"):
         shown = shown.with_columns(group_id=table[:, 1].cast(pl.String))
-    every = corpus.slicing.every
-    is_pooled = getattr(table, "facts", {}).get("smooth", 1) > 1  # windows are named by slices
+    # A timeline's windows are named by their slices.
+    is_pooled = "window_from" in table.columns and getattr(table, "facts", {}).get("smooth", 1) > 1
     if isinstance(every, int) and every > 1 and not is_pooled:
         names = {
             label: span_name(start, end - 1).replace("-", "–")

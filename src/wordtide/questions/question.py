@@ -101,6 +101,7 @@ class Table(Question):
 
     columns: ClassVar[tuple[str, ...]]  # those that it has whatever the parameters
     purpose: ClassVar[Purpose | None] = None  # with none, it has no command of its own
+    is_listed: ClassVar[bool] = True  # in the help. A command that another replaced is not
     example: ClassVar[str] = ""  # what follows `wordtide NAME demo.study` in its help
 
     def answer(self, models: "Models") -> "pl.DataFrame":

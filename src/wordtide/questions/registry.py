@@ -4,7 +4,16 @@ from wordtide.questions import study_contents
 from wordtide.questions.change import balance, drift, jaccard, timeline, turnover
 from wordtide.questions.concepts import cfidf, words
 from wordtide.questions.question import Figure, Question, Table
-from wordtide.questions.usage import associate, collocates, neighbors, passages, senses, spread
+from wordtide.questions.usage import (
+    associate,
+    collocates,
+    frequency,
+    keywords,
+    neighbors,
+    passages,
+    senses,
+    spread,
+)
 from wordtide.questions.usage.label import Labelling
 
 # In the order in which the help lists them.
@@ -17,11 +26,15 @@ QUESTIONS: tuple[type[Question], ...] = (
     study_contents.Info,
     drift.Drift,
     drift.DriftFigure,
+    keywords.Keywords,
+    keywords.KeywordsFigure,
     turnover.Turnover,
     balance.Balance,
     balance.BalanceFigure,
     jaccard.DistributionFigure,
     jaccard.KSensitivityFigure,
+    frequency.Frequency,
+    frequency.FrequencyFigure,
     timeline.Timeline,
     timeline.TimelineFigure,
     passages.Passages,

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -19,7 +20,7 @@ MONTHS = (  # not the system's, which follow its language
     "November",
     "December",
 )
-_DIGITS = {"cf": 5, "cfidf": 5, "hits": 1, "threshold": 4, "sure": 2}
+_DIGITS = {"cf": 5, "cfidf": 5, "hits": 1, "threshold": 4, "sure": 2, "log_ratio": 2}
 
 
 def number(value: object, column: str = "") -> str:
@@ -64,6 +65,12 @@ def plural(unit: str) -> str:
 def bare(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether its first letter is of such a script, as Hebrew and Arabic are."""
+    directions = map(unicodedata.bidirectional, text)
+    return next((x for x in directions if x in ("L", "R", "AL")), "L") != "L"
 
 
 def year_name(year: int | str) -> str:

@@ -18,6 +18,7 @@ from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
 from wordtide.usage.association import leaning, nearness
+from wordtide.usage.concordance import by_neighbours
 from wordtide.usage.typical_uses import most_typical
 
 _ORDERS = {
@@ -25,6 +26,8 @@ _ORDERS = {
     "passages differ even where nothing changed",
     "random": "in random order",
     "date": "in order of date",
+    "left": "sorted by the first, second and third word before the match",
+    "right": "sorted by the first, second and third word after the match",
 }
 
 
@@ -67,8 +70,10 @@ def passages(
     choice(Option("order"), order, list(_ORDERS))
     uses = uses.hstack(corpus.documents.select("slice", "year", DAY)[uses[ROW]])
     rivals = "the other end of the corpus" if corpus.in_sequence else "another"
-    if order == "date":
+    if order in ("date", "left", "right"):
         uses = uses.sort("year", DAY, ROW, "position", nulls_last=True)
+        if order != "date":
+            uses = by_neighbours(corpus, uses, order)
     elif order == "random":
         uses = uses[np.random.default_rng(models.settings.seed).permutation(len(uses))]
     elif not term:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
+from wordtide.charts.layout.opposed_bars import ROW_HEIGHT, opposed_bars, row_name
 from wordtide.charts.layout.slice_axis import SliceAxis
 from wordtide.charts.layout.spec import Chart, layer, span, tooltip
 from wordtide.charts.layout.time_axis import (
@@ -16,7 +17,6 @@ from wordtide.charts.layout.time_axis import (
 )
 from wordtide.runtime.wording import counted, plural
 
-_ROW = 17  # pixels
 _HEIGHT = 270
 _MOST_ROWS = 36
 _MOST_GROUPS = 6
@@ -38,12 +38,12 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
         centre=(pl.col("position") * strength).sum() / strength.sum()
     )
     names = centres.sort("centre", "collocate").with_columns(
-        y=(pl.int_range(pl.len()) + 0.5) * _ROW
+        y=(pl.int_range(pl.len()) + 0.5) * ROW_HEIGHT
     )
     rows = rows.join(names, on="collocate", maintain_order="left")
     low = np.floor(min(rows["logdice"]))
     high = np.ceil(max(rows["logdice"]))
-    largest = min(_ROW - 2, max(axis.step, 5)) ** 2
+    largest = min(ROW_HEIGHT - 2, max(axis.step, 5)) ** 2
     size = {
         "field": "logdice",
         "type": "quantitative",
@@ -65,7 +65,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
         collocate="Collocate", slice="Slice", count=("Count", ","), logdice=("logDice", ".1f")
     )
     guides = names.select("y", x=0, x2=print_width.width(), y2="y")
-    labels = names.with_columns(x=-8, text=pl.Series(map(_name, names["collocate"])))
+    labels = names.with_columns(x=-8, text=pl.Series(map(row_name, names["collocate"])))
     layers = [
         *axis.layers(),
         layer(guides, {"type": "rule", "color": theme.GRID}, **span()),
@@ -76,7 +76,7 @@ def collocates(table: pl.DataFrame, top: int, *, caption: Sequence[str] = ()) ->
     notes = [f"The {top} strongest of each slice, from the earliest to the latest.{cut}"]
     title = f"Collocates of “{table['word'][0]}”, slice by slice"
     return spec.finish(
-        spec.panel(layers, print_width.width(), _ROW * len(names)), title, [*notes, *caption]
+        spec.panel(layers, print_width.width(), ROW_HEIGHT * len(names)), title, [*notes, *caption]
     )
 
 
@@ -90,42 +90,16 @@ def collocate_changes(table: pl.DataFrame, *, caption: Sequence[str] = ()) -> Ch
         .agg(counts=counts)
         .sort(-pl.col("change"), "collocate")
     )
-    rows = rows.with_columns(
-        y=(pl.int_range(pl.len()) + 0.5) * _ROW,
-        side=pl.when(pl.col("change") > 0).then(pl.lit("end")).otherwise(pl.lit("start")),
-    )
-    width = print_width.width(440)
-    height = _ROW * len(rows)
-    sides = spec.heading(f"← {text.shorten(start, 70)}\u2003\u2003{text.shorten(end, 70)} →")
-    x = {
-        "field": "change",
-        "type": "quantitative",
-        "axis": {"title": ["Difference in the Dice coefficient", sides], "tickCount": 4},
-    }
-    color, _, _ = spec.series("side", ["end", "start"], None, (theme.BLUE, theme.ORANGE))
-    color["legend"] = None
     tips = tooltip(collocate="Collocate", counts="Counts", change=("Difference", ".4f"))
-    bar = {"type": "rule", "strokeWidth": _ROW - 6}
-    labels = rows.with_columns(x=-8, text=pl.Series(map(_name, rows["collocate"])))
-    guides = rows.select("y", x=0, x2=width, y2="y")
-    layers = [
-        layer(guides, {"type": "rule", "color": theme.GRID}, **span()),
-        layer([{"change": 0}], {"type": "rule", "color": theme.MUTED}, x=x),
-        layer(rows, bar, x=x, x2={"datum": 0}, y=spec.raw("y"), color=color, tooltip=tips),
-        spec.words(labels, tips, align="right"),
-        spec.words(rows.with_columns(x=width + 8, text="counts"), align="left", color=theme.MUTED),
-    ]
+    heading = "Difference in the Dice coefficient"
+    chart = opposed_bars(rows, "collocate", "change", heading, (start, end), tips)
     title = f"Collocates of “{table['word'][0]}” that differ most between {start} and {end}"
     before, after = table["uses"][:2]
     notes = [
         f"On the right are the counts, beside {before:,} and {after:,} uses of the term. The bars "
         "take it to be as frequent in both slices. This is no test: every word has such a list."
     ]
-    return spec.finish(spec.panel(layers, width, height), title, [*notes, *caption])
-
-
-def _name(collocate: str) -> str:
-    return text.shorten(collocate, min(190, print_width.room() / 3))
+    return spec.finish(chart, title, [*notes, *caption])
 
 
 def _pole_name(words: Sequence[str]) -> str:

@@ -21,11 +21,11 @@ from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.jaccard import DistributionFigure, KSensitivityFigure
 from wordtide.questions.change.timeline import Timeline, TimelineFigure
-from wordtide.questions.change.turnover import Turnover
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.publishing_options import Report
 from wordtide.questions.shared_options import FindingHits
+from wordtide.questions.usage.keywords import Keywords, KeywordsFigure
 from wordtide.questions.usage.neighbors import NeighborsFigure
 from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.errors import NotFoundError, WordtideError
@@ -134,7 +134,9 @@ def _changes(
         draft.begin(pool, drift.related(KSensitivityFigure)),
     ]
     balance = draft.begin(pool, drift.related(BalanceFigure))
-    turnover = draft.begin(pool, drift.related(Turnover, top=None))
+    keywords = draft.begin(
+        pool, drift.related(KeywordsFigure, top=None, min_count=Keywords.min_count)
+    )
     timeline = None
     if len(draft.study.slices()) <= MOST_ENTRIES:
         timeline = draft.begin(pool, over_time)
@@ -161,7 +163,7 @@ def _changes(
             for row, figure, sides in entries
         ],
         "sparks": sparklines(timeline().value if timeline else None),
-        "turnover": turnover(),
+        "keywords": draft.placed(keywords()),
     }
 
 

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 @declared
 class Turnover(Table, TwoSlices):
-    """List words that appear or vanish between two slices."""
+    """List words that appear or vanish between two slices. `keywords` does more, with a test."""
 
     name = "turnover"
     purpose = "Find what changed"
+    is_listed = False
     example = "--from 1946-1980"
     columns = ("word", "change", "count_from", "count_to", "per_million_from", "per_million_to")
 

@@ -20,7 +20,7 @@ from wordtide.questions.shared_options import (
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note
-from wordtide.runtime.wording import counted
+from wordtide.runtime.wording import counted, is_right_to_left
 
 if TYPE_CHECKING:
     import polars as pl
@@ -47,10 +47,17 @@ class Passages(Table, FindingHits, Beside):
     order: Annotated[
         str | None,
         Parameter(
-            "typical, random or date. Default: typical, if slices can contrast.",
+            "typical, random, date; or left or right, by the words on that side. "
+            "Default: typical, if slices can contrast.",
             "NAME",
             label="Order",
-            choices={"random": "A fair sample", "date": "By date", "typical": "Most typical"},
+            choices={
+                "random": "A fair sample",
+                "date": "By date",
+                "left": "By the words before",
+                "right": "By the words after",
+                "typical": "Most typical",
+            },
         ),
     ] = None
     against: Annotated[
@@ -120,7 +127,7 @@ class Passages(Table, FindingHits, Beside):
             width=self.width,
             toward=terms.listed(self.toward),
         )
-        if len(table) and table["order"][0] in ("random", "date"):
+        if len(table) and table["order"][0] in ("random", "date", "left", "right"):
             warn_if_given(self, ["against"], f"on passages in {table['order'][0]} order")
         copied = int(uses["copied"].sum()) if "copied" in uses.columns else 0
         if copied:
@@ -147,16 +154,19 @@ class Passages(Table, FindingHits, Beside):
         has_full_dates = "iso_date" in table.columns and table["iso_date"].count() == years
         date = "iso_date" if has_full_dates else "year"
         blank = [name for name in ("slice", "author", date) if not table[name].count()]
-        shown = table.select(
-            "slice", "left", "match", "right", "^sense(_by)?$", "author", date, "id"
-        ).drop(blank)
+        # In a script that runs from right to left, what comes before the match is to its right.
+        is_reversed = 2 * sum(map(is_right_to_left, table["match"])) > len(table)
+        line = ("right", "match", "left") if is_reversed else ("left", "match", "right")
+        shown = table.select("slice", *line, "^sense(_by)?$", "author", date, "id").drop(blank)
         if "copied" in table.columns and table["copied"].any():
             shown = shown.with_columns(
                 copy=table["copied"].replace_strict({True: "copy", False: ""})
             )
-        return View(
-            shown, f"Passages in {table['order'][0]} order" if len(table) else "No passages"
-        )
+        if table.is_empty():
+            return View(shown, "No passages")
+        order = table["order"][0]
+        sides = {"left": "by the words before", "right": "by the words after"}
+        return View(shown, f"Passages {sides.get(order, f'in {order} order')}")
 
     @classmethod
     def in_bundle(cls, article: Article) -> dict[str, Question]:

@@ -12,9 +12,9 @@ from wordtide.publish.sparklines import sparklines
 from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift, DriftFigure
 from wordtide.questions.change.timeline import Timeline
-from wordtide.questions.change.turnover import Turnover
 from wordtide.questions.shared_options import Measuring
 from wordtide.questions.study_contents import Vocabulary
+from wordtide.questions.usage.keywords import Keywords
 from wordtide.web.visit import Visit
 
 _ROWS = 20
@@ -70,7 +70,7 @@ def changes(request: Request) -> Response:
         sparks=sparklines(timeline.value if timeline else None),
         scatter=scatter,
         balance=visit.soon(asked.related(BalanceFigure)),
-        turnover=visit.soon(asked.related(Turnover, top=None)),
+        keywords=visit.soon(asked.related(Keywords, top=None, min_count=Keywords.min_count)),
     )
 
 

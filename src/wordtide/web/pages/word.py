@@ -18,6 +18,7 @@ from wordtide.questions.usage.neighbors import Neighbors, NeighborsFigure
 from wordtide.questions.usage.passages import Passages
 from wordtide.questions.usage.spread import Spread, SpreadFigure
 from wordtide.runtime.errors import choice
+from wordtide.web.pages.frequency import frequency_of
 from wordtide.web.pages.word_senses import senses_of
 from wordtide.web.visit import ShownAnswer, Visit
 
@@ -40,6 +41,7 @@ def word(request: Request) -> Response:
     sides = [(start, end), (end, start)] if end else [(start, None)]
     parts = senses_of(visit, name)
     parts["uses"] = {here: _uses(visit, name, here, there, order) for here, there in sides}
+    parts["frequency"] = frequency_of(visit, name)
     parts |= _neighbors(visit, name, start, end)
 
     rise_and_fall = {} if visit.get("collocates") == "slices" else pair

@@ -1,0 +1,1 @@
+"""How often words are used: a term through time, and the keywords of two sets of texts."""
