@@ -109,6 +109,8 @@ def test_tables_have_the_promised_columns(trained):
     tables = {
         "`documents`": [trained.documents().drop("kind")],
         "`problems`": [trained.problems()],
+        "`check`": [trained.check()],
+        "`variants`": [trained.variants()],
         "`slices`": [trained.slices()],
         "`words`": [trained.words()],
         "`info`": [trained.info()],

@@ -10,8 +10,10 @@ from typing import Any
 import polars as pl
 
 from wordtide.change.methods.catalog import METHODS
+from wordtide.check.wording import warn_of_worst
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.slicing import Slicing
+from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.models import Models
 from wordtide.questions import provenance
 from wordtide.questions.change.drift import Drift
@@ -57,6 +59,7 @@ def run(path: Path, recipe: Recipe, top: int) -> Iterator[Table]:
     study = add(path, recipe.sources, reading)
     slices = study.slice(**recipe.slicing)
     yield Slices()
+    warn_of_worst(Corpus(Store(study.path)))
     study.train(**recipe.training)
     if slices.is_empty():
         return
@@ -85,6 +88,16 @@ def reslice(study: Study, slicing: Mapping[str, Any] | None) -> pl.DataFrame:
         if slicing is not None:
             store.commit(slicing=asdict(corpus.slicing))
     return corpus.slices
+
+
+def merge_variants(study: Study) -> None:
+    """Count the variants that `check` lists as their words, and train again as before."""
+    from wordtide.embed.word2vec.training import with_entries
+
+    merged = dict(study.variants().select("variant", "word").iter_rows())
+    with Store(study.path).writing() as store:
+        phrases = Corpus(store).entries.phrases or None
+        _train(with_entries(Corpus(store, Entries()), merged, phrases))
 
 
 def _sliced(store: Store, slicing: Mapping[str, Any] | None) -> Corpus:

@@ -25,6 +25,7 @@ from wordtide.questions.change.balance import Balance
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.timeline import Timeline
 from wordtide.questions.change.turnover import Turnover
+from wordtide.questions.check import Check, Variants
 from wordtide.questions.cleaning import Cleaning
 from wordtide.questions.concepts.cfidf import Cfidf
 from wordtide.questions.concepts.words import ConceptWords
@@ -181,12 +182,13 @@ class Study:
         It takes the options of `add`, and writes nothing. Given a `study`, it also says which
         documents that has already.
         """
+        from wordtide.check.wording import warn_of_sample
         from wordtide.corpus.editing.preview import preview
 
         study = options.pop("study", None)
         if study is not None and not isinstance(study, Study):
             study = Study.open(study)
-        return preview(sources, options, study and study._corpus.store)
+        return preview(sources, options, study and study._corpus.store, warn_of_sample)
 
     def annotate(
         self,
@@ -314,6 +316,14 @@ class Study:
     def problems(self) -> pl.DataFrame:
         """What reading skipped, guessed or found twice, and why."""
         return self._ask(study_contents.Problems, locals())
+
+    def check(self) -> pl.DataFrame:
+        """What in the texts would mislead an analysis, the worst first, each with its remedy."""
+        return self._ask(Check, locals())
+
+    def variants(self) -> pl.DataFrame:
+        """The spellings and misreadings by which a slice differs, for `train(spelling=...)`."""
+        return self._ask(Variants, locals())
 
     def slices(self) -> pl.DataFrame:
         """The slices in order, with their years, documents, authors and tokens."""

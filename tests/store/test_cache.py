@@ -20,6 +20,8 @@ from wordtide.store import Store
 TERMS = [MOVER, "ship", "of the"]
 QUESTIONS = {
     "words": lambda study: study.words(),
+    "check": lambda study: study.check().drop("remedy"),  # which names the folder
+    "variants": lambda study: study.variants(),
     "drift": lambda study: study.drift(all=True),
     "drift of terms": lambda study: study.drift(words=TERMS, balance="none", where="kind=a"),
     "drift by jaccard": lambda study: study.drift(method="jaccard"),

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.change.spelling_changes import traded
+from wordtide.check.findings import flagged_words
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.units import with_units, words_by_unit
 from wordtide.corpus.tokenizing.tokenizer import CAPITAL, LOWER
@@ -30,7 +31,11 @@ def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFr
     """word and flag for those of `words` that have one."""
     sides = [by_author(comparison.of(label)) for label in comparison.labels]
     vectors = models.get(None if models.has(None) else comparison.labels[-1])
-    return models.store.cached_table(_flags, models.corpus.tokens, sides, vectors, words)
+    own = models.store.cached_table(_flags, models.corpus.tokens, sides, vectors, words)
+    # A menu's words have capitals, so a finding of `check` is the truer reason where there are two.
+    found = flagged_words(models.corpus, comparison.labels)
+    found = found.filter(pl.col("word").is_in(words.implode()))
+    return pl.concat([found, own]).unique("word", keep="first", maintain_order=True)
 
 
 def by_author(documents: pl.DataFrame) -> pl.DataFrame:

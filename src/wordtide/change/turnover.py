@@ -3,6 +3,7 @@
 import polars as pl
 
 from wordtide.change.flags import by_author, misleading
+from wordtide.check.findings import flagged_words
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_USES, NEW_TERM_RATIO
 from wordtide.runtime.messages import Message, Option
@@ -36,7 +37,10 @@ def turnover(comparison: Comparison, everything: bool) -> pl.DataFrame:
         misleading(corpus.tokens, [by_author(comparison.of(x))], table["word"])
         for x in comparison.labels
     )
-    table = table.with_columns(flag=new.zip_with(table["change"] == "appears", old))
+    found = flagged_words(corpus, comparison.labels)
+    table = table.join(found, on="word", how="left", maintain_order="left")
+    own = new.zip_with(table["change"] == "appears", old)
+    table = table.with_columns(pl.col("flag").fill_null(own))
     flagged = table["flag"].count()
     if flagged and not everything:
         note(

@@ -114,7 +114,11 @@ class Destination:
             self.write(as_file(table, self.format, bom=False))
 
     def show(self, view: View) -> None:
-        self.write("".join(_lines(view.table, view.title, on_screen=self.path is None)))
+        if view.paragraphs is None:
+            self.write("".join(_lines(view.table, view.title, on_screen=self.path is None)))
+        else:
+            texts = ["\n".join(lines) for lines in [[view.title], *view.paragraphs]]
+            self.write(_CONTROLS.sub(" ", "\n\n".join(texts)) + "\n")
 
     def write(self, text: str | bytes, replace_concepts: bool = False) -> None:
         from wordtide.runtime.output_files import writing_to

@@ -8,6 +8,7 @@ import wordtide
 from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand
 from wordtide.cli.screen import Destination, Output, few_notes
+from wordtide.questions.check import Check, Variants
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.declaring import Parameter
 from wordtide.questions.question import Table
@@ -46,6 +47,10 @@ def _documents_or_problems(kind: type[Table], values: Values) -> None:
     if unused := kind.from_values(values).given():
         raise WordtideError(f"--problems takes no {flag(min(unused))}.", advice="Leave it out.")
     return _ask(Problems, values)
+
+
+def _findings_or_variants(kind: type[Table], values: Values) -> None:
+    return _ask(Variants if values.get("variants") else kind, values)
 
 
 def _concepts_as_table_or_toml(kind: type[Table], values: Values) -> None:
@@ -88,6 +93,14 @@ _SPECIAL: dict[type[Table], tuple[list[Parameter], Callable[[type[Table], Values
     Documents: (
         [Parameter("List what was skipped or guessed instead.", typed=bool, name="problems")],
         _documents_or_problems,
+    ),
+    Check: (
+        [
+            Parameter(
+                "List the variants by which a slice differs instead.", typed=bool, name="variants"
+            )
+        ],
+        _findings_or_variants,
     ),
     Labelling: ([], _label),
     ConceptWords: (

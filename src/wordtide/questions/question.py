@@ -89,6 +89,7 @@ class View(NamedTuple):
 
     table: "pl.DataFrame"
     title: str = ""
+    paragraphs: list[list[str]] | None = None  # lines to show whole, in place of the table
 
 
 def without_blank_columns(table: "pl.DataFrame") -> "pl.DataFrame":

@@ -1,6 +1,6 @@
 """Every question. Being listed here gives it a command, a route and a place in a bundle."""
 
-from wordtide.questions import study_contents
+from wordtide.questions import check, study_contents
 from wordtide.questions.change import balance, drift, jaccard, timeline, turnover
 from wordtide.questions.concepts import cfidf, words
 from wordtide.questions.question import Figure, Question, Table
@@ -18,6 +18,8 @@ from wordtide.questions.usage.label import Labelling
 
 # In the order in which the help lists them.
 QUESTIONS: tuple[type[Question], ...] = (
+    check.Check,
+    check.Variants,
     study_contents.Documents,
     study_contents.Problems,
     study_contents.Slices,

@@ -19,6 +19,7 @@ from wordtide.web.building.uploads import TooLargeError
 from wordtide.web.guard import guard
 from wordtide.web.pages import (
     changes,
+    check,
     concepts,
     corpus,
     document,
@@ -55,6 +56,7 @@ _PAGES: Routes = {
     "/label": labelling.labelling,
     "/context": labelling.context,
     "/documents": corpus.documents,
+    "/check": check.check,
     "/problems": corpus.problems,
     "/document": document.document,
     "/report.html": corpus.report,

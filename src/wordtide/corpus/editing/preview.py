@@ -1,6 +1,6 @@
 """How sources would be read, from a sample of each. Nothing is written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
@@ -36,10 +36,16 @@ _OTHER_OPTIONS_OF_ADD = (
 )
 
 
-def preview(inputs: Sequence[Any], given: Mapping[str, Any], store: Store | None) -> Result:
+def preview(
+    inputs: Sequence[Any],
+    given: Mapping[str, Any],
+    store: Store | None,
+    check: Callable[[pl.DataFrame, Tokenizer], None],
+) -> Result:
     """A row for each document of the sample, then one for each other item with a problem.
 
     Its facts are `is_whole`, if the sample is all there is, and `known`: what the study has of it.
+    `check` is given the documents, to warn of what it finds in their texts.
     """
     reading = [field.name for field in fields(sources.ReadOptions) if field.name != "sample"]
     for name in given:
@@ -57,6 +63,7 @@ def preview(inputs: Sequence[Any], given: Mapping[str, Any], store: Store | None
         if text and not found:
             problems.record("no words", id_, f'its text is "{text[:30]}"')
     _describe(documents, words, problems, is_whole)
+    check(documents, tokenizer)
     joining = Joining(bool(given.get("update")), bool(given.get("replace")))
     known = preview_of_known.compared(store, inputs, options, joining) if store else None
     if known:

@@ -21,6 +21,7 @@ from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.jaccard import DistributionFigure, KSensitivityFigure
 from wordtide.questions.change.timeline import Timeline, TimelineFigure
+from wordtide.questions.check import Check
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.publishing_options import Report
@@ -93,6 +94,7 @@ def write_report(
         chosen=bool(words),
         ranking=ranking,
         slices=draft.first(study.slices(), MOST_ROWS, "slice"),
+        findings=draft.ask(Check()),
         problems=study.problems().group_by("kind").len().sort("kind").rows(),
         omitted=draft.omitted,
         **sections,

@@ -12,6 +12,7 @@ from wordtide.publish.sparklines import sparklines
 from wordtide.questions.change.balance import BalanceFigure
 from wordtide.questions.change.drift import Drift, DriftFigure
 from wordtide.questions.change.timeline import Timeline
+from wordtide.questions.check import Check
 from wordtide.questions.shared_options import Measuring
 from wordtide.questions.study_contents import Vocabulary
 from wordtide.questions.usage.keywords import Keywords
@@ -70,6 +71,7 @@ def changes(request: Request) -> Response:
         sparks=sparklines(timeline.value if timeline else None),
         scatter=scatter,
         balance=visit.soon(asked.related(BalanceFigure)),
+        findings=visit.soon(Check()),
         keywords=visit.soon(asked.related(Keywords, top=None, min_count=Keywords.min_count)),
     )
 

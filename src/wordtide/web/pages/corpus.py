@@ -7,6 +7,7 @@ import polars as pl
 from fastapi import Request, Response
 
 from wordtide.publish.report.writing import write_report
+from wordtide.questions.check import Check
 from wordtide.questions.study_contents import Documents, Info, Problems, Slices
 from wordtide.runtime.errors import choice
 from wordtide.web import filtering
@@ -23,6 +24,7 @@ def overview(request: Request) -> Response:
         "overview.html",
         slices=visit.ask(Slices()),
         problems=visit.ask(Problems()),
+        findings=visit.soon(Check()),
         settings=visit.ask(Info()),
     )
 

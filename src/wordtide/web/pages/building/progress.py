@@ -11,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from wordtide import pipeline
 from wordtide.questions.notation.address import Query
 from wordtide.runtime.errors import choice
+from wordtide.web.pages import check
 from wordtide.web.pages.building import adding, cleaning, columns, periods, removing
 from wordtide.web.studies import ServedStudy, served_study
 from wordtide.web.visit import Sent, page
@@ -37,6 +38,7 @@ _JOBS = {
     "remove": _Kind("Removing the documents", removing.remove),
     "clean": _Kind("Cleaning the texts", cleaning.apply),
     "periods": _Kind("Learning the words", periods.apply),
+    "variants": _Kind("Merging the variants", check.merge_variants),
     "demo": _Kind("Building the demo", _demo),
 }
 

@@ -1,0 +1,85 @@
+"""Catalogue records and the fields of exports: lines such as "Publisher: Plume"."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from wordtide.check.finding import Finding, any_of, literal
+from wordtide.check.sample import Sample
+from wordtide.runtime.wording import listing
+
+_LABEL = r"^[ \t]*(\p{L}[\p{L}\p{M}/()_-]*(?: [\p{L}\p{M}/()_-]+){0,3})[ \xa0]?[:：]"
+# Two of these make a run of labelled lines a record. Its other labels are then fields too.
+_USUAL = (
+    r"(?i)(?:^|[ _-])(?:title|author|date|publisher|publication|source|rights|subject|language|url"
+    r"|byline|headline|identifier|keywords|copyright|creator|id|by|section|year|editor|category"
+    r"|titre|auteur|éditeur|droits|langue|titel|autor|datum|quelle|verlag|sprache|título|fecha"
+    r"|fuente|titolo|autore|data|bron|название|автор|дата|источник)s?(?:$|[ _(-])"
+)
+# What follows these is the text itself.
+_OF_TEXT = r"(?i)^(?:full ?text|text|body|content|article|texte(?: intégral)?|volltext|texto)$"
+_LONG = 400  # characters. So long a value is someone's prose
+# What libraries say of their OCR, below the record.
+_CAVEAT = r"(?i)(?:OCR|machine|automati|maschinell).*(?:err|mistake|fehler)|err.*(?:OCR|automati)"
+
+
+def find(sample: Sample) -> Iterator[Finding]:
+    lines = labelled(sample.lines)
+    # A label that mostly stands elsewhere is a speaker's.
+    records = lines.filter("in_record", pl.col("in_record").mean().over("label") > 0.4)
+    if records.is_empty():
+        return
+    label = pl.col("label")
+    fields = records.group_by("label", maintain_order=True).agg(
+        times=pl.len(), is_prose=pl.col("line").str.len_chars().median() > _LONG
+    )
+    fields = fields.filter(pl.col("times") >= 0.02 * pl.col("times").max()).head(60)
+    of_text = label.str.contains(_OF_TEXT) | (pl.col("is_prose") & ~label.str.contains(_USUAL))
+    patterns = []
+    for names, rest in ((fields.filter(~of_text), ".*"), (fields.filter(of_text), "")):
+        if len(names):
+            patterns.append(rf"^[ \t]*{any_of(map(literal, names['label']))}\s?[:：]{rest}")
+    if others := _lines_of_the_library(lines):
+        patterns.append(rf"^[ \t]*{any_of(map(literal, others))}[ \t]*$")
+    description = f"Fields of a record are counted as words: {listing(fields['label'], most=4)}."
+    yield Finding("field labels", description, patterns=patterns)
+
+
+def labelled(lines: pl.DataFrame) -> pl.DataFrame:
+    """The lines, each with its `label` if it has one, and whether it is `in_record`."""
+    label = pl.col("label")
+    lines = lines.with_columns(label=pl.col("line").str.head(60).str.extract(_LABEL))
+    lines = lines.with_columns(label=pl.when(~label.is_in(["http", "https"])).then(label))
+    # One line with no label, such as an address, does not end a run.
+    is_gap = label.is_null() & label.shift().is_null()
+    run = (is_gap | (pl.col("id") != pl.col("id").shift())).fill_null(True).cum_sum()
+    fields = lines.with_columns(run=run).with_row_index("place").drop_nulls("label")
+    is_usual = label.str.contains(_USUAL)
+    fields = fields.with_columns(is_usual=is_usual)
+    usual = pl.col("is_usual")
+    is_record = (label.filter(usual).n_unique() >= 2).over("run")
+    # A play may follow its record with no gap, so a record ends soon after its last usual label.
+    place = pl.when(usual).then("place")
+    distance = pl.min_horizontal(
+        pl.col("place") - place.forward_fill().over("run"),
+        place.backward_fill().over("run") - pl.col("place"),
+    )
+    times = pl.len().over("id", "label")
+    fields = fields.with_columns(times=times, near=is_record & (distance <= 8))
+    most_records = pl.col("times").filter(usual).max().over("id")
+    places = fields.filter("near", pl.col("times") <= most_records)["place"]
+    return lines.with_columns(in_record=pl.int_range(pl.len()).is_in(places.cast(int).implode()))
+
+
+def _lines_of_the_library(lines: pl.DataFrame) -> list[str]:
+    """The heading above a record that opens a text and has a title, and a caveat below one."""
+    line, in_record = pl.col("line").str.strip_chars(), pl.col("in_record")
+    is_title = pl.col("label").str.contains(r"(?i)^(?:title|titre|titel|título|titolo)$")
+    is_first = pl.col("id").is_first_distinct()
+    heading = is_first & ~in_record & (in_record & is_title).shift(-1) & (line.str.len_chars() < 40)
+    caveat = ~in_record & in_record.shift() & line.str.contains(_CAVEAT)
+    found = lines.select(line, heading=heading, caveat=caveat)
+    headings = found.filter("heading")["line"].unique(maintain_order=True).to_list()
+    caveats = found.filter("caveat")["line"].unique(maintain_order=True).to_list()
+    # Headings that differ are the texts' own titles.
+    return [line for kind in (headings, caveats) if len(kind) <= 2 for line in kind]

@@ -1,0 +1,97 @@
+"""Letters that an encoding has spoilt: â€™ for ’, Ïðèâåò for Привет, and letters that are lost."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from wordtide.check.finding import Finding
+from wordtide.check.sample import Sample
+from wordtide.runtime.messages import Option
+
+# The later bytes of a UTF-8 character, as cp1252 or Latin-1 shows them.
+_LATER = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_TWICE_ENCODED = rf"[Â-ß]{_LATER}|[à-ô]{_LATER}{_LATER}|‚Ä[ôúùìî]|√[©®†º∂§ü]|[РС][°-»Ђ-Џђ-џ][РС]"
+_NO_ASCII_LETTERS = r"[\xa1-\xff€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]{5,}"
+_CENTRAL_EUROPEAN = r"[a-z][³¹¿][a-z]"  # ł, ą and ż
+# For each encoding, the commonest letters of the languages that use it.
+_ENCODINGS = {
+    "cp1251": "оеаинт",
+    "koi8-r": "оеаинт",
+    "cp1253": "αοιετν",
+    "cp1255": "יוהלאר",
+    "cp1256": "اليمون",
+    "cp932": "のにたをはとてい",
+    "gb18030": "的一是不了在之人",
+    "big5": "的一是不了在之人",
+    "cp949": "이다는의에을하고",
+}
+_TRIED = 30  # matches that ftfy is asked about
+
+
+def find(sample: Sample) -> Iterator[Finding]:
+    texts = sample.texts["text"]
+    if encoding := _other_encoding(sample):
+        sign = _CENTRAL_EUROPEAN if encoding == "cp1250" else r"[\xc0-\xff]{3}"
+        yield Finding(
+            "garbled",
+            f"Files were read in the wrong encoding. Theirs seems to be {encoding}.",
+            patterns=[rf"\S*{sign}\S*"],
+            command="add",
+            options=[Option("encoding", encoding)],
+        )
+        texts = texts.filter(~texts.str.contains(sign))
+    if _can_be_repaired(texts):
+        yield Finding(
+            "garbled",
+            "Accents or quotation marks were saved in one encoding and read in another.",
+            patterns=[rf"\S*(?:{_TWICE_ENCODED})\S*"],
+            options=[Option("repair")],
+        )
+    if _occurs(sample, r"\p{L}\x{FFFD}|\x{FFFD}\p{L}"):
+        yield Finding(
+            "garbled",
+            "Letters were lost before the files came here, which leaves pieces of words.",
+            patterns=[r"\w*\uFFFD[\w\uFFFD]*"],
+        )
+    if _occurs(sample, r"\p{L}\p{Co}|\p{Co}\p{L}"):
+        yield Finding(
+            "private-use letters",
+            "Some letters mean something only in one font, which leaves pieces of words.",
+            patterns=[r"\w*\p{Co}[\w\p{Co}]*"],
+        )
+
+
+def _occurs(sample: Sample, pattern: str) -> bool:
+    return sample.texts["text"].str.contains(pattern).any()
+
+
+def _can_be_repaired(texts: pl.Series) -> bool:
+    """Whether ftfy would change most of the lines that look garbled. "ß«" only looks so."""
+    text = pl.col("text")
+    suspects = texts.to_frame().filter(text.str.contains(_TWICE_ENCODED))
+    if suspects.is_empty():
+        return False
+    from ftfy import fix_encoding
+
+    lines = suspects.select(text.str.split("\n").explode(empty_as_null=False))
+    lines = lines.filter(text.str.contains(_TWICE_ENCODED))
+    tried = lines["text"].gather_every(max(1, len(lines) // _TRIED)).str.head(5000)
+    return 2 * sum(fix_encoding(line) != line for line in tried) > len(tried)
+
+
+def _other_encoding(sample: Sample) -> str | None:
+    """The encoding in which runs of accented letters become the common letters of a language."""
+    runs = sample.texts["text"].str.head(5000).str.extract_all(_NO_ASCII_LETTERS)
+    runs = runs.explode(empty_as_null=False)
+    runs = runs.filter(runs.str.contains(r"\p{L}") & ~runs.str.contains("[ÃÂÐÑ].[ÃÂÐÑ]|â€")).head(
+        2000
+    )
+    data = [run.encode("cp1252", "ignore") for run in runs]
+    shares = {}
+    for encoding, letters in _ENCODINGS.items():
+        text = "".join(run.decode(encoding, "replace") for run in data)
+        shares[encoding] = sum(map(text.count, letters)) / max(1, len(text))
+    best = max(shares, key=shares.__getitem__)
+    if len(runs) >= 3 and shares[best] > 0.08:
+        return best
+    return "cp1250" if len(sample.matches(_CENTRAL_EUROPEAN)) >= 5 else None

@@ -1,0 +1,141 @@
+"""A file that is many texts, and the pattern that divides it, from its own repeating lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from wordtide.check.finding import Finding, by_lines, literal
+from wordtide.check.kinds.field_labels import labelled
+from wordtide.check.sample import Sample
+from wordtide.dates import written
+from wordtide.runtime.messages import Option
+
+_NUMBERS = r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}"
+_WORDS = (
+    r"(?:\p{L}+,? )?(?:\d\d?\w{0,2}\.? (?:de )?\p{L}+\.?,? (?:de )?|\p{L}+\.? \d\d?\w{0,2},? )\d{4}"
+)
+_DATE = f"(?P<date>{_NUMBERS}|{_WORDS})"
+_TIME = r"\d\d?[:.]\d\d(?::\d\d)?(?:\s?[AaPp]\.? ?[Mm]\.?)?"
+_MESSAGE = rf"^\W?\[?(?P<date>{_NUMBERS}),?[ T]{_TIME}\]?[ \t-]+<?(?P<author>[^:>\n]+)[:>]"
+_DATE_LINE = rf"^[ \t#*=\[]*{_DATE}[ \t.:#*=\]]*$"
+_DATED_ENTRY = rf"^{_DATE}(?:\.? ?[—–:]|\.?--|\. )"
+_RULE = r"^[ \t]*(_{5,}|={5,}|-{5,}|\*{5,}|#{5,}|~{5,}|%%?)[ \t]*$"
+_TAG = r"^<(doc|DOC|text|article|document|REUTERS)[ >]"
+_NUMBER = r" \d+(?: \p{Ll}{2,3} \d+)?[ \t.:#*=]*$"  # "12", or "3 of 50"
+_COUNTED = rf"^[ \t#*=]*(\p{{L}}+(?: No\.)?){_NUMBER}"
+_PARTS_OF_ONE_TEXT = r"(?i)^(?:chap|kap|cap|глав|book|part|act|scen|cant|sec|art|pag|seite|fig|tab)"
+_WIKI_TITLE = r"^ ?= (?P<title>[^=\n]+) = ?$"
+_LEAST = 3  # parts
+_LEAST_UNDATED = 10
+_FEW_DOCUMENTS = 10
+
+
+@dataclass(frozen=True)
+class _Divider:
+    pattern: str
+    lines: str  # what the finding calls them
+    is_sure: bool = False  # A diary's dates or a row of dashes may also divide one work.
+    opener: str | None = None  # for Polars, if the pattern looks ahead
+
+
+def find(sample: Sample) -> Iterator[Finding]:
+    """Text that is set aside still divides a file, so the stored texts are searched."""
+    texts = sample.texts.filter(
+        pl.col("stored").str.count_matches("\n", literal=True) >= _LEAST - 1
+    )
+    for divider in _dividers(sample):
+        starts = pl.col("stored").str.count_matches(by_lines(divider.opener or divider.pattern))
+        divided = texts.select("id", "tokens", "stored", parts=starts).filter(
+            pl.col("parts") >= (_LEAST if divider.is_sure else _LEAST_UNDATED)
+        )
+        is_usual = divided["tokens"].sum() >= 0.8 * int(sample.texts["tokens"].sum())
+        if len(divided) and (divider.is_sure or is_usual):
+            first = divided["stored"].str.extract(
+                by_lines(f"{divider.opener or divider.pattern}.*"), 0
+            )
+            yield Finding(
+                "many texts",
+                f"What was read as one text seems to be many: {divided['parts'].sum():,} "
+                f"{divider.lines}.",
+                documents=divided.select("id", "tokens"),
+                example=first[0],
+                command="add",
+                options=[Option("split", divider.pattern)],
+            )
+            return
+
+
+def _dividers(sample: Sample) -> Iterator[_Divider]:
+    """What may divide the texts, the surest first."""
+    lines = sample.lines
+    if _most_in_a_text(lines, _MESSAGE) >= _LEAST:
+        yield _Divider(_MESSAGE, "lines begin with a date, a time and a name", is_sure=True)
+    if tag := _commonest(lines, _TAG):
+        yield _Divider(rf"^<{tag}(?: [^>]*)?>", f'lines begin with "<{tag}"', is_sure=True)
+    field, records = _first_field(lines)
+    marks = [*_rules(lines), *_counted_headings(lines)]
+    if field:
+        for pattern, name in marks:
+            # One for each record, or a rule that also ends the last.
+            if abs(_most_in_a_text(lines, pattern) - records) <= max(2, 0.2 * records):
+                yield _Divider(pattern, f"{name} stand between records", is_sure=True)
+        label = rf"[ \t]*{literal(field)}\s?:"
+        yield _Divider(f"^(?={label})", f'records begin with "{field}"', True, opener=f"^{label}")
+    if _has_dates(lines, _DATE_LINE):
+        yield _Divider(_DATE_LINE, "lines are dates")
+    if _has_dates(lines, _DATED_ENTRY):
+        yield _Divider(_DATED_ENTRY, "entries begin with a date")
+    if len(sample.documents) <= _FEW_DOCUMENTS:
+        for pattern, name in marks:
+            yield _Divider(pattern, f"{name} divide it")
+        yield _Divider(_WIKI_TITLE, "lines are titles")
+
+
+def _most_in_a_text(lines: pl.DataFrame, pattern: str) -> int:
+    ids = lines.filter(pl.col("line").str.head(200).str.contains(pattern))["id"]
+    return max(ids.unique_counts(), default=0)
+
+
+def _commonest(lines: pl.DataFrame, pattern: str) -> str | None:
+    """What the pattern's group most often matches."""
+    found = lines["line"].str.head(200).str.extract(pattern).drop_nulls()
+    return min(found.mode(), default=None)
+
+
+def _rules(lines: pl.DataFrame) -> Iterator[tuple[str, str]]:
+    if rule := _commonest(lines, _RULE):
+        # Shorter ones may underline a heading.
+        yield rf"^[ \t]*{literal(rule[0])}{{{len(rule)}}}[ \t]*$", f'lines of "{rule[:5]}"'
+
+
+def _counted_headings(lines: pl.DataFrame) -> Iterator[tuple[str, str]]:
+    """Such as "LETTER 12" or "Document 3 of 50"."""
+    others = lines.filter(
+        ~pl.col("line").str.strip_chars(" \t#*=").str.contains(_PARTS_OF_ONE_TEXT)
+    )
+    if word := _commonest(others, _COUNTED):
+        yield rf"^[ \t#*=]*{literal(word)}{_NUMBER}", f'headings such as "{word} 1"'
+
+
+def _first_field(lines: pl.DataFrame) -> tuple[str | None, int]:
+    """The label that opens the records of the text that has most of them, and how many it has."""
+    fields = labelled(lines).filter("in_record")
+    counts = fields.group_by("id", "label", maintain_order=True).len()
+    if counts.is_empty() or max(counts["len"]) < _LEAST:
+        return None, 0
+    counts = counts.filter(id=counts.sort("len", "id")["id"][-1])
+    # Some fields are missing from some records, and some are given twice.
+    usual = counts.filter(pl.col("len") >= _LEAST)["len"].mode().max()
+    return counts.filter(len=usual).select("label", "len").row(0)
+
+
+def _has_dates(lines: pl.DataFrame, pattern: str) -> bool:
+    """Whether its matches are several dates. "Chapter 4, 1850" has only the shape of one."""
+    if _most_in_a_text(lines, pattern) < _LEAST:
+        return False
+    found = (
+        lines["line"].str.head(200).str.extract(pattern).drop_nulls().unique(maintain_order=True)
+    )
+    tried = found.head(10)
+    return sum(written.read(text).month > 0 for text in tried) >= max(_LEAST, 0.7 * len(tried))

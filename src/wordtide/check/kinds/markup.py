@@ -1,0 +1,83 @@
+"""Tags, codes and addresses that stand among the words."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from wordtide.check.finding import Finding, any_of, literal
+from wordtide.check.sample import Sample
+from wordtide.runtime.wording import listing
+
+# What each is called, and its pattern. A pattern comes before any that would match a part of it.
+_SYNTAXES = [
+    ("scripts", r"<(?:script|style)[^>]*>[\s\S]*?</(?:script|style)>"),
+    ("tags", r"</?[A-Za-z][\w:.-]*(?:\s[^<>=]*=[^<>]*)? ?/?>"),
+    ("entities", r"&(?:[A-Za-z]+\d*|#x[\dA-Fa-f]+);"),
+    ("templates", r"\{\{[^{}]*\}\}"),
+    ("wiki links", r"\[\[\w+:[^\]\n]*\]\]"),
+    ("style sheets", r"[\w.#:, -]*\{\s*[a-z-]+ ?:[^{}]*;[^{}]*\}"),
+    ("forum codes", r"\[/?(?:quote|url|img|b|i|u|size|color)(?:=[^\]\n]*)?\]"),
+    ("backslash codes", r"\\(?:u[\da-fA-F]{4}|x[\da-f]{2}|[nrt]|[a-z]{2,})"),
+    ("JSON keys", r'"[a-z_]\w*": ?(?:true|false|null|["\[{\d])'),
+    ("codes of glyphs", r"\(cid:\d+\)"),
+    ("web addresses", r"(?:https?://|www\.)[^\s<>]+"),
+    ("readings", r"《[ぁ-ヿ]+》"),
+    ("typists' notes", r"［＃[^］\n]*］"),
+]
+# A symbol and a code that open a line, as in "#META#", "#+TITLE:", "@Begin" or "%mor:".
+_LINE_CODE = r"^[ \t]*(#+\+?[A-Za-z]+[#:]|#\+[A-Za-z]+|[@%][A-Za-z]+:|# ?[a-z_]+ ?[=:] |# -\*-)"
+_LEAST = 3  # matches
+
+
+def find(sample: Sample) -> Iterator[Finding]:
+    found = {name: pattern for name, pattern in _SYNTAXES if _is_markup(sample, name, pattern)}
+    if codes := _line_codes(sample):
+        found[f"lines that begin with {listing(codes, 'or', most=3)}"] = (
+            rf"^[ \t]*{any_of(map(literal, codes))}.*"
+        )
+    if tags := _word_tags(sample):
+        found["a tag after each word"] = tags
+    if found:
+        description = f"Markup is counted as words: {', '.join(found)}."
+        yield Finding("markup", description, patterns=list(found.values()))
+
+
+def _is_markup(sample: Sample, name: str, pattern: str) -> bool:
+    matches = sample.matches(pattern)["match"]
+    if name == "scripts":
+        return len(matches) > 0
+    if name == "web addresses":  # Writers give a few themselves.
+        return len(matches) >= max(_LEAST, sample.lines["line"].str.len_bytes().sum() / 20_000)
+    if name in ("tags", "backslash codes", "forum codes"):
+        # Editors put the words that they supply in brackets too, but those seldom recur.
+        return len(matches) >= _LEAST and matches.n_unique() < len(matches) and _recur(matches)
+    return len(matches) >= _LEAST
+
+
+def _recur(matches: pl.Series) -> bool:
+    """Whether ten names make most of the matches."""
+    names = matches.str.extract(r"([A-Za-z]+)").value_counts(sort=True, name="times")
+    return names["times"].head(10).sum() > 0.6 * len(matches)
+
+
+def _line_codes(sample: Sample) -> list[str]:
+    """The codes that open lines, if they are a few that recur, and not hashtags or handles."""
+    codes = sample.lines["line"].str.extract(_LINE_CODE).drop_nulls().str.strip_chars()
+    counts = codes.value_counts(name="times").sort("times", "line", descending=[True, False])
+    usual = counts.head(12)
+    if len(codes) < _LEAST or usual["times"].sum() < 0.8 * len(codes) or usual["times"][0] < 2:
+        return []
+    return usual["line"].to_list()
+
+
+def _word_tags(sample: Sample) -> str | None:
+    """A pattern for the tags of a tagged text, such as "the/at" or "the_DT"."""
+    line = pl.col("line")
+    for mark in "/_":
+        tag = rf"{mark}[A-Za-z][A-Za-z\d$*+-]*"
+        marked = sample.lines.filter(line.str.count_matches(mark, literal=True) >= 5)
+        pieces = line.str.count_matches(r"\S+")
+        tagged = marked.filter(line.str.count_matches(rf"\S{tag}(?:\s|$)") > 0.6 * pieces)
+        if len(tagged) >= _LEAST:
+            return rf"{mark}[^\s{mark}]+(?:\s|$)"
+    return None
