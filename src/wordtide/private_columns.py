@@ -46,6 +46,7 @@ WHY_UNDATED = "_undated"
 FILE = "_file"  # the id of the file that it came from
 GIVEN_ID = "_key"  # the id that its header or its row gives it
 PLACE_IN_TABLE = "_place"  # such as "row 7"
+IS_SCAN = "_scan"  # a page of OCR
 WORDLESS = "_wordless"  # a post of nothing but links, or one that was deleted
 KNOWN_AS = "_known"  # its id in the study, if it was read before
 RESEMBLES = "_resembles"  # the id of the study's document that it is or may be, or is a part of

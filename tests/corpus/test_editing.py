@@ -136,7 +136,7 @@ def test_the_account_keeps_what_still_holds(study, tmp_path):
     (first / "c.txt").write_bytes("a café".encode("cp1252"))
     study.add(first)
     study.add(second, [{"id": "d", "text": "one ship", "year": "18--"}])
-    assert study.problems().columns == ["kind", "item", "reason"]
+    assert study.problems().columns == ["kind", "item", "reason", "outcome"]
     assert study.problems()["item"].to_list().count("scan.jpg") == 2
     lasting = {("skipped", "scan.jpg"), ("cp1252", "c.txt")}
     assert problems() == lasting | {("vague date", "d"), ("duplicate", "d")}

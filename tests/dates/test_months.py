@@ -92,6 +92,42 @@ def test_the_other_dates_settle_what_one_leaves_open(study_of, written, read):
     assert dates_of(study_of(dated(written.split()))) == read.split()
 
 
+DUAL = {
+    "20 December 1731": "1731-12-20",
+    "12 Feb 1731/2": "1732-02-12",
+    "3 January 1699/1700": "1700-01-03",
+    "March 24, 1709/10": "1710-03-24",
+    "12 February 1731-32": "1732-02-12",
+    "12 Feb. 1731[/2]": "1732-02-12",
+    "13/02/1731/2": "1732-02-13",
+    "January 1731/2": "1732-01",
+    "30 December 1731/2": "1731-12-30",
+    "1731/2": "1731",
+    "1731/2/12": "1731-02-12",
+    "1701-02-12": "1701-02-12",
+    "12 Feb 1732-3 March 1733": "1732",
+    "5 May 1720 [i.e. 1721]": "1721-05-05",
+    "5 [i.e. 6] May 1720": "1720-05-06",
+    "5 May [recte June] 1720": "1720-06-05",
+    "1620 [i.e. 5 June 1720]": "1720-06-05",
+    "1720-05-05 [i.e. 1721]": "1721-05-05",
+    "1720 [1721]": "1721",
+}
+
+
+def test_a_dual_or_corrected_date_is_in_the_year_that_we_would_call_it(study_of):
+    assert dict(zip(DUAL, dates_of(study_of(dated(DUAL))), strict=True)) == DUAL
+
+
+@pytest.mark.parametrize(
+    ("other", "date"), [("grudnia", "1918-11-11"), ("prosinca", "1918-10-11"), ("May", "1918")]
+)
+def test_the_other_dates_tell_the_language_of_a_month(study_of, other, date):
+    study = study_of(dated(["11 listopada 1918", f"11 {other} 1918"]))
+    assert dates_of(study)[0] == date
+    assert study.problems()["kind"].to_list() == (["month name"] if date == "1918" else [])
+
+
 def test_day_or_month_is_asked_and_not_guessed(study_of, said):
     rows = dated(["01/02/2024", "03/04/2024"])
     study = study_of(rows)
@@ -125,6 +161,9 @@ def test_columns_beside_the_year_complete_it_and_stay_as_they_are(study_of):
     [
         {"1850/a.txt": "1850", "2020-03/a.txt": "2020-03", "2020/04/15/a.txt": "2020-04-15"}
         | {"2020/May/a.txt": "2020-05", "May_2017.txt": "2017", "times_18610412.txt": "1861-04-12"},
+        {"19960613.txt": "1996-06-13", "19970100.txt": None, "20050228.txt": "2005-02-28"}
+        | {"200503102.txt": None},
+        {"19960101.txt": None, "19960140.txt": None, "19960177.txt": None},
         {"1850-01.txt": "1850", "1850-37.txt": "1850", "1850/02.txt": "1850"},
     ],
 )

@@ -34,6 +34,14 @@ def test_valid_utf8_is_always_utf8(load, write):
     assert not loaded.noted("cp1252")
 
 
+@pytest.mark.parametrize("padding", ["", "a", "aa"])
+def test_a_long_first_line_is_not_judged_by_half_a_character(load, write, monkeypatch, padding):
+    monkeypatch.setattr(limits, "BATCH", 8192)
+    text = padding + " ".join(["滬甬閩粵滬甬閩"] * 900)
+    loaded = load(write("a.jsonl", f'{{"text": "{text}"}}\n'))
+    assert (loaded["text"], loaded.noted("cp1252")) == ([text], {})
+
+
 @pytest.mark.parametrize("name", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 def test_a_byte_order_mark_is_obeyed(load, write, name):
     table = write("a.csv", "\ufefftext\r\nŁódź\r\n".encode(name))

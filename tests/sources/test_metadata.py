@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+import wordtide
 from wordtide.runtime.errors import WordtideError
 
 
@@ -111,3 +112,15 @@ def test_a_blank_sheet_may_have_merged_cells(load, write):
         book.add_worksheet().merge_range("A1:A3", "")
         book.add_worksheet().write_column("A1", ["text", "ebb"])
     assert load(write("a.xlsx", out.getvalue()))["text"] == ["ebb"]
+
+
+def test_a_row_fits_a_file_in_another_format_if_it_fits_no_other(load, write, tmp_path):
+    folder = write("f", {"a.txt": "ebb", "b.htm": "flood", "b.txt": "neap", "1850/c.txt": "tide"})
+    rows = [{"file": name, "author": name} for name in ("a.htm", "b.txt", "C.PDF")]
+    authors = {"1850/c.txt": "C.PDF", "a.txt": "a.htm", "b.htm": None, "b.txt": "b.txt"}
+    loaded = load(folder, metadata=rows)
+    assert (loaded.by_id("author"), loaded.noted("unused metadata")) == (authors, {})
+    study = wordtide.Study.create(tmp_path / "s")
+    study.add(folder)
+    study.annotate([{"id": row["file"], "author": row["author"]} for row in rows])
+    assert dict(study.documents().select("id", "author").iter_rows()) == authors

@@ -1,3 +1,4 @@
+import wordtide
 from wordtide.runtime.messages import Option
 from wordtide.sources import ProblemLog
 
@@ -25,3 +26,24 @@ def test_an_option_is_a_value_in_a_note_and_a_flag_in_the_table(load, write):
         "It is not text in UTF-8, UTF-16 or cp1252. "
         "Name its encoding with --encoding, such as cp1250, cp1251 or shift_jis."
     )
+
+
+def test_each_item_is_said_to_be_kept_or_left_out(write, tmp_path):
+    files = {
+        "a.txt": "ebb",
+        "b.txt": "ebb",
+        "c.jpg": "x",
+        "d.txt": "café".encode("cp1252"),
+        "e.html": "<html lang=fr><p>marée".encode("cp1252"),
+        "f.html": "<nav>Home</nav><p>The flood came",
+    }
+    study, folder = wordtide.Study.create(tmp_path / "s"), write("f", files)
+    for drop_duplicates, copy in (False, "kept"), (True, "left out"):
+        study.add(folder, language="en", drop_duplicates=drop_duplicates)
+        assert set(study.problems().select("item", "outcome").iter_rows()) == {
+            ("b.txt", copy),
+            ("c.jpg", "left out"),
+            ("d.txt", "kept"),
+            ("e.html", "left out"),
+            ("f.html", "partly kept"),
+        }

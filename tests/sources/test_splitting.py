@@ -24,6 +24,40 @@ def test_a_separator_may_come_before_between_or_after(load, write, text):
     assert loaded.problems.table().is_empty()
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Fares\n\nFull text: Dear.\n\nPublication year: {0}\n\nPublication date: May 24, {0}",
+        "Fares\nSociété, lundi 24 mai {0}, p. 4\nDear.",
+        "Fares\n24/05/{0}\nDear.",
+    ],
+)
+def test_parts_are_dated_by_their_own_lines_and_not_by_their_export(write, tmp_path, layout):
+    parts = [*map(layout.format, (1998, 2005, 2012)), "Contact us"]
+    folder = write("f", {"export-2024-02-03.txt": "".join(f"______\n\n{p}\n\n" for p in parts)})
+    study = wordtide.Study.create(tmp_path / "s")
+    study.add(folder, split="^_+$")
+    assert study.documents().select("title", "iso_date").rows() == [
+        *(("Fares", f"{year}-05-24") for year in (1998, 2005, 2012)),
+        ("Contact us", None),
+    ]
+    study.add(folder)
+    assert study.documents()["id"].to_list() == ["export-2024-02-03.txt"]
+
+
+def test_a_story_that_mentions_days_keeps_the_year_of_its_file(load, write):
+    chapter = "CHAPTER\nIt was on the morning of 3 May {} that we first saw the harbour.\n"
+    folder = write("f", {"1897.txt": chapter.format(1793) + chapter.format(1794)})
+    assert load(folder, split="^CHAPTER")["year"] == [1897, 1897]
+
+
+def test_a_part_has_a_century_only_if_the_order_of_its_date_is_given(load, write):
+    path = write("a.txt", "= 13/03/21\nEbb.\n= 01/04/98\nFlood.")
+    assert load(path, split="^= (?P<date>.+)")["year"] == [None, None]
+    loaded = load(path, split="^= (?P<date>.+)", date_order="dmy")
+    assert (loaded["year"], list(loaded.noted("century"))) == ([2021, 1998], ["a.txt"])
+
+
 def test_a_pattern_that_cannot_split_is_named(load, write):
     path = write("a.txt", "one two")
     for pattern, cause in ("(", "not a regular expression"), ("x*", "everywhere"):

@@ -112,7 +112,7 @@ def test_a_text_that_is_only_in_icloud_is_reported(tmp_path):
     (texts / "here.txt").write_text("a ship")
     (texts / ".away.txt.icloud").write_text("bplist00")
     (study := Study.create(tmp_path / "study")).add(texts.parent)
-    ((kind, item, reason),) = study.problems().rows()
+    ((kind, item, reason, _),) = study.problems().rows()
     assert (kind, item, "Download Now" in reason) == ("skipped", "1900/away.txt", True)
 
 

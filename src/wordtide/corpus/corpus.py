@@ -46,6 +46,7 @@ from wordtide.private_columns import (
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest
 from wordtide.runtime.messages import Command, Message, Option, Text
 from wordtide.runtime.wording import counted, listing
+from wordtide.sources.problems import ProblemLog, with_outcomes
 from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
 
 # The columns that every stored document has. Those of the user's come after them.
@@ -213,8 +214,9 @@ class Corpus:
     def problems(self) -> pl.DataFrame:
         """What was left out, changed or guessed in reading the documents."""
         name = self.store.manifest["corpus"].get("account")
-        schema = dict.fromkeys(["kind", "item", "reason"], pl.String)
-        return self.store.table(name)[list(schema)] if name else pl.DataFrame(schema=schema)
+        stored = [self.store.table(name)] if name else []
+        table = pl.concat([ProblemLog().table(), *stored], how="diagonal")
+        return with_outcomes(table, self.documents[OWN_ID])
 
     def ids(self, words: list[str] | pl.Series) -> np.ndarray:
         """Each word's id, or -1."""

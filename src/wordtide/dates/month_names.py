@@ -21,7 +21,7 @@ _ALL = (
 _MARCH = 3
 
 
-def month_among(words: list[str]) -> int | None:
+def month_among(words: list[str], locales: str | None = None) -> int | None:
     """The month that some of these words name, if they name just one. They are in small letters.
 
     English is tried first, since the names of all the languages are slow to load.
@@ -30,8 +30,19 @@ def month_among(words: list[str]) -> int | None:
     others = [word for word in words if word != "mar"]
     months = _months(others, "en") or _months(words, "en")
     if words and months <= {_MARCH}:
-        months = _months(others, _ALL) or months
+        months = _months(others, locales or _ALL) or months
     return min(months) if len(months) == 1 else None
+
+
+def has_shared_name(words: list[str]) -> bool:
+    """Whether one of the words is one month in one language, and another in another."""
+    return any(len(_months([word], _ALL)) > 1 for word in words)
+
+
+def likeliest_locales(words: set[str]) -> str:
+    """The locales in which most of these words are months, with spaces between them."""
+    known = {locale: len(words & _months_by_name(locale).keys()) for locale in _ALL.split()}
+    return " ".join(locale for locale, count in known.items() if count == max(known.values()))
 
 
 def unmistakable_names() -> set[str]:

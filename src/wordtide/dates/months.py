@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from wordtide.dates import written
+from wordtide.dates import month_names, written
 from wordtide.dates.years import without_times
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WRITTEN_DATE
 from wordtide.runtime.wording import bare
@@ -17,7 +17,8 @@ from wordtide.runtime.wording import bare
 DATE_NAMES = (
     "year date publicationyear pubyear yearpublished publicationdate pubdate datepublished "
     "dateofpublication speechdate sittingdate meetingdate published created createdat createdutc "
-    "datetime timestamp datefrom decade jahr datum année annee año fecha anno"
+    "datetime timestamp timestampms dateunixtime unixtime "
+    "datefrom decade jahr datum année annee año fecha anno"
 )
 MONTH_NAMES = "month monat mois mes mese"
 DAY_NAMES = "day jour día dia giorno"
@@ -43,11 +44,11 @@ class _Candidate(NamedTuple):
 
 
 def found(documents: pl.DataFrame, order: str | None, also: Sequence[pl.Expr] = ()) -> pl.DataFrame:
-    """For each document its DAY, or else in `doubt` a date that can be read in either order.
+    """For each document its DAY, or else in `doubt` a date that can be read in two ways.
 
     `order` is one of ORDERS, if the user gave it. `also` are more texts that may hold dates.
     """
-    years = documents.select("year", ORIGIN)
+    years = documents.select("year", pl.col(ORIGIN).cast(pl.String))
     day = pl.Series(DAY, [None] * len(documents), pl.Int32)
     doubt = day.cast(pl.String).alias("doubt")
     for candidate in _candidates(documents, also):
@@ -100,18 +101,30 @@ def _columns_named(documents: pl.DataFrame, names: str) -> list[str]:
     return [columns[name] for name in names.split() if name in columns]
 
 
+def _readings(texts: list[str]) -> list[tuple[object, ...]]:
+    """Each date of one source with its parts. Their names of months tell their language."""
+    dates = {text: written.read(text) for text in texts}
+    if unclear := [text for text, date in dates.items() if date.layout == "shared name"]:
+        words = {word for text in texts for word in month_names.WORD.findall(text.lower())}
+        locales = month_names.likeliest_locales(words)
+        dates |= {text: written.read(text, locales) for text in unclear}
+    return [(text, *date) for text, date in dates.items()]
+
+
 def _read(table: pl.DataFrame, order: str | None, gave_the_year: bool) -> pl.DataFrame:
     """The DAY and the `doubt` that each `text` gives, if it is in its document's `year`."""
-    rows = [(text, *written.read(text)) for text in table["text"].drop_nulls().unique()]
     schema = {
+        ORIGIN: pl.String,
         "text": pl.String,
         "year_read": pl.Int32,
         "month": pl.Int32,
         "day": pl.Int32,
         "layout": pl.String,
     }
+    sources = table.drop_nulls("text").group_by(ORIGIN).agg(pl.col("text").unique())
+    rows = [(origin, *row) for origin, texts in sources.iter_rows() for row in _readings(texts)]
     readings = pl.DataFrame(rows, schema, orient="row")
-    table = table.join(readings, on="text", how="left", maintain_order="left")
+    table = table.join(readings, [ORIGIN, "text"], "left", nulls_equal=True, maintain_order="left")
     layout, month, day = pl.col("layout"), pl.col("month"), pl.col("day")
 
     def source_has(kind: written.Layout) -> pl.Expr:
@@ -123,11 +136,11 @@ def _read(table: pl.DataFrame, order: str | None, gave_the_year: bool) -> pl.Dat
         day_first = (source_has("day first") | (layout == "dotted")) & ~source_has("month first")
         month_first = source_has("month first") & ~source_has("day first")
     ambiguous = layout.is_in(["either", "dotted"])
-    doubtful = ambiguous & ~day_first & ~month_first
+    doubtful = (ambiguous & ~day_first & ~month_first) | (layout == "shared name")
     month_day = pl.when(ambiguous & month_first).then(day * 100 + month)
     number = pl.col("year") * 10_000 + month_day.otherwise(month * 100 + day)
 
-    agrees = (pl.col("year_read") == pl.col("year")).fill_null(False) & (month > 0)
+    agrees = ((pl.col("year_read") == pl.col("year")) & ((month > 0) | doubtful)).fill_null(False)
     if not gave_the_year:  # Other dates, or serial numbers, agree only here and there.
         dated = pl.col("text").is_not_null() & ~pl.col("text").str.contains(r"^\d{4}$|-00-0$")
         agrees &= (agrees.sum() >= _LEAST_AGREEING * dated.sum()).over(ORIGIN)

@@ -4,7 +4,7 @@ import calendar
 import re
 from typing import Literal, NamedTuple
 
-from wordtide.dates.month_names import WORD, month_among
+from wordtide.dates.month_names import WORD, has_shared_name, month_among
 from wordtide.dates.years import parse_year, tidy
 
 _ROMAN_MONTHS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"]
@@ -19,6 +19,7 @@ Layout = Literal[
     "dotted",  # 01.02.2024
     "month",  # 1908-10
     "month or years",  # 1908-09, which may be the winter of 1908 and 1909
+    "shared name",  # 11 listopada 1918, which is November in Polish and October in Croatian
 ]
 
 
@@ -34,13 +35,15 @@ class Written(NamedTuple):
     layout: Layout = "plain"
 
 
-def read(value: object) -> Written:
-    """A date's parts. Of a range, those of its start."""
+def read(value: object, locales: str | None = None) -> Written:
+    """A date's parts. Of a range, those of its start. `locales` limit the names of months."""
     year, text = parse_year(value), tidy(value)
     is_bare_year = text.isdecimal() and len(text) < 6
     if year is None or year < 1 or is_bare_year:
         return Written(year)
-    date = _in_numbers(text, year) or _in_words(text, year)
+    date = _in_numbers(text, year) or _in_words(text, year, locales)
+    if date.layout == "shared name":
+        return date
     if not 1 <= date.month <= 12:
         return Written(year)
     if date.day > calendar.monthrange(year, date.month)[1]:
@@ -81,9 +84,10 @@ def _in_either_order(year: int, first: int, second: int, separator: str) -> Writ
     return Written(year, second, first, "dotted" if "." in separator else "either")
 
 
-def _in_words(text: str, year: int) -> Written:
-    month = month_among(WORD.findall(text))
+def _in_words(text: str, year: int, locales: str | None) -> Written:
+    words = WORD.findall(text)
+    month = month_among(words, locales)
     if month is None:
-        return Written(year)
+        return Written(year, layout="shared name" if has_shared_name(words) else "plain")
     day = re.search(r"(?<!\d)\d\d?(?!\d)", text)
     return Written(year, month, int(day[0]) if day else 0)

@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from wordtide.dates.month_names import ENGLISH_ABBREVIATIONS
+from wordtide.dates.month_names import ENGLISH_ABBREVIATIONS, WORD, month_among
 
 ESTIMATE = "author's life (estimate)"  # a `date_source`
 LATEST = 2099
@@ -16,7 +16,8 @@ _FAR_FROM_THE_REST = 200  # years
 
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _EXCEL_SERIAL = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?")
-_UNIX_TIME = r"([1-9][0-9]{8}|1[0-9]{9})(?:000000|[0-9]{3})?(?:\.[0-9]+)?"  # 1973 to 2033
+# 1973 to 2033, in seconds or down to nanoseconds
+_UNIX_TIME = r"([1-9][0-9]{8}|1[0-9]{9})(?:[0-9]{9}|[0-9]{6}|[0-9]{3})?(?:\.[0-9]+)?"
 
 _VAGUE = re.compile(
     r"\b(?:before|after|ante|post|pre|since|until|bef|aft|vor|nach|avant|après|(?:later|earlier) "
@@ -33,6 +34,15 @@ _NUMBER = re.compile(
 # 18510304, perhaps with a time, or 185103
 _COMPACT = re.compile(rf"(1\d{{3}}|20\d\d)(?:{MONTH_DAY}(?:t?(?:\d\d){{2,3}}z?)?|0[1-9]|1[0-2])")
 _YEAR = re.compile(r"(?<!\d)(?:1\d{3}|20\d\d)(?!\d)")
+# 1731/2, 1699/1700 or 1731[/2]; and 1731 [1732], as catalogues have it
+_TWO_YEARS = re.compile(r"(?<!\d)(1\d{3}) ?(\[?/|-|\[) ?(\d{1,4})(?!\d)\]?")
+_LAST_MONTH_OF_OLD_YEAR = 3  # In England and its colonies, the year began on 25 March.
+_OLD_STYLE_ENDED = 1752
+_CORRECTED = re.compile(
+    r"([^\s\[(/-]+),? ?[\[(]? ?\b(?:i\. ?e\.|ie\b|recte\b|vielmehr\b),? ?([^\])]+)[\])]?"
+)
+_SHORT_YEAR = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d)(?!\d)\.?(.*)")
+_FIRST_SHORT_YEAR = 1969  # as POSIX has it
 
 
 def tidy(value: object) -> str:
@@ -43,7 +53,54 @@ def tidy(value: object) -> str:
     unix_time = re.fullmatch(_UNIX_TIME, text)
     if unix_time and not _COMPACT.fullmatch(text):
         return str(datetime.datetime.fromtimestamp(int(unix_time[1]), datetime.UTC).date())
-    return text if len(text) > _LONGEST_DATE else _TIME.sub(" ", text).strip()
+    if len(text) > _LONGEST_DATE:
+        return text
+    return _in_new_style(_corrected(_TIME.sub(" ", text).strip()))
+
+
+def _corrected(text: str) -> str:
+    """A date as a cataloguer has corrected it: "5 may 1720 [i.e. 1721]" is "5 may 1721"."""
+    match = _CORRECTED.search(text)
+    if not match:
+        return text
+    if _YEAR.search(match[2]) and not _YEAR.fullmatch(match[2].strip(" ?.")):  # a whole date
+        return match[2]
+    year = _YEAR.search(text, 0, match.start(2))
+    if year and _YEAR.search(match[2]):
+        rest = text[year.end() : match.end(1)] + text[match.end() :]
+        return text[: year.start()] + match[2] + rest
+    return text[: match.start()] + match[2] + text[match.end() :]
+
+
+def _in_new_style(text: str) -> str:
+    """A dual date with its year counted from January: "12 feb 1731/2" is "12 feb 1732"."""
+    match = _TWO_YEARS.search(text)
+    if not match or not str(int(match[1]) + 1).endswith(match[3]):
+        return text
+    before, after = text[: match.start()], text[match.end() :]
+    rest = f"{before} {after}"
+    if _YEAR.search(rest) or (match[2] == "-" and int(match[1]) > _OLD_STYLE_ENDED):
+        return text
+    if numbers := re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+", before):
+        month: int | None = min(map(int, numbers.groups()))
+    elif re.match(r"[-/.]\d", after):  # 1701-02-12 is no dual date.
+        return text
+    else:
+        month = month_among(WORD.findall(rest))
+    is_corrected = match[2] == "[" and len(match[3]) == len(match[1])
+    if is_corrected or (month and month <= _LAST_MONTH_OF_OLD_YEAR):
+        return f"{before}{int(match[1]) + 1}{after}"
+    return f"{before}{match[1]}{after}" if month else text
+
+
+def with_century(date: str) -> str:
+    """A date such as 13/03/21, of something written on a computer, with its year in full."""
+    match = _SHORT_YEAR.fullmatch(date)
+    if not match:
+        return date
+    first, separator, second, short_year, rest = match.groups()
+    year = _FIRST_SHORT_YEAR + (int(short_year) - _FIRST_SHORT_YEAR) % 100
+    return f"{first}{separator}{second}{separator}{year}{rest}"
 
 
 def without_times(written: pl.Series) -> pl.Series:

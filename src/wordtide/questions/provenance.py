@@ -83,7 +83,9 @@ def info(models: Models) -> Result:
 
 def _skipped_parts(documents: pl.DataFrame) -> list[str]:
     """The names of the parts that any document was read without."""
-    lists = documents[SKIPPED_PARTS].drop_nulls().unique() if SKIPPED_PARTS in documents else []
+    if SKIPPED_PARTS not in documents.columns:
+        return []
+    lists = documents[SKIPPED_PARTS].drop_nulls().unique()
     return sorted({name for names in lists for name in names.split(",") if name})
 
 

@@ -48,7 +48,7 @@ class Problems(Table):
     """What reading skipped, guessed or found twice, and why."""
 
     name = "problems"
-    columns = ("kind", "item", "reason")
+    columns = ("kind", "item", "reason", "outcome")
     bundled = False
 
     def answer(self, models: "Models") -> "pl.DataFrame":

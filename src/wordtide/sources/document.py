@@ -24,6 +24,10 @@ class Document:
     """Why a date that the file gives is not the work's."""
     is_whole: bool = False
     """Whether its format shows that it is one document, so that no others are looked for in it."""
+    is_post: bool = False
+    """Whether it is a message, which counts as a document even if it has no words."""
+    is_scan: bool = False
+    """Whether it is a page of OCR, which libraries often give in several formats."""
     left_out: Mapping[str, int] | None = None
     """If its format has parts: the number of words in each one that was left out."""
     has_lemmas: bool = False

@@ -119,8 +119,8 @@ class ReaderContext:
 
 
 def _whole_lines(head: bytes) -> bytes:
-    """The start of a file, cut at a line's end if more follows, so that no character is divided."""
-    end = head.rfind(b"\n")
+    """The start of a file, cut between words if more follows, so that no character is divided."""
+    end = head.rfind(b"\n") if b"\n" in head else head.rfind(b" ")
     if len(head) < limits.BATCH or end <= 0:
         return head
     return head[: end + end % 2]  # An even length keeps UTF-16 whole.

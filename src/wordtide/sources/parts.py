@@ -1,7 +1,8 @@
 """The parts of a marked-up text that may be left out: how they are named, and what they are called.
 
 A name is that of an element (`stage`), perhaps with its type or class (`div.dedication`,
-`.sidebar`) or its id (`#comments`). DEFAULT stands for the parts that each format usually loses.
+`.sidebar`) or its id (`#comments`); or that of a part which a reader recognises (`menus`).
+DEFAULT stands for all that each format usually loses.
 """
 
 import re
@@ -21,6 +22,13 @@ _CALLED = {
     "stage": "stage directions",
     "head": "headings",
     "trailer": "closing formulas",
+    "menus": "menus and lists of links",
+    "margins": "sites’ headers, footers and sidebars",
+    "comments": "readers’ comments",
+    "bylines": "articles’ date lines and footers",
+    "pagenum": "page numbers",
+    "notices": "apps’ notices",
+    "imprint": "publishers’ pages",
 }
 
 
@@ -40,6 +48,11 @@ def checked(given: str | Iterable[str]) -> str:
 def asked(skip: str | None) -> list[str]:
     """The names in a checked option, which is DEFAULT if it was not given."""
     return [name for name in (skip or DEFAULT).split(",") if name != NONE]
+
+
+def has_default(skip: str | None) -> bool:
+    """Whether a checked option asks for what is usually left out."""
+    return DEFAULT in asked(skip)
 
 
 def called(name: str) -> str:

@@ -46,6 +46,7 @@ _WORDING = {
         "file", "read as cp1252", Message("If accents look wrong, give ", Option("encoding"), ".")
     ),
     "other language": _Wording("document", Message("left out by ", Option("language"))),
+    "twin page": _Wording("file", "left out for repeating a page in another format"),
     "same book": _Wording("file", "left out as another copy of a book"),
     "mostly boilerplate": _Wording("file", "more than half boilerplate", "Check what is left."),
     "not in catalog": _Wording(
@@ -58,6 +59,11 @@ _WORDING = {
     "day or month": _Wording(
         "date", "read only as a year", Message("Give ", Option("date_order"), " dmy or mdy.")
     ),
+    "month name": _Wording("date", "read only as a year", "Write the month as a number."),
+    "century": _Wording(
+        "file", "with years of two digits", "If the century is wrong, write the years in full."
+    ),
+    "repaired": _Wording("file", "read with its accents restored"),
     "no match": _Wording("document", Message("not matched by ", Option("pattern"))),
     "no row": _Wording("value", "not in the table"),
     "unused row": _Wording("row", "of the table not used"),
@@ -106,6 +112,17 @@ _WORDING = {
 }
 
 
+KEPT, PARTLY_KEPT, LEFT_OUT, NOT_USED = "kept", "partly kept", "left out", "not used"
+# The kinds after which an item is not simply kept, with commas between them
+_OUTCOMES = {
+    LEFT_OUT: "skipped, not a document, bad row, empty, other language, same book, twin page, "
+    "dropped line",
+    PARTLY_KEPT: "part unread, parts left out, mostly boilerplate, cleaned, running heads",
+    NOT_USED: "unused row, unused metadata, unused option",
+}
+DROPPED = "It was dropped."  # how the reason ends, for a duplicate that is not kept
+
+
 class _Problem(NamedTuple):
     kind: str
     item: Text
@@ -118,6 +135,8 @@ class ProblemLog:
 
     def __init__(self) -> None:
         self._problems: list[_Problem] = []
+        self.superseded: set[tuple[str | None, str]] = set()
+        """The origins and ids of files whose text is now that of a document with another id."""
         self._words_in_parts: Counter[str] = Counter()
         self.origins: list[str | None] = [None]
         """A digest of the path of each source begun. The last is the one being read."""
@@ -132,6 +151,10 @@ class ProblemLog:
         if with_words:
             self._words_in_parts.update(with_words)
             self.record("parts left out", file, parts.with_sizes(with_words))
+
+    def supersede(self, file: str) -> None:
+        """Note that a study which holds this file as a document would now hold it twice."""
+        self.superseded.add((self.origins[-1], file))
 
     def ends_with(self, kind: str, item: str) -> bool:
         """Whether the latest problem is of this kind and about this item."""
@@ -158,6 +181,27 @@ class ProblemLog:
             details = Message(": ", _examples(problems))
         text = Message(counted(len(problems), wording.noun), " ", wording.outcome, details, ".")
         return Note(text, warning=True, advice=Message(wording.advice))
+
+
+def with_outcomes(problems: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """A table of problems that says what became of each item. `ids` are the documents' own."""
+    by_kind = {kind: outcome for outcome, kinds in _OUTCOMES.items() for kind in kinds.split(", ")}
+    kind, item = pl.col("kind"), pl.col("item")
+    outcome = kind.replace_strict(by_kind, default=KEPT, return_dtype=pl.String)
+    is_dropped = (kind == "duplicate") & pl.col("reason").str.ends_with(DROPPED)
+    gave_documents = item.is_in(ids.str.extract("^([^:]+):").drop_nulls().unique().implode())
+    # A file may be read as cp1252, and then left out for its language.
+    is_out = ((outcome == LEFT_OUT) | is_dropped).any().over(ORIGIN, item)
+    return problems.select(
+        kind,
+        item,
+        "reason",
+        outcome=pl.when(is_out & gave_documents)
+        .then(pl.lit(PARTLY_KEPT))
+        .when(is_out & (outcome != NOT_USED))
+        .then(pl.lit(LEFT_OUT))
+        .otherwise(outcome),
+    )
 
 
 def _examples(problems: list[_Problem]) -> Message:

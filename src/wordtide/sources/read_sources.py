@@ -21,6 +21,7 @@ from wordtide.sources.archives.limits import UnreadableError, naming
 from wordtide.sources.archives.walking import File, existing, printable, skipping, suffix, walk
 from wordtide.sources.batches import SCHEMA, complete, finish, from_rows, overlaid
 from wordtide.sources.cleaning import repeated_lines, running_heads, social_posts
+from wordtide.sources.cleaning.twin_pages import TwinPages
 from wordtide.sources.decoding import check_encoding
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats.unsupported import conversion_advice
@@ -31,7 +32,7 @@ from wordtide.sources.metadata.path_patterns import Pattern
 from wordtide.sources.metadata.path_years import PathYears, year_as_name
 from wordtide.sources.options import ReadOptions
 from wordtide.sources.problems import ProblemLog, digest
-from wordtide.sources.tables import column_roles, json_and_parquet
+from wordtide.sources.tables import column_roles, html_cells, json_and_parquet
 from wordtide.sources.tables.frames import (
     TABLE_READERS,
     TableReader,
@@ -59,7 +60,7 @@ def read(
         check_encoding(options.encoding)
     if options.split:
         splitting.split_pattern(options.split)
-    batches = _SourceReader(options, inputs, problems).read(checked)
+    batches = _SourceReader(checked, options, inputs, problems).read()
     if options.drop_repeated:
         return repeated_lines.dropped(batches, problems)
     return repeated_lines.reported(batches, problems)
@@ -84,14 +85,17 @@ def _first_rows(batches: Iterator[pl.DataFrame], most: int | None) -> Iterator[p
 class _SourceReader:
     """Reads the sources of one `add`, and keeps what they share."""
 
-    def __init__(self, options: ReadOptions, inputs: list[Path], problems: ProblemLog) -> None:
+    def __init__(
+        self, sources: list[object], options: ReadOptions, inputs: list[Path], problems: ProblemLog
+    ) -> None:
+        self.sources = sources
         self.options = options
         self.inputs = inputs  # the metadata table and the catalog, which are no documents
         self.problems = problems
         self.renamed: set[str] = set()
-        self.metadata = (
-            None if options.metadata is None else Metadata(options, problems, self.renamed)
-        )
+        self.metadata = None
+        if options.metadata is not None:
+            self.metadata = Metadata(options, problems, self.renamed, self._file_ids)
         described = self.metadata.columns if self.metadata else []
         # The columns that the user named, and that only a table of texts can still supply.
         self.required = {
@@ -105,8 +109,12 @@ class _SourceReader:
         catalog = read_catalog(options.catalog, problems) if options.catalog else None
         self.texts = TextReader(options, catalog, problems)
 
-    def read(self, sources: list[object]) -> Iterator[pl.DataFrame]:
-        for source in sources:
+    def _file_ids(self) -> Iterator[str]:
+        paths = (source for source in self.sources if isinstance(source, Path))
+        return (file.id for path in paths for file in walk(path, ProblemLog(), self.inputs))
+
+    def read(self) -> Iterator[pl.DataFrame]:
+        for source in self.sources:
             if isinstance(source, Path):
                 origin: str | None = printable(str(source.resolve()))
                 name = printable(Path(os.path.abspath(source)).name)  # noqa: PTH100 (keeps a link's name)
@@ -163,13 +171,16 @@ class _SourceReader:
         fallback: Row = (
             {"year": own, "date_source": "path"} if own and not self.options.catalog else {}
         )
+        twins = TwinPages(self.options.join_pages, self.problems)
         found = self._contents(source, years, fallback)
         for is_row, run in itertools.groupby(found, key=lambda item: isinstance(item, dict)):
             if not is_row:
                 yield from cast(Iterator[pl.DataFrame], run)
                 continue
             rows = cast(Iterator[Row], run)
-            rows = running_heads.joined_pages(rows) if self.options.join_pages else rows
+            rows = twins.once(rows)
+            if self.options.join_pages:
+                rows = running_heads.joined_pages(rows, self.problems)
             rows = itertools.islice(rows, self.options.sample)
             yield from map(from_rows, limits.batches(rows, lambda row: len(str(row["text"])) + 500))
 
@@ -270,7 +281,10 @@ class _SourceReader:
             batch = batch.with_columns(
                 etexts.unwrap_cells(batch["text"]), places, pl.col("id").alias(GIVEN_ID)
             )
-            batch = social_posts.cleaned(batch, table.columns, cleanings)
+            is_usual = parts.has_default(self.options.skip)
+            if is_usual:
+                batch = batch.with_columns(html_cells.as_text(batch["text"], cleanings))
+            batch = social_posts.cleaned(batch, table.columns, cleanings, keep_quoted=not is_usual)
             number = pl.int_range(count + 1, count + 1 + batch.height).cast(pl.String)
             count += batch.height
             batch = batch.with_columns(
@@ -281,8 +295,7 @@ class _SourceReader:
             if dated and "date" not in found:
                 batch = batch.with_columns(pl.lit(v, SCHEMA[k]).alias(k) for k, v in dated.items())
             yield batch
-        for what, n in cleanings.items():
-            if n:
-                self.problems.record("cleaned", file, f"{what}, in {counted(n, 'row')}")
+        if done := [f"{what}, in {counted(n, 'row')}" for what, n in cleanings.items() if n]:
+            self.problems.record("cleaned", file, "; ".join(done))
         if not count:
             self.problems.record("empty", file, "it has no rows")

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wordtide.dates.datelines import date_in
+from wordtide.dates.datelines import date_in, own_date
+from wordtide.dates.years import with_century
 from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives import limits
 from wordtide.sources.document import Document
@@ -13,6 +14,8 @@ from wordtide.sources.formats import EXPORTS
 from wordtide.sources.user_patterns import UserPattern
 
 _LOOKED_AT = 100_000  # characters
+_LONGEST_TITLE = 200
+_WORDED = re.compile(r"[^\W_]")
 _NUMBERED = re.compile(r"\W*\w{1,4}[.)]\s*\t")  # a paragraph, as in the records of a debate
 _OPENER = re.compile(
     r"\n[ \t]{0,40}(?:(?P<label>Date|Datum|Fecha|Publication date|Published|Byline|Headline|Author"
@@ -50,12 +53,38 @@ def by_pattern(whole: Document, pattern: UserPattern) -> Iterator[Document]:
         yield replace(
             whole,
             text=text,
-            title=facts.pop("title", mark[0][:200] if re.search(r"\w", mark[0]) else whole.title),
+            title=facts.pop(
+                "title", mark[0][:_LONGEST_TITLE] if _WORDED.search(mark[0]) else whole.title
+            ),
             author=facts.pop("author", whole.author),
             date=facts.pop("date", None) or facts.pop("year", whole.date),
             id=facts.pop("id", str(number)),
             facts={**whole.facts, **facts},
         )
+
+
+def with_own_dates(parts: list[Document], whole: Document) -> list[Document]:
+    """The parts of a file, dated by their own lines if most have one that gives a date."""
+    if any(part.date != whole.date for part in parts):  # The pattern gave the dates.
+        return parts
+    titles = [part.title if part.title != whole.title else None for part in parts]
+    dates = [own_date(f"{t or ''}\n{part.text}") for t, part in zip(titles, parts, strict=True)]
+    if 3 * sum(map(bool, dates)) < 2 * (len(parts) - 1) or len(set(filter(None, dates))) < 2:
+        return parts
+    return [
+        replace(part, date=date, title=title or _first_line(part), undated="it has no date line")
+        for part, date, title in zip(parts, dates, titles, strict=True)
+    ]
+
+
+def _first_line(part: Document) -> str | None:
+    line = part.text.partition("\n")[0]
+    return line if len(line) <= _LONGEST_TITLE else part.title
+
+
+def with_centuries(parts: list[Document]) -> list[Document]:
+    """The parts, with 13/03/21 as 13/03/2021."""
+    return [replace(part, date=part.date and with_century(part.date)) for part in parts]
 
 
 def by_layout(text: str) -> list[Document]:

@@ -10,8 +10,10 @@ from wordtide.dates.years import ESTIMATE, parse_year
 from wordtide.private_columns import (
     FILE,
     GIVEN_ID,
+    IS_SCAN,
     SKIPPED_PARTS,
     WHY_UNDATED,
+    WORDLESS,
     WRITTEN_DATE,
 )
 from wordtide.runtime.wording import bare
@@ -98,7 +100,11 @@ class TextReader:
 
         parts = self._parts(document, file, is_plain=not etext and not document.is_whole)
         is_one = len(parts) == 1
+        own_years = set(filter(None, (parse_year(part.date) for part in parts if part.date)))
         for row in self._rows(iter(parts), file, years, number):
+            if row.get("date_source") == "path" and not is_one and _is_beyond(row, own_years):
+                why = f"{row['year']} in its path is later than the other texts of its file"
+                row |= {"year": None, "date_source": None, WHY_UNDATED: why}
             row["translated"] = str(etext.is_translation).lower() if etext else None
             row["ebook"] = str(number) if number and is_one else None
             if is_one:
@@ -113,7 +119,7 @@ class TextReader:
             )
             if [part.id for part in parts] != ["0"]:
                 self.used.add("split")
-                return parts
+                return self._dated(parts, document, file)
         if not is_plain:
             return [document]
         if articles := splitting.by_layout(document.text):
@@ -123,6 +129,16 @@ class TextReader:
         elif many_sign := splitting.many_documents_sign(document.text):
             self.problems.record("many documents", file.id, many_sign)
         return [document]
+
+    def _dated(self, parts: list[Document], whole: Document, file: File) -> list[Document]:
+        """The parts with their own dates. Two digits are a year only if the user gave the order."""
+        parts = splitting.with_own_dates(parts, whole)
+        in_full = splitting.with_centuries(parts) if self.options.date_order else parts
+        for short, full in zip(parts, in_full, strict=True):
+            if short.date != full.date:
+                self.problems.record("century", file.id, f"{short.date} is read as {full.date}")
+                break
+        return in_full
 
     def _rows(
         self, documents: Iterator[Document], file: File, years: PathYears, ebook: int | None = None
@@ -179,6 +195,7 @@ class TextReader:
         named = {column_roles.unreserved(name): value for name, value in facts.items()}
         if document.left_out is not None:
             row[SKIPPED_PARTS] = ",".join(sorted(k for k, n in document.left_out.items() if n))
+        row |= {IS_SCAN: document.is_scan, WORDLESS: document.is_post}
         return named | row | {"text": document.text}
 
 
@@ -190,6 +207,11 @@ def from_path(path: str, years: PathYears) -> Row:
             return {"year": year, "date_source": "path"}
         doubt = {WHY_UNDATED: f"{year} in its path seems to be a serial number"}
     return doubt
+
+
+def _is_beyond(row: Row, years: set[int]) -> bool:
+    """Whether a row's year is later than all of these, as the day of an export is."""
+    return bool(years) and int(row["year"] or 0) > max(years)
 
 
 def _from_catalog(book: Book, row: Row) -> Row:

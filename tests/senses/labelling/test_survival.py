@@ -164,3 +164,29 @@ def test_a_study_of_an_earlier_format_takes_labels_and_stays_whole(tmp_path, for
     assert study.documents().equals(documents)
     assert study.neighbors("engine").equals(near)
     assert study.label("engine").select(sheet.columns).equals(sheet)
+
+
+SPEECHES = ["What wit he has for a pilot", "Your wit is duller than the tide", "Some wit", "No wit"]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "first_reading"),
+    [
+        ("a.xml", "<sp><speaker>Pilot {0}</speaker><p>{1}</p></sp>", {"skip": "none"}),
+        ("a.txt", "1{0}/03/2021, 09:10 - Pilot {0}: {1}\n", {"split": "^==="}),
+    ],
+)
+def test_they_follow_a_file_that_is_read_in_another_way(tmp_path, name, layout, first_reading):
+    text = "".join(layout.format(n, speech) for n, speech in enumerate(SPEECHES, 3))
+    play = f"<TEI><teiHeader/><text><body>{text}</body></text></TEI>"
+    (tmp_path / name).write_text(play if name == "a.xml" else text, "utf-8")
+    study = Study.create(tmp_path / "s.study")
+    study.add(tmp_path / name, **first_reading)
+    sheet = filled(study.label("wit", sample=4).sort("offset"), "a", "b", "c", "d")
+    study.label("wit", sheet)
+    study.add(tmp_path / name)
+    assert study.documents()["tokens"].sum() == len(" ".join(SPEECHES).split())
+    stored = study.label("wit").sort("sense")
+    assert stored["problem"].to_list() == [None] * 4
+    for (id_, offset), speech in zip(stored["id", "offset"].rows(), SPEECHES, strict=True):
+        assert study.text(id_)[offset - speech.index("wit") :].startswith(speech)

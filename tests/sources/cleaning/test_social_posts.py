@@ -22,7 +22,11 @@ def long_window(data):
 )
 def test_reddit(load, write, name, pack):
     comments = lines(
-        {"author": "a", "subreddit": "s", "body": "&gt; See [this](https://x.example/a), u/b_c"},
+        {
+            "author": "a",
+            "subreddit": "s",
+            "body": "&gt; Why?\nSee [this](https://x.example/a), u/b_c",
+        },
         {"author": "[deleted]", "subreddit": "s", "body": "[deleted]"},
     )
     loaded = load(write(name, pack(comments)))
@@ -32,6 +36,37 @@ def test_reddit(load, write, name, pack):
         {"title": "High tide", "selftext": "[removed]", "subreddit": "s"},
     )
     assert load(write(name, pack(posts)))["text"] == ["Low tide\n\nMud.", "High tide"]
+
+
+def test_a_comment_is_read_without_what_it_quotes_and_links_to(load):
+    body = (
+        "&gt; words of the other poster\n>> and a third\n\nMy own &gt;!answer!&lt; &amp;#x200B; "
+        "![gif](giphy|abc123|downsized) [here](/r/ferries/wiki) pilot@example.org"
+    )
+    rows = [{"subreddit": "s", "body": body}]
+    loaded = load(rows)
+    assert loaded.words() == [["My", "own", "answer", "here"]]
+    assert "quoted lines, in 1 row" in loaded.noted("cleaned")["table"]
+    assert "poster" in load(rows, skip="none").words()[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (
+            '<p class="lead">The ferry&nbsp;left.</p><p>Coal &amp; salt<br>were dear.</p>',
+            "The ferry\xa0left.\n\nCoal & salt\nwere dear.",
+        ),
+        ("&lt;p&gt;Caf&amp;eacute;&lt;/p&gt;", "Café"),
+        ("It&#8217;s caf&eacute; R&D; fine", "It’s café R&D; fine"),
+        ("If <few came<br />we <3 left", "If <few came\nwe <3 left"),
+        ("The tag <script> & x < y", "The tag <script> & x < y"),
+    ],
+)
+def test_a_cell_of_html_is_read_as_it_would_be_shown(load, cell, text):
+    loaded = load([{"text": cell}])
+    assert (loaded["text"], bool(loaded.noted("cleaned"))) == ([text], cell != text)
+    assert load([{"text": cell}], skip="none")["text"] == [cell]
 
 
 def test_posts_without_words_are_documents_and_no_copies(study_of):

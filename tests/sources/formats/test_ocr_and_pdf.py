@@ -1,9 +1,12 @@
-"""Digitised print: ALTO, PAGE XML and PDF."""
+"""Digitised print: ALTO, hOCR, PAGE XML and PDF."""
 
 import io
 import random
 
 import pypdf
+import pytest
+
+import wordtide
 
 
 def alto(*lines):
@@ -39,6 +42,68 @@ def test_the_pages_of_an_issue_can_be_one_document(load, write):
     loaded = load(folder, join_pages=True)
     assert loaded.rows("id", "year") == [("c_18240217", 1824), ("c_18250101_1.xml", 1825)]
     assert loaded.words()[0] == ["The", "Harbour", "is", "silted", "badly", "now"]
+
+
+PAGES = [
+    ["The harbour was frozen and the govern-", "ment sent two ships with coal for the town"],
+    ["A second page tells of the harbour dues", "and of a fair held in the market"],
+]
+
+
+def scanned(lines):
+    return alto(*("".join(f'<String CONTENT="{w}"/>' for w in line.split()) for line in lines))
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("1903/ed-1/seq-{}/ocr.txt", "1903/ed-1/seq-{}/ocr.xml"),
+        ("txt/p{}.txt", "alto/p{}.alto.xml"),
+    ],
+)
+def test_a_page_in_two_formats_counts_once(write, tmp_path, paths):
+    files = {paths[0].format(n): "\n".join(lines) for n, lines in enumerate(PAGES, 1)}
+    files |= {paths[1].format(n): scanned(lines) for n, lines in enumerate(PAGES, 1)}
+    study, folder = wordtide.Study.create(tmp_path / "s"), write("f", files)
+    for join_pages, documents in (False, 2), (True, 1):  # The issue takes the place of its pages.
+        study.add(folder, join_pages=join_pages)
+        counts = dict(study.words().select("word", "count").iter_rows())
+        assert (len(study.documents()), sum(counts.values()), counts["market"]) == (
+            documents,
+            31,
+            1,
+        )
+        assert study.problems().select("kind", "outcome").rows() == [("twin page", "left out")] * 2
+
+
+def test_other_texts_of_one_name_stay_and_a_page_scanned_twice_is_not_lost(load, write):
+    first, second = ("\n".join(lines) for lines in PAGES)
+    files = {"a.txt": first, "a.xml": scanned(PAGES[1]), "b.txt": first, "b.md": first}
+    assert len(load(write("f", files))["id"]) == 4
+    loaded = load(write("g", {"1.txt": first, "2.txt": second, "3.txt": second}), join_pages=True)
+    assert loaded.words()[0].count("market") == 2
+
+
+@pytest.mark.parametrize("name", ["1850.hocr", "1850.xml"])
+@pytest.mark.parametrize(
+    ("line", "model", "language"),
+    [("ocr_textfloat", "deu", "de"), ("ocr_header", "frk", "de"), ("ocr_line", "Latin", None)],
+)
+def test_hocr_has_its_lines_and_the_language_of_its_words(load, write, name, line, model, language):
+    def span(kind, content):
+        return f"<span class='{kind}'>{content}</span>"
+
+    lines = "".join(
+        span(line, "".join(span("ocrx_word", word) for word in words))
+        for words in (["die", "neue", "Regie-"], ["rung", "sprach"])
+    )
+    page = (
+        '<html xmlns="http://www.w3.org/1999/xhtml" lang="en"><head><title/></head><body>'
+        f"<div class='ocr_page'><p class='ocr_par' lang='{model}'>{lines}</p></div></body></html>"
+    )
+    loaded = load(write(name, page), language="de")
+    assert loaded.words() == [["die", "neue", "Regierung", "sprach"]]
+    assert loaded.documents.get_column("language", default=[None])[0] == language
 
 
 def test_page_xml_gives_each_word_once_in_reading_order(load, write):

@@ -200,6 +200,32 @@ def test_parlamint_gives_speeches_with_their_speakers(load, write, tarred):
     assert load(source, lemmas=True)["text"][1] == "boat sink"
 
 
+def test_a_party_is_what_the_list_of_organisations_says(load, write):
+    roles = {
+        "PO7": ("parliamentaryGroup", "Quay"),
+        "Q105": ("politicalParty", "Ferry"),
+        "party.LAB": ("politicalParty", "Harbour"),
+        "group.ports": ("commission", "Ports"),
+    }
+    organisations = "".join(
+        f'<org xml:id="{id_}" role="{role}"><orgName full="yes">The {name} Party</orgName>'
+        f'<orgName full="abb">{name}</orgName></org>'
+        for id_, (role, name) in roles.items()
+    )
+    memberships = [["Q105", "PO7"], ["group.ports", "Q105"], ["party.LAB"], ["group.ports"]]
+    people = speeches = ""
+    for n, ids in enumerate(memberships):
+        affiliations = "".join(f'<affiliation ref="#{id_}" from="2017"/>' for id_ in ids)
+        people += f'<person xml:id="p{n}">{affiliations}</person>'
+        speeches += f'<u who="#p{n}">Aye.</u>'
+    files = {
+        "2020/a.xml": tei(speeches, header='<settingDesc><date when="2020-01-02"/></settingDesc>'),
+        "ParlaMint-XX-listOrg.xml": f"<listOrg>{organisations}</listOrg>",
+        "ParlaMint-XX-listPerson.xml": f"<listPerson>{people}</listPerson>",
+    }
+    assert load(write("f", files))["party"] == ["Quay", "Ferry", "Harbour", None]
+
+
 def test_parlamints_plain_text_meets_its_table(load, write):
     ids = [f"ParlaMint-XX_2017-09-07.u{n}" for n in (1, 2)]
     table = "Text_ID\tID\tBody\tSubcorpus\tSpeaker_name\n"

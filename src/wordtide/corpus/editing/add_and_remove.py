@@ -88,7 +88,9 @@ def add(
     incoming = incoming.with_columns(days).drop(WRITTEN_DATE, UNSPLIT_SHARE, strict=False)
 
     gone = merging.gone_from_sources(before, incoming)
-    documents = merging.merge(before, incoming, problems)
+    superseded = merging.superseded(before, incoming, problems)
+    is_superseded = pl.col("id").is_in(superseded.implode())
+    documents = merging.merge(before.filter(~is_superseded), incoming, problems)
     if joining.drop_duplicates:
         documents = duplicates.drop_copies(documents, gone, problems)
     for id_ in gone.filter(gone.is_in(documents["id"].implode())):
@@ -96,12 +98,15 @@ def add(
 
     read_again = before.filter(pl.col("id").is_in(incoming[KNOWN_AS].implode()))
     divided = before.filter(pl.col("id").is_in(merging.divided_by(incoming).implode()))
-    table = problem_table.updated(store, problems, documents, pl.concat([read_again, divided]))
+    outdated = pl.concat([read_again, divided, before.filter(is_superseded)])
+    table = problem_table.updated(store, problems, documents, outdated)
     writer.commit(documents, table, sources=_options_used(store, options), copies=copies)
     outcome = merging.outcome(merging.changes(before, documents), len(read_again))
     _describe(outcome, annotations.applied(documents))
     if len(divided):
         note(f"Their parts took the place of {listing(divided['id'], most=3)}.")
+    if len(superseded):
+        note(f"Other documents now have the text of {listing(superseded, most=3)}.")
     _warn_of_hidden_dates(before, documents)
     corpus = Corpus(store)
     later_documents.describe(corpus, before)

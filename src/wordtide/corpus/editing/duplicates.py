@@ -7,6 +7,7 @@ from wordtide.corpus.digests import digest_of
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.messages import Message, Option, Text
 from wordtide.sources import ProblemLog
+from wordtide.sources.problems import DROPPED
 
 NO_TEXT = digest_of(b"")  # Deleted posts are no copies of each other.
 
@@ -20,7 +21,7 @@ def record_copies(documents: pl.DataFrame, problems: ProblemLog) -> None:
 def drop_copies(documents: pl.DataFrame, gone: pl.Series, problems: ProblemLog) -> pl.DataFrame:
     """Keep the earliest document with each text. Those `gone` from their source come last."""
     copies = _copies(documents, last=gone)
-    _record(copies, "It was dropped.", problems)
+    _record(copies, DROPPED, problems)
     return documents.join(copies, on="id", how="anti")
 
 

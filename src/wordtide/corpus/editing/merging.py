@@ -97,6 +97,20 @@ def _possible_ids(own_id: str, source: str, needs_prefix: bool) -> Iterator[str]
         yield f"{source}-{n}/{own_id}"
 
 
+def superseded(before: pl.DataFrame, incoming: pl.DataFrame, problems: ProblemLog) -> pl.Series:
+    """The ids of pages and parts that their source now gives as a whole, or in another format."""
+    own_ids = incoming.select(ORIGIN, OWN_ID)
+    unread = before.join(own_ids, on=own_ids.columns, how="anti").select("id", ORIGIN, OWN_ID)
+    pages = pl.DataFrame(list(problems.superseded), own_ids.schema, orient="row")
+    wholes = unread.with_columns(pl.col(OWN_ID).str.extract("^(.+):[^:]+$"))
+    found = [
+        unread.join(pages, on=own_ids.columns, how="semi"),
+        wholes.join(own_ids, on=own_ids.columns, how="semi"),
+    ]
+    ids = pl.concat(found)["id"].sort()
+    return ids.filter(~ids.is_in(incoming[KNOWN_AS].drop_nulls().implode()))
+
+
 def gone_from_sources(before: pl.DataFrame, incoming: pl.DataFrame) -> pl.Series:
     """The ids of documents whose source was read again, and did not give them."""
     read_again = before.join(incoming, on=ORIGIN, how="semi", maintain_order="left")

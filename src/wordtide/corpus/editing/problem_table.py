@@ -4,7 +4,7 @@ import polars as pl
 
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.editing import duplicates
-from wordtide.dates import months
+from wordtide.dates import months, written
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
@@ -18,7 +18,10 @@ def days_of(documents: pl.DataFrame, order: str | None, problems: ProblemLog) ->
     for id_, origin, date in found.drop_nulls("doubt")["id", ORIGIN, "doubt"].iter_rows():
         if origin != problems.origins[-1]:
             problems.origins.append(origin)
-        problems.record("day or month", id_, f"{date} may have its day or its month first")
+        if written.read(date).layout == "shared name":
+            problems.record("month name", id_, f"{date} names another month in another language")
+        else:
+            problems.record("day or month", id_, f"{date} may have its day or its month first")
     return found[DAY]
 
 
@@ -47,7 +50,7 @@ def updated(
     items = pl.concat([outdated_items["item"], new["item"]]).to_frame()
     old = _without(old, items.with_columns(pl.lit(None, pl.String).alias(ORIGIN)))
 
-    for kind, cured_by in {"undated": "year", "day or month": DAY}.items():
+    for kind, cured_by in {"undated": "year", "day or month": DAY, "month name": DAY}.items():
         cured = documents.drop_nulls(cured_by).select(ORIGIN, item=OWN_ID, kind=pl.lit(kind))
         old = _without(old, cured)
     return pl.concat([old, new])

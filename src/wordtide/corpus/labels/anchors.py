@@ -10,6 +10,7 @@ import polars as pl
 
 from wordtide.corpus.cleaning.rules import repair
 from wordtide.corpus.corpus import PLACE, Corpus
+from wordtide.corpus.labels.changed_texts import find_again, successors
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.shards import read_blocks, read_excerpts, read_texts
 from wordtide.private_columns import (
@@ -122,24 +123,27 @@ def _look_for(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, Place | str
     stored = pl.DataFrame({"id": [a.id for a in anchors], "digest": [a.digest for a in anchors]})
     documents = with_rows(corpus, stored).select(ROW, "same_text")
     found: dict[Anchor, Place | str] = {}
-    in_changed_texts: dict[int, list[Anchor]] = {}
+    in_changed_texts: dict[tuple[str, int | None], list[Anchor]] = {}
     characters: dict[Anchor, tuple[int, int]] = {}
     for anchor, (row, same_text) in zip(anchors, documents.iter_rows(), strict=True):
-        if row is None:
-            found[anchor] = DOCUMENT_REMOVED
-        elif same_text:
+        if same_text:
             characters[anchor] = row, anchor.offset
         else:
-            in_changed_texts.setdefault(row, []).append(anchor)
+            in_changed_texts.setdefault((anchor.id, row), []).append(anchor)
 
-    for row, some in in_changed_texts.items():
-        text = read_texts(corpus.store, corpus.documents[row])[0]
+    for (id_, row), some in in_changed_texts.items():
+        now = successors(corpus.documents, id_) if row is None else corpus.documents[row]
+        texts: dict[int, str] = {}
+        for of_shard in now.partition_by(SHARD):
+            texts.update(zip(of_shard[ROW], read_texts(corpus.store, of_shard), strict=True))
         for anchor in some:
-            offset = _offset_in(text, anchor)
-            if offset is None:
-                found[anchor] = TEXT_CHANGED
-            else:
+            offset = None if row is None else _offset_in(texts[row], anchor)
+            if offset is not None:
                 characters[anchor] = row, offset
+            elif place := find_again(anchor.left, anchor.match, anchor.right, texts):
+                characters[anchor] = place
+            else:
+                found[anchor] = DOCUMENT_REMOVED if row is None else TEXT_CHANGED
 
     for anchor in _set_aside(corpus, characters):
         found[anchor] = TEXT_SET_ASIDE

@@ -26,6 +26,7 @@ from wordtide.store import Store, label_files
 from wordtide.store.migrations import MIGRATIONS
 
 _BATCH_BYTES = 4_000_000
+_SKIPPED_BY_0_2 = "nav"  # Its bundles do not record this.
 
 
 def rebuild(
@@ -46,8 +47,7 @@ def rebuild(
         settings, documents = migration.manifest(settings), migration.documents(documents)
     tokenizer, problems = Tokenizer(**settings["reading"]), list[str]()
     ways: list[Mapping[str, Any]] = [*settings["sources"], {}]
-    # Releases up to 0.2 left no part out, and so recorded none.
-    ways += [{**way, "skip": "none"} for way in ways if "skip" not in way]
+    ways += [{**way, "skip": _SKIPPED_BY_0_2} for way in ways if "skip" not in way]
     if reading:
         ways.insert(0, reading)
     ways = [{**way, "tokenized": tokenizer.tokenized} for way in ways]

@@ -9,7 +9,9 @@ from typing import Any
 from wordtide.private_columns import (
     FILE,
 )
+from wordtide.runtime.wording import counted
 from wordtide.sources.archives import limits
+from wordtide.sources.problems import ProblemLog
 
 HYPHENS = "-‐‑¬⸗\xad"
 # In German "Ein-\nund Ausfuhr", the hyphen stands for the rest of a word.
@@ -36,6 +38,15 @@ def joined(pages: Sequence[str]) -> str:
 
 def without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
     """The pages without the lines that recur at their top or foot, and those lines."""
+    # A page that was scanned twice would otherwise seem to be nothing but heads.
+    forms = [" ".join(page.split()) or number for number, page in enumerate(pages)]
+    distinct = dict(zip(forms, pages, strict=True))
+    bodies, heads = _without_heads(list(distinct.values()))
+    by_form = dict(zip(distinct, bodies, strict=True))
+    return [by_form[form] for form in forms], heads
+
+
+def _without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
     lines = [page.strip().split("\n") for page in pages]
     # A speaker's name in a play may open many pages, but is commoner within them.
     within = Counter(
@@ -71,6 +82,12 @@ def without_heads(pages: Sequence[str]) -> tuple[list[str], Counter[str]]:
     return ["\n".join(page) for page in lines], heads
 
 
+def described(heads: Counter[str]) -> str | None:
+    """The heads that were taken out, for a report, unless they were only page numbers."""
+    worded = [line for line, _ in heads.most_common() if re.search(r"[^\W\divxl]", line)]
+    return f'{counted(heads.total(), "line")}, such as "{worded[0]}"' if worded else None
+
+
 def _page_number_offset(line: str, page: int) -> int | None:
     """How far a number that begins or ends the line is from the page's place in the file."""
     number = re.search(r"^\d{1,4}\b|\b\d{1,4}$", line.strip()[:200])
@@ -82,7 +99,7 @@ def _form(line: str) -> str:
     return re.sub(r"\W+", "", _NUMBER.sub("", line.strip())).lower()
 
 
-def joined_pages(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def joined_pages(rows: Iterable[dict[str, Any]], problems: ProblemLog) -> Iterator[dict[str, Any]]:
     """One document for each run of files of one year whose paths differ in their last number."""
 
     def work(row: dict[str, Any]) -> tuple[str, object]:
@@ -93,7 +110,12 @@ def joined_pages(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         pages = sorted(run, key=lambda row: (len(row["id"]), row["id"]))
         limits.check_size(sum(len(row["text"]) for row in pages))
         if len(pages) > 1:
-            text = joined(without_heads([row["text"] for row in pages])[0])
+            bodies, heads = without_heads([row["text"] for row in pages])
+            text = joined(bodies)
+            if reason := described(heads):
+                problems.record("running heads", name, reason)
+            for row in pages:
+                problems.supersede(row["id"])
             folder, _, title = name.rpartition("/")
             pages[0] |= {"id": name, "title": title, "folder": folder, "text": text}
         yield pages[0]

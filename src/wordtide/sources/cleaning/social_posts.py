@@ -23,6 +23,9 @@ _COLUMNS_OF_POSTS = {
     "retweetcount",
     "timestamputc",
     "permalink",
+    "timestampms",
+    "dateunixtime",
+    "clientmsgid",
 }
 _FULLEST_FIRST = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
 _DELETED = r"^\s*\[(?:deleted|removed|deleted by user| ?Removed by \w+ ?)\]\s*$"
@@ -30,6 +33,14 @@ _NOT_WORDS = (
     r"^RT @\w+:?|\B@\w[\w-]*(?:\.[\w-]+)*|/?\bu/[\w-]{3,}|(?:https?:|\bwww\.)[^\s)\]]*"
     r"|\bhtt(?:ps?)?…|\b[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,9}/[^\s)\]]*|(?:com|org|net)\b)"
 )
+_ADDRESSES = (
+    r"!\[[^\[\]\n]{0,200}\]\([^()\s]{0,500}\)"  # a picture, in Markdown
+    r"|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+|<[@#!][^<>\s]{1,80}>|\u200b"
+)
+_LINK_TARGET = r"\]\((?:/|mailto:|#)[^()\s]{0,500}\)"
+# On Reddit, such a line is another's. ">!" begins a spoiler, which is the writer's own.
+_QUOTED_LINE = r"(?m)^[ \t]*>(?:[^!\n].*)?(?:\n|$)"
+_COLUMNS_OF_FORUMS = {"subreddit", "permalink", "createdutc"}
 _GENIUS = r"^\d+ Contributors?.*?Lyrics|\d*(?:\.\dK)?(?:Embed|EmbedShare URLCopyEmbedCopy)\s*$"
 _GENIUS_PARTS = (
     r"\[[^\[\]\n]{0,200}\]|You might also like|See .{1,60} LiveGet tickets as low as \$\d+"
@@ -73,16 +84,35 @@ def with_own_text(table: pl.DataFrame) -> pl.DataFrame:
     return table
 
 
-def cleaned(batch: pl.DataFrame, columns: Iterable[str], done: Counter[str]) -> pl.DataFrame:
-    """A batch without links and the like, which `done` counts. A post with no words left stays."""
+def without_links(texts: pl.Series) -> pl.Series:
+    """Posts without their links, addresses and handles."""
+    return _without_addresses(texts).str.replace_all(_NOT_WORDS, "").str.strip_chars()
+
+
+def _without_addresses(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(_ADDRESSES, "").str.replace_all(_LINK_TARGET, "]")
+
+
+def cleaned(
+    batch: pl.DataFrame, columns: Iterable[str], done: Counter[str], keep_quoted: bool
+) -> pl.DataFrame:
+    """A batch without links and the like, which `done` counts. A post with no words left stays.
+
+    With `keep_quoted`, it keeps what it quotes of others: their lines, pictures and addresses.
+    """
+    names = {bare(name.rpartition(".")[2]) for name in columns}
     texts = original = batch["text"].fill_null("")
     is_post = texts.str.contains(r"^RT @|://t\.co/")
-    is_post |= any(bare(name.rpartition(".")[2]) in _COLUMNS_OF_POSTS for name in columns)
+    is_post |= not names.isdisjoint(_COLUMNS_OF_POSTS)
     if is_post.any():
         rows = (is_post & texts.str.contains(r"&#?\w+;")).arg_true()
         plain = [html.unescape(html.unescape(text)) for text in texts.gather(rows)]
         texts = texts.clone().scatter(rows, plain) if plain else texts
-        words = texts.str.replace(_DELETED, "").str.replace_all(_NOT_WORDS, "").str.strip_chars()
+        if names & _COLUMNS_OF_FORUMS and not keep_quoted:
+            done["quoted lines"] += int(texts.str.contains(_QUOTED_LINE).sum())
+            texts = texts.str.replace_all(_QUOTED_LINE, "")
+        words = texts if keep_quoted else _without_addresses(texts)
+        words = words.str.replace(_DELETED, "").str.replace_all(_NOT_WORDS, "").str.strip_chars()
         texts = words.zip_with(is_post, texts)
         done["links, handles, entities and [deleted]"] += int((texts != original).sum())
         batch = batch.with_columns(pl.col("author").replace("[deleted]", None))

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import epub, mail, markup, plain, subtitles, tei, webpage
+from wordtide.sources.formats import chat, mail, markup, plain, subtitles, tei
 from wordtide.sources.formats.annotated import coha, conllu, vertical
 from wordtide.sources.formats.news import factiva, nexis
 from wordtide.sources.formats.ocr import alto, pagexml
 from wordtide.sources.formats.office import docx, odt, pdf, rtf
 from wordtide.sources.formats.parliaments import hansard, parlamint
+from wordtide.sources.formats.web import epub, webpage
 
 Reader = Callable[[File, ReaderContext], Iterable[Document]]
 
@@ -53,8 +54,10 @@ FORMATS = [
     Format(coha.read, ".wlp", coha.START),
     Format(vertical.read, ".vrt .vert", vertical.START),
     Format(parlamint.lines, "", parlamint.START),
+    Format(chat.read, "", chat.START),
 ]
 DIALECTS: dict[str, Callable[[Any, File, ReaderContext], Iterable[Document]]] = {
+    "html": webpage.xhtml,
     "alto": alto.read,
     "pcgts": pagexml.read,
     "publicwhip": hansard.public_whip,

@@ -16,7 +16,8 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import decode, encoding_of_label, storable
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup, webpage
+from wordtide.sources.formats import markup
+from wordtide.sources.formats.web import webpage
 
 _FROM = r"^From (?:.{0,200}\d:\d\d.{0,40}|-?\d{1,20})?\n"  # Usenet's archives give a number
 START = re.compile(rf"{_FROM}[\w-]{{1,80}}:")
@@ -154,7 +155,9 @@ def _body(part: Any, encoding: str | None) -> str:
     text = storable(decode(part.get_payload(decode=True), encoding, declared))
     if part.get_content_subtype() != "html":
         return text
-    text = markup.text_of(webpage.tree(text), markup.Style(markup.HTML.hidden, _quotation))
+    text = markup.text_of(
+        webpage.tree(text), markup.Style({*markup.HTML.hidden, "nav"}, _quotation)
+    )
     return re.sub(r"(?m)^--$", "-- ", text)  # HTML has lost the space that marks a signature
 
 

@@ -47,7 +47,7 @@ class Style:
     """Given an element and its name: the text that takes its place, if any does."""
 
 
-HTML = Style({"head", "script", "style", "template", "noscript", "nav", "svg", "rt"})
+HTML = Style({"head", "script", "style", "template", "noscript", "svg", "rt"})
 
 
 def html_tree(source: str) -> Any:

@@ -50,11 +50,10 @@ def markdown(file: File, context: ReaderContext) -> Iterator[Document]:
 
 def xml(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read XML of no known kind as one text, and say if it seems to hold many."""
-    is_page = markup.name_of(root) == "html"
     names = Counter(markup.name_of(e) for e in root.iter() if len(e) or e.attrib)
     many = max(_RECORDS, key=lambda name: (names[name], name))
-    if names[many] > 1 and not is_page:
+    if names[many] > 1:
         reason = f"It has {names[many]:,} <{many}> elements. Save them as the rows of a table."
         context.record("many documents", file.id, reason)
-    kept = skipping.text_of(root, markup.HTML if is_page else markup.Style(), context.options.skip)
+    kept = skipping.text_of(root, markup.Style(), context.options.skip)
     yield Document(kept.text, is_whole=True, left_out=kept.left_out)

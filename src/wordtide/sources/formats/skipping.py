@@ -13,7 +13,7 @@ from wordtide.sources.formats.markup import XML, Style
 Usual = Callable[[Any, str], str | None]
 """Given an element and its name: the part that it is, if its format usually leaves that out."""
 
-_WORD = re.compile(r"[^\W\d_]\S*")
+_WORD = re.compile(r"\w\S*")
 
 
 class Kept(NamedTuple):
@@ -23,29 +23,33 @@ class Kept(NamedTuple):
 
 
 def text_of(root: Any, style: Style, skip: str | None, usual: Usual | None = None) -> Kept:
-    """The text below an element, less the parts that `skip` names or else the `usual` ones.
-
-    A text that has nothing but usual parts keeps them.
-    """
-    names = set(parts.asked(skip))
-    kept = _without(root, style, names, usual if parts.DEFAULT in names else None)
+    """A whole text `without` its parts. One that has nothing but usual parts keeps them."""
+    kept = without(root, style, skip, usual)
     if kept.left_out and not kept.text:
-        return _without(root, style, names, None)
+        return without(root, style, skip, None)
     return kept
 
 
-def _without(root: Any, style: Style, names: set[str], usual: Usual | None) -> Kept:
+def word_count(text: str) -> int:
+    """Roughly how many words a text has, for a report."""
+    return len(_WORD.findall(text))
+
+
+def without(root: Any, style: Style, skip: str | None, usual: Usual | None) -> Kept:
+    """The text below an element, less the parts that `skip` names or else the `usual` ones."""
+    names = set(parts.asked(skip))
     left_out: Counter[str] = Counter()
     chosen = names - {parts.DEFAULT}
 
     def replacement(element: Any, name: str) -> str | None:
         part = _chosen_name(element, name, chosen) if chosen else None
-        if part is None and usual:
-            part = usual(element, name)
+        usual_part = usual(element, name) if usual else None
+        if part is None and (parts.DEFAULT in names or usual_part in names):
+            part = usual_part
         if part is None:
             return style.replacement(element, name)
-        left_out[part] += len(_WORD.findall(markup.text_of(element, style)))
-        return markup.in_place_of(name)
+        left_out[part] += word_count(markup.text_of(element, style))
+        return markup.PAGE if usual_part == "pagenum" else markup.in_place_of(name)
 
     return Kept(markup.text_of(root, replace(style, replacement=replacement)), left_out)
 

@@ -1,5 +1,7 @@
 """The metadata table that is given to `add`, and its values for each batch of documents."""
 
+from collections.abc import Callable, Iterable
+
 import polars as pl
 
 from wordtide.private_columns import FILE, GIVEN_ID
@@ -22,7 +24,13 @@ class Metadata:
     matched by the first, and files by the second.
     """
 
-    def __init__(self, options: ReadOptions, problems: ProblemLog, renamed: set[str]) -> None:
+    def __init__(
+        self,
+        options: ReadOptions,
+        problems: ProblemLog,
+        renamed: set[str],
+        files: Callable[[], Iterable[str]],
+    ) -> None:
         source = options.metadata
         self.name = file_name_or(source, "metadata")
         self._problems = problems
@@ -32,7 +40,7 @@ class Metadata:
             roles = column_roles.roles(table.columns, options)
             id_column, file_column = _key_columns(table.columns, roles.get("id"), options)
         self._files = table[file_column]
-        self._by_file = RowMatcher(self._files)
+        self._by_file = RowMatcher(self._files, files)
         self._by_id = self._by_file if id_column == file_column else RowMatcher(table[id_column])
         roles.pop("text", None)
         roles["id"] = file_column  # Any other ids of the table's are facts, and are kept.

@@ -19,6 +19,7 @@ class _Place(NamedTuple):
     in_folder: bool
     before: str
     after: str | None  # None stands for anything
+    length: int | None = None  # of the number
 
 
 def year_as_name(name: str) -> int | None:
@@ -32,6 +33,8 @@ class PathYears:
 
     1091.txt is a year beside 1066.txt and 1215.txt, but not beside 999.txt. So a place in a name
     holds serial numbers if a tenth of the numbers found there, across the source, are no years.
+    A whole date, 19960613, is seldom one by chance: only numbers as long speak against it, and
+    only if half of them are no dates.
     """
 
     def __init__(self, paths: Callable[[], Iterable[str]]) -> None:
@@ -42,6 +45,8 @@ class PathYears:
         for digits, place in _numbers(path):
             if match := _PATH_YEAR.fullmatch(digits):
                 places = {place, place._replace(after=None)}
+                if len(digits) > len(match[1]):
+                    places = {place._replace(length=len(digits))}
                 yield int(match[1]), not places.isdisjoint(self._serial_places)
 
     @cached_property
@@ -50,13 +55,15 @@ class PathYears:
         for path in self._paths():
             for digits, place in _numbers(path):
                 found[place].add(digits)
+                found[place._replace(length=len(digits))].add(digits)
                 if len(digits) > 2:  # 01_preface.txt says nothing against 1851_moby.txt.
                     found[place._replace(after=None)].add(digits)
-        return {
-            place
-            for place, numbers in found.items()
-            if 10 * sum(not _PATH_YEAR.fullmatch(n) for n in numbers) >= len(numbers)
-        }
+        return {place for place, numbers in found.items() if _are_serial(numbers, place)}
+
+
+def _are_serial(numbers: set[str], place: _Place) -> bool:
+    others = sum(not _PATH_YEAR.fullmatch(number) for number in numbers)
+    return (2 if place.length else 10) * others >= len(numbers)
 
 
 def _numbers(path: str) -> Iterator[tuple[str, _Place]]:

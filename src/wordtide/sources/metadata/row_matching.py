@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -20,10 +21,13 @@ class Match(NamedTuple):
 class RowMatcher:
     """Finds a document's row, though the table gives more or less of its path, or no ending.
 
-    Where several rows have one name, the first counts.
+    Where several rows have one name, the first counts. A row for a.htm that fits none of `names`,
+    which are those of all the documents, is also that of a.txt.
     """
 
-    def __init__(self, keys: pl.Series) -> None:
+    def __init__(self, keys: pl.Series, names: Callable[[], Iterable[str]] | None = None) -> None:
+        self._keys = keys
+        self._names = names  # Called only on need: listing an archive may mean unpacking it.
         self._as_typed: dict[str, int] = {}
         self._by_path: dict[str, int] = {}
         self._by_tail: dict[str, int | None] = {}
@@ -42,7 +46,7 @@ class RowMatcher:
             self._by_tail[tail] = None if tail in self._by_tail else row
 
     def match(
-        self, id_: str, fallbacks: Iterable[str | None] = (), number: str | None = None
+        self, id_: str, fallbacks: Sequence[str | None] = (), number: str | None = None
     ) -> Match | None:
         """The row for a document's id, else for its `number`, else for one of the `fallbacks`.
 
@@ -59,7 +63,22 @@ class RowMatcher:
                 row = self._find(name)
                 if row is not None:
                     return Match(row, name)
+        return self._in_another_format([id_, *filter(None, fallbacks)])
+
+    def _in_another_format(self, names: list[str]) -> Match | None:
+        for name in names:
+            row = self._by_stem._find(_stem(name)) if self._names and suffix(name) else None
+            if row is not None and row not in self._taken:
+                return Match(row, name)
         return None
+
+    @cached_property
+    def _by_stem(self) -> "RowMatcher":
+        return RowMatcher(pl.Series([key and _stem(key) for key in self._keys], dtype=pl.String))
+
+    @cached_property
+    def _taken(self) -> set[int | None]:
+        return set(map(self._find, self._names() if self._names else ()))
 
     def _find(self, name: str) -> int | None:
         if name in self._as_typed:
@@ -78,6 +97,10 @@ class RowMatcher:
             if row is not None:
                 return row
         return None
+
+
+def _stem(name: str) -> str:
+    return name[: name.lower().rfind(suffix(name))]
 
 
 def _path_and_tails(name: str) -> list[str]:

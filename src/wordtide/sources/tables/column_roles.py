@@ -24,11 +24,12 @@ PLACE = " place"
 USUAL = {
     "text": "text fulltext content contents body transcript transcription lyrics speech story "
     "speechtext speechcontent utterance tweet tweettext selftext "
-    "article document sentence passage context abstract abstractnote texte texto testo",
+    "article document sentence passage context abstract abstractnote message texte texto testo",
     "date": months.DATE_NAMES,
     "author": "author authors author.username authorname creator writer speaker artist "
     "president byline writtenby speakername membername autor auteur autore "
-    "redner orateur user.screen_name author.handle screenname username authorid",
+    "redner orateur user.screen_name author.handle screenname username authorid "
+    "sender sendername",
     "id": "id docid documentid textid articleid identifier " + " ".join(FILE_NAMES),
     "title": "title headline titel titre título titolo",
     "language": "language lang",
@@ -45,6 +46,10 @@ _USUAL_BESIDE = (
     ({"party", "member"}, "author", "member"),
     ({"who", "name"}, "author", "name"),
     ({"who"}, "author", "who"),
+    ({"from", "fromid"}, "author", "from"),  # Telegram
+    ({"from", "dateunixtime"}, "author", "from"),
+    ({"ts", "user"}, "date", "ts"),  # Slack
+    ({"ts", "user"}, "author", "user"),
 )
 # Objects in a record that describe something else: a quoted post, its writer, a picture.
 _OF_ANOTHER = re.compile(

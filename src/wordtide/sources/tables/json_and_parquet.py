@@ -15,7 +15,7 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.cleaning import running_heads, social_posts
 from wordtide.sources.decoding import decode, storable
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.tables.column_roles import find
+from wordtide.sources.tables.column_roles import USUAL, find
 from wordtide.sources.tables.csv_and_headers import unique_names
 
 _ROWS = 1024
@@ -23,6 +23,8 @@ _AS_LINES = "Save it as JSON Lines."
 _TEXTS = ("text", "fulltext", "selftext")
 TWITTER_ARCHIVE = re.compile(r"\Awindow\.YTD\.\w+\.part\d+ = ")
 _VALUE = re.compile(r"\S")
+_ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")  # those beyond ASCII
+_COPY_OF_THE_TEXT = "text_entities"  # Telegram
 
 
 def json_lines(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
@@ -47,6 +49,9 @@ def json_lines(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
 def json_whole(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read a list of objects, an object that holds such a list, or objects one after another."""
     text = TWITTER_ARCHIVE.sub("", context.text(file), 1)
+    if restored := _with_bytes_as_letters(text):
+        text = restored
+        context.record("repaired", file.id, 'it spells UTF-8 byte by byte, as "Ã©" for "é"')
     limits.check(text.count("{") + text.count("["), limits.TAGS, "objects", _AS_LINES)
     limits.check(text.count(","), limits.CELLS, "values", _AS_LINES)
     values: list[Any] = []
@@ -56,9 +61,53 @@ def json_whole(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
         values.extend(value if isinstance(value, list) else [value])
     values = list(social_posts.unpacked(values))
     if len(values) == 1 and isinstance(values[0], dict) and not find(list(values[0]), _TEXTS):
-        lists = (v for v in values[0].values() if isinstance(v, list) and v)
-        values = max((v for v in lists if isinstance(v[0], dict)), key=len, default=values)
+        values = _records_in(values[0], context.options.text_column)
+    elif values and all(isinstance(value, dict) and "messages" in value for value in values):
+        has_texts = _have_texts(values, context.options.text_column)
+        values = values if has_texts else list(_messages(values))
     return from_dicts(values, _too_wide(file, context))
+
+
+def _with_bytes_as_letters(text: str) -> str | None:
+    """JSON in which each escape stands for a byte of UTF-8, as Meta's does, read rightly.
+
+    Any other gives None: real letters are next to never valid UTF-8 all through a file.
+    """
+
+    def letters(escapes: re.Match[str]) -> str:
+        if escapes[0] == "\\\\":
+            return escapes[0]
+        return str(json.loads(f'"{escapes[0]}"').encode("latin-1").decode())
+
+    try:
+        restored = _ESCAPES.sub(letters, text) if text.isascii() else text
+    except UnicodeError:
+        return None
+    return restored if restored != text else None
+
+
+def _records_in(whole: dict[str, Any], text_column: str | None) -> list[Any]:
+    """The table in an object: its longest list of texts, else its chats' messages, else any."""
+    lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    of_texts = [records for records in lists if _have_texts(records, text_column)]
+    messages = [] if of_texts else list(_messages(whole))
+    return messages or max(of_texts or lists, key=len, default=[whole])
+
+
+def _have_texts(records: list[Any], text_column: str | None) -> bool:
+    first = [record for record in records[:_ROWS] if isinstance(record, dict)]
+    columns = list({name: None for record in first for name in _flattened(record, 0, {})})
+    return find(columns, [text_column] if text_column else USUAL["text"].split()) is not None
+
+
+def _messages(value: Any) -> Iterator[dict[str, Any]]:
+    """The messages of all the chats in an export, each with the name of its chat."""
+    if isinstance(value, dict) and isinstance(value.get("messages"), list):
+        chat = {"chat": value.get("name") or value.get("title")}
+        yield from (chat | message for message in value["messages"] if isinstance(message, dict))
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _messages(inner)
 
 
 def _too_wide(file: File, context: ReaderContext) -> Callable[[str], None]:
@@ -144,9 +193,25 @@ def _flattened(
                 row.update(_flattened(value, number, nested, f"{name}."))
         elif isinstance(value, list) and bare(name) == "fulltext":
             row[name] = running_heads.joined([cell_text(page, " ") for page in value])
+        elif name == _COPY_OF_THE_TEXT and "text" in record:
+            continue
+        elif isinstance(value, list) and any(_is_styled_text(piece) for piece in value):
+            row[name] = _rich_text(value)
         else:
             row[name] = cell_text(value, " " if name.lower() == "text" else "; ")
     return row
+
+
+def _is_styled_text(piece: object) -> bool:
+    return isinstance(piece, dict) and isinstance(piece.get("text"), str)
+
+
+def _rich_text(pieces: list[Any]) -> str:
+    """The words of a list such as ["The ", {"type": "bold", "text": "ferry"}]."""
+    texts = [cell_text(p.get("text") if isinstance(p, dict) else p, " ") for p in pieces]
+    # Runs of one sentence bring their own spaces. Paragraphs and subtitles do not.
+    are_runs = any(isinstance(p, str) for p in pieces) or any(t != t.strip() for t in texts)
+    return ("" if are_runs else "\n").join(texts)
 
 
 def cell_text(value: object, separator: str) -> str:

@@ -110,7 +110,7 @@ def _table_column(table: pl.DataFrame, wanted: str, name: Text) -> str:
 
 def _rows_by_id(documents: pl.DataFrame, ids: pl.Series) -> pl.Series:
     """The number of each document's row, found as a metadata table's is."""
-    matcher = RowMatcher(ids)
+    matcher = RowMatcher(ids, lambda: documents[OWN_ID].str.replace(":[^:]+$", ""))
     file = pl.col("id").str.extract("^(.+):[^:]+$")  # One of a file's many documents is FILE:NAME.
     names = documents.select("id", OWN_ID, file=file).iter_rows()
     matches = [matcher.match(id_, fallbacks) for id_, *fallbacks in names]

@@ -20,7 +20,8 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
         blocks = [b for b in page.iter("{*}TextBlock") if len(b)]
         printed = [b for b in blocks if next(b.iterancestors(*_MARGINS), None) is None]
         pages.append(running_heads.unbroken("\n\n".join(_blocks(printed or blocks))))
-    yield Document(running_heads.joined(running_heads.without_heads(pages)[0]), is_whole=True)
+    text = running_heads.joined(running_heads.without_heads(pages)[0])
+    yield Document(text, is_whole=True, is_scan=True)
 
 
 def _blocks(blocks: list[Any]) -> Iterator[str]:

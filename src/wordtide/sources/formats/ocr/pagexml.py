@@ -34,7 +34,7 @@ def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
         and (region.find("{*}TextRegion") is None or region.find("{*}TextLine") is not None)
     )
     text = "\n\n".join(filter(None, map(_text, sorted(regions, key=place))))
-    yield Document(running_heads.unbroken(text), is_whole=True)
+    yield Document(running_heads.unbroken(text), is_whole=True, is_scan=True)
 
 
 def _references(group: Any) -> Iterator[str]:

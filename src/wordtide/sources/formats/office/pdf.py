@@ -2,10 +2,8 @@
 
 import io
 import logging
-import re
 from collections.abc import Iterator
 
-from wordtide.runtime.wording import counted
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
@@ -32,8 +30,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             "part unread", file.id, f"{blank} of {len(texts)} pages are blank or only pictures"
         )
     texts, heads = running_heads.without_heads(texts)
-    if worded := [line for line, _ in heads.most_common() if re.search(r"[^\W\divxl]", line)]:
-        reason = f'{counted(heads.total(), "line")}, such as "{worded[0]}"'
+    if reason := running_heads.described(heads):
         context.record("running heads", file.id, reason)
     yield Document(running_heads.joined(texts))
 

@@ -7,7 +7,7 @@ from typing import Any
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup
+from wordtide.sources.formats import plain
 from wordtide.sources.formats.markup import Style, line_of, name_of, text_of
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -18,7 +18,7 @@ _SPOKEN = Style({"member", "col", "image", "division"})
 def public_whip(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each speech, question and reply, under its headings. Divisions are not text."""
     if root.find("speech") is None and name_of(root) != "publicwhip":
-        yield from markup.read_generic_xml(root, file, context)
+        yield from plain.xml(root, file, context)
         return
     # A day that was corrected has a later file, to which this one sends its readers.
     replaced = {element.get("oldgid") for element in root.iterfind("gidredirect")} - {None}
@@ -49,7 +49,7 @@ def public_whip(root: Any, file: File, context: ReaderContext) -> Iterator[Docum
 def historic(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each member's contribution, with the paragraphs that continue it."""
     if root.find(".//{*}membercontribution") is None:  # Other parliaments use this root too.
-        yield from markup.read_generic_xml(root, file, context)
+        yield from plain.xml(root, file, context)
         return
     day = house = None
     for element in root.iter("{*}date", "{*}section", "{*}housecommons", "{*}houselords"):

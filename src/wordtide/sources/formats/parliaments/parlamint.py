@@ -1,10 +1,10 @@
 """Transcripts in TEI, as ParlaMint and Parla-CLARIN write them, and ParlaMint's plain text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
@@ -14,9 +14,16 @@ from wordtide.sources.formats import markup, skipping
 from wordtide.sources.formats.markup import XML, Style
 
 START = re.compile(r"^(ParlaMint-\S{1,200})\t", re.MULTILINE)
-_HOLDS_PEOPLE = re.compile(r"(?:listPerson|(?:^|/)ParlaMint-[A-Za-z-]+(?:\.ana)?)\.xml$")
+_HOLDS_LISTS = re.compile(r"(?:listPerson|listOrg|(?:^|/)ParlaMint-[A-Za-z-]+(?:\.ana)?)\.xml$")
 _PARTY = re.compile(r"#(?:\w*party|\w*group|pg)[._-](.+)", re.IGNORECASE)
+# ParlaMint's own tables give a speaker's group in parliament, and else their party.
+_KINDS_OF_PARTY = ("parliamentaryGroup", "politicalGroup", "politicalParty")
 _UNSPOKEN = {"note", "kinesic", "vocal", "incident"}
+
+
+class _Party(NamedTuple):
+    name: str
+    rank: int  # Of a speaker's parties, the lowest counts.
 
 
 def is_transcript(text: Any) -> bool:
@@ -28,8 +35,8 @@ def is_transcript(text: Any) -> bool:
 
 
 def people(root: Any) -> dict[str, Any]:
-    """The <person> elements of a file, by id."""
-    return {person.get(f"{XML}id"): person for person in root.iter("{*}person")}
+    """The <person> and <org> elements of a file, by id."""
+    return {listed.get(f"{XML}id"): listed for listed in root.iter("{*}person", "{*}org")}
 
 
 def speeches(
@@ -37,13 +44,17 @@ def speeches(
 ) -> Iterator[Document]:
     """A document for each utterance, without the clerk's notes."""
     spoken = Style({*style.hidden, *_UNSPOKEN}, style.replacement)
+
+    def look_up(id_: str) -> Any:
+        return known.get(id_) if id_ in known or not id_ else _listed(context).get(id_)
+
     for u in _utterances(text):
         for segment in u.findall("{*}seg"):
             segment.tag = "p"  # Here a segment is a paragraph.
         who = u.get("who", "").removeprefix("#")
-        person = known.get(who) if who in known or not who else _listed(context).get(who)
+        person = look_up(who)
         role = re.search(r"#(chair|regular|guest)\b", u.get("ana", ""))
-        facts = {"role": role and role[1]} | _about(person, sitting.date or "")
+        facts = {"role": role and role[1]} | _about(person, sitting.date or "", look_up)
         name = None if person is None else person.find("{*}persName")
         kept = skipping.text_of(u, spoken, context.options.skip)
         yield replace(
@@ -71,27 +82,44 @@ def _utterances(text: Any) -> Iterator[Any]:
 
 
 def _listed(context: ReaderContext) -> dict[str, Any]:
-    """The people that the source lists in a file of their own."""
+    """The people and parties that the source lists in files of their own."""
     if "people" not in context.remembered:
         context.remembered["people"] = {}
         for file in context.walk_again():
             with suppress(UnreadableError):  # It is reported when its own turn comes.
-                if _HOLDS_PEOPLE.search(file.id):
+                if _HOLDS_LISTS.search(file.id):
                     context.remembered["people"] |= people(markup.xml_tree(file.whole()))
     return context.remembered["people"]
 
 
-def _about(person: Any, date: str) -> dict[str, str | None]:
+def _about(person: Any, date: str, look_up: Callable[[str], Any]) -> dict[str, str | None]:
     """A speaker's sex, and their party on that date."""
     if person is None:
         return {}
-    party = None
+    parties = []
     for affiliation in person.iterfind("{*}affiliation"):
-        named = _PARTY.fullmatch(affiliation.get("ref", ""))
         start = affiliation.get("from", "")[:10]
         end = affiliation.get("to", "9999") + "~"  # "2019~" sorts after every day of 2019.
-        if named and start <= date[:10] <= end:
-            party = named[1]
-            break
+        if start <= date[:10] <= end:
+            reference = affiliation.get("ref", "")
+            parties.append(_party(reference, look_up(reference.removeprefix("#"))))
+    # On the day of a change both hold, and the new one is listed last.
+    party = min(filter(None, reversed(parties)), key=lambda party: party.rank, default=None)
     sex = person.find("{*}sex")
-    return {"party": party, "sex": None if sex is None else sex.get("value")}
+    return {
+        "party": party.name if party else None,
+        "sex": None if sex is None else sex.get("value"),
+    }
+
+
+def _party(reference: str, organisation: Any) -> _Party | None:
+    """An organisation, if it is a party. Where no list describes it, only its id can tell."""
+    if organisation is None:
+        named = _PARTY.fullmatch(reference)
+        return _Party(named[1], len(_KINDS_OF_PARTY)) if named else None
+    if organisation.get("role") not in _KINDS_OF_PARTY:
+        return None
+    names = organisation.findall("{*}orgName")
+    short = [name for name in names if name.get("full") in ("abb", "init")]
+    name = markup.line_of(next(iter(short or names), None), Style()) or reference.removeprefix("#")
+    return _Party(name, _KINDS_OF_PARTY.index(organisation.get("role")))

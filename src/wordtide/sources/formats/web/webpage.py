@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from wordtide.sources import parts
 from wordtide.sources.archives.walking import File
-from wordtide.sources.cleaning import running_heads
 from wordtide.sources.decoding import decode, encoding_of_label
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup
-from wordtide.sources.formats.news import factiva
+from wordtide.sources.formats import markup, skipping
+from wordtide.sources.formats.news import factiva, nexis
+from wordtide.sources.formats.ocr import hocr
+from wordtide.sources.formats.web import dated_articles, page_parts
+from wordtide.sources.gutenberg import licence
+from wordtide.sources.options import ReadOptions
 
 # XHTML may close these in one tag, which HTML takes as opening them for the rest of the page.
 _SELF_CLOSED = r"<(?:title|script|style|textarea|iframe)\b[^<>]{0,500}/>"
@@ -25,25 +30,57 @@ _IGNORED_DECLARATIONS = ("ascii", "cp1252", "utf-8", "utf-16", "utf-32")
 
 
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
-    """Read the text that a browser shows, without scripts and navigation."""
+    """Read the text that a browser shows, without the parts that are the site's."""
     data = file.whole()
     declared = None if context.options.encoding else _declared_encoding(data)
-    root = tree(decode(data, declared) if declared else context.text(file, data))
+    source = decode(data, declared) if declared else context.text(file, data)
+    yield from documents(tree(source), context.options)
+
+
+def xhtml(root: Any, file: File, context: ReaderContext) -> list[Document]:
+    """Read a page that came as XML."""
+    from lxml import etree
+
+    source = etree.tostring(root, encoding="unicode", method="html")
+    return documents(tree(source), context.options)
+
+
+def documents(root: Any, options: ReadOptions) -> list[Document]:
+    """A page as one document or, if it is a run of dated articles, as those."""
+    if hocr.is_hocr(root):
+        return [_described(hocr.document(root), root)]
     factiva.label(root)
+    site = page_parts.of_site(root)
+    if site and _has_own_layout(markup.text_of(root)):
+        site = {element: part for element, part in site.items() if element.tag == "nav"}
+
+    def usual(element: Any, name: str) -> str | None:
+        return "pagenum" if page_parts.is_page_mark(element) else site.get(element)
+
+    kept = skipping.text_of(root, markup.HTML, options.skip, usual)
+    language = root.get("lang")
+    if parts.has_default(options.skip) and not options.split:
+        articles = dated_articles.split(root, site, kept, options.skip, usual)
+        if articles:
+            return [replace(article, language=language) for article in articles]
+    return [_described(Document(kept.text, language=language, left_out=kept.left_out), root)]
+
+
+def _has_own_layout(text: str) -> bool:
+    """Whether a text is an e-text or an export, whose header and footer say how to read it."""
+    return bool(licence.split(text) or factiva.split(text) or nexis.split(text))
+
+
+def _described(document: Document, root: Any) -> Document:
     meta = {
         (m.get("name") or m.get("property") or "").lower(): m.get("content")
         for m in root.iter("meta")
     }
-    scanned = root.xpath("//span[@class='ocr_line']")  # hOCR
-    for line in scanned:
-        line.tag = "l"
-    text = markup.text_of(root)
-    yield Document(
-        running_heads.unbroken(text) if scanned else text,
+    return replace(
+        document,
         title=root.findtext("head/title"),
         author=meta.get("author") or meta.get("dc.creator"),
         date=next(filter(None, map(meta.get, _DATES)), None),
-        language=root.get("lang"),
     )
 
 

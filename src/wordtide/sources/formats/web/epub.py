@@ -1,6 +1,7 @@
 """EPUB."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
@@ -12,11 +13,11 @@ from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import decode
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
-from wordtide.sources.formats import markup, webpage
+from wordtide.sources.formats import markup, skipping
+from wordtide.sources.formats.web import page_parts, webpage
 
 _FIRST_EBOOKS = 1995
 _OPF = "{http://www.idpf.org/2007/opf}"
-_MARKS = {"pagebreak", "doc-pagebreak", "noteref", "doc-noteref", "pagenum", "x-ebookmaker-pageno"}
 _PUBLISHERS = {"imprint", "colophon", "copyright-page", "toc"}
 
 
@@ -52,10 +53,10 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         for e in dates
         if "original-publication" in e.values() or 101 < (parse_year(e.text) or 0) < _FIRST_EBOOKS
     ]
-    style = markup.Style(markup.HTML.hidden, _replacement)
-    chapters = (markup.text_of(webpage.tree(decode(archive.read(p))), style) for p in paths)
+    roots = (webpage.tree(decode(archive.read(path))) for path in paths)
+    chapters = [skipping.without(r, markup.HTML, context.options.skip, _usual) for r in roots]
     yield Document(
-        "\n\n".join(filter(None, chapters)),
+        "\n\n".join(chapter.text for chapter in chapters if chapter.text),
         title=next((e.text for e in facts("title")), None),
         author="; ".join(dict.fromkeys(authors)),
         date=min(older, default=None),
@@ -63,12 +64,13 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         is_edition=True,
         undated=f"{dates[0].text.strip()[:10]} is the e-book's release" if dates else None,
         is_whole=True,
+        left_out=sum((chapter.left_out for chapter in chapters), Counter[str]()),
     )
 
 
-def _replacement(element: Any, name: str) -> str | None:
+def _usual(element: Any, name: str) -> str | None:
     """Page numbers may stand inside a word, and the publisher's pages are not the author's."""
     kinds = set(f"{element.get('epub:type', '')} {element.get('role', '')}".split())
-    if _MARKS & {*kinds, *element.get("class", "").split()} and len(element) < 2:
-        return markup.PAGE if len(element.text or "") < 20 else None
-    return " " if kinds & _PUBLISHERS else None
+    if page_parts.is_page_mark(element):
+        return "pagenum"
+    return "imprint" if kinds & _PUBLISHERS or name == "nav" else None
