@@ -93,7 +93,9 @@ def test_a_word_that_a_small_side_lacks_by_chance_is_none(study_of):
     """Every long text has "rare" once. The short ones together are too short to expect it."""
     short = [{"side": "a", "text": "one two " * (10 + n)} for n in range(20)]
     long = [{"side": "b", "text": "one two " * (2000 + n) + "rare"} for n in range(20)]
-    assert not study_of(short + long, copies="all").keywords(by="side", all=True)["is_keyword"].any()
+    assert (
+        not study_of(short + long, copies="all").keywords(by="side", all=True)["is_keyword"].any()
+    )
 
 
 def test_it_needs_no_slices_and_warns_if_authors_are_too_few(study_of, said):

@@ -28,7 +28,7 @@ def site(key):
 def key(study):
     command = ["-m", "wordtide", "serve", study.path, "--port", "0", "--no-browser"]
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        yield re.search(r"http://\S+", server.stderr.readline())[0]
+        yield re.search(r"http://\S+token=\S+", server.stderr.readline())[0]
         server.terminate()
 
 
@@ -51,7 +51,7 @@ def test_from_a_selection_to_a_cleaned_study_and_back(page, key, study):
     expect(cells).to_have_text([" ".join(MENU.split()), str(n), str(n), str(6 * n)])
     assert len(study.passages("sign")) == n
     page.get_by_role("button", name="Clean the texts").click()
-    expect(page.locator(".said")).to_contain_text(f"{6 * n} words")
+    expect(page.locator(".said")).to_contain_text(f"That is {6 * n} of")
     assert "sign" not in study.words()["word"]
     assert study.drift()["word"][0] == MOVER  # the job has trained the models
     page.goto(document)
@@ -68,4 +68,4 @@ def test_a_mistake_stays_beside_the_form_and_offers_no_button(client):
     for query, status in [("drop=(open", 400), ("drop=zebra", 200)]:
         answer = client.get(f"/clean?{query}")
         assert answer.status_code == status
-        assert f"{query[5:]}</textarea>" in answer.text and "begin?job=clean" not in answer.text
+        assert f'value="{query[5:]}"' in answer.text and "begin?job=clean" not in answer.text

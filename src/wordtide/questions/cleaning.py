@@ -108,6 +108,7 @@ class Cleaning(Options):
     def _step(self, corpus: "Corpus") -> "Step":
         import polars as pl
 
+        from wordtide.check.findings import documents_of
         from wordtide.corpus.cleaning.rules import Step
         from wordtide.corpus.copies.setting import checked_setting
         from wordtide.corpus.editing.clean import settings_for
@@ -115,8 +116,6 @@ class Cleaning(Options):
         findings = _each_once(self.finding)
         ids = [corpus.document(id_)["id"].item() for id_ in _each_once(self.document)]
         for name in findings:
-            from wordtide.check.findings import documents_of
-
             ids += documents_of(corpus, name)
         whole = corpus.documents.filter(pl.col("id").is_in(ids))
         copies = self.copies and checked_setting(corpus.store, self.copies)

@@ -31,7 +31,7 @@ _Row = tuple[str, str | None, str, str | None, str, int | None, int | None]
 def occurrences(corpus: Corpus, within: Cleaning, last_only: bool, pool: Workers) -> pl.DataFrame:
     """A row for each place where the steps act, or where the last of them does."""
     rules = Cleaning(within.steps[-1:]) if last_only else within
-    found = [pl.DataFrame(schema=_FOUND), _documents(corpus, rules)]
+    found = [_documents(corpus, rules)]
     if rules.rules or rules.repairs:
         shards = by_shard(corpus.documents)
         with progress("Searching the texts", len(shards)) as advance:
@@ -59,12 +59,12 @@ def summary(found: pl.DataFrame) -> pl.DataFrame:
 
 def _documents(corpus: Corpus, rules: Cleaning) -> pl.DataFrame:
     documents = corpus.documents.filter(rules.documents)
-    rows: list[_Row] = []
+    tables = [pl.DataFrame(schema=_FOUND)]
     for some in by_shard(documents):
-        texts = read_texts(corpus.store, some)
-        for id_, tokens, text in zip(some["id"], some["tokens"], texts, strict=True):
-            rows.append((DOCUMENT, id_, text[: 10 * _SHOWN], None, id_, 0, tokens))
-    return _shortened(pl.DataFrame(rows, _FOUND, orient="row"))
+        texts = zip(some["id"], some["tokens"], read_texts(corpus.store, some), strict=True)
+        rows: list[_Row] = [(DOCUMENT, id_, text, None, id_, 0, n) for id_, n, text in texts]
+        tables.append(_shortened(pl.DataFrame(rows, _FOUND, orient="row")))
+    return pl.concat(tables)
 
 
 def _in_shard(
@@ -98,7 +98,8 @@ def _mends(source: str, text: str) -> Iterator[tuple[str, str]]:
 def _shortened(table: pl.DataFrame) -> pl.DataFrame:
     """On one line. A long text keeps its end too, which shows how far a pattern reaches."""
     text = pl.col("text", "becomes").str.replace_all(r"[ \t\n]+", " ").str.strip_chars(" ")
-    start, end = text.str.head(_SHOWN * 2 // 3), text.str.tail(_SHOWN // 3)
+    start = text.str.head(_SHOWN * 2 // 3).str.replace(r" \S{0,20}$", "")
+    end = text.str.tail(_SHOWN // 3).str.replace(r"^\S{0,20} ", "")
     return table.with_columns(
         pl.when(text.str.len_chars() > _SHOWN).then(start + " … " + end).otherwise(text)
     )

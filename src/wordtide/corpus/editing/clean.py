@@ -132,13 +132,13 @@ def _describe(corpus: Corpus, step: Step, found: pl.DataFrame, preview: bool) ->
     mended = found.filter(kind=effects.REPAIR)
     if len(mended):
         documents = counted(mended["id"].n_unique(), "document")
-        sizes.append(f"{counted(len(mended), 'place')} to repair, in {documents}")
+        sizes.append(f"{counted(len(mended), 'repair')} in {documents}")
     aside = found.filter(pl.col("kind") != effects.REPAIR)
     words, of_study = int(aside["tokens"].sum()), int(corpus.documents["tokens"].sum())
     if len(aside):
         documents = counted(aside["id"].n_unique(), "document")
-        sizes.append(f"{counted(words, 'word')} of {of_study:,} to set aside, in {documents}")
-    note(f"{lead} {described(step)}." + (f" It finds {', and '.join(sizes)}." if sizes else ""))
+        sizes.append(f"{words:,} of {counted(of_study, 'word')}, in {documents}")
+    note(f"{lead} {described(step)}." + (f" That is {', and '.join(sizes)}." if sizes else ""))
     if 2 * words > of_study:
         undo = Command("wordtide clean", corpus.store.name, Option("undo"))
         warn(
