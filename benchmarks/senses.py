@@ -219,7 +219,8 @@ def with_books(uses: pl.DataFrame, given: argparse.Namespace, folder: Path) -> w
     books = wordtide.Study.open(given.study)
     ids = books.documents(where={"slice": given.slices})["id"]
     study = wordtide.Study.create(folder / "dwug.study")
-    study.add(uses.select("id", text=text, period="slice", author=pl.format("text {}", "unit")))
+    documents = uses.select("id", text=text, period="slice", author=pl.format("text {}", "unit"))
+    study.add(documents, copies="all")  # two uses may have been given the same passage
     study.add(pl.DataFrame({"id": ids, "text": map(books.text, ids)}))
     study.train(seed=given.seed)
     study.slice(by="period")

@@ -75,7 +75,7 @@ def main() -> None:
     results: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         study = wordtide.Study.create(Path(scratch, "bbc"))
-        study.add(args.folder)
+        study.add(args.folder, copies="all")  # every article is to be scored, reprints too
         trainings = []
         for seed in (1, 2, 3):
             study.train(seed=seed)

@@ -1,6 +1,6 @@
 """CF-IDF: cf = hits / tokens, idf = ln(N / (1 + documents with a hit))."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 
@@ -43,6 +43,7 @@ class Tally:
     hits: np.ndarray  # [document, concept]
     idf: np.ndarray
     basis: str  # what idf counted: "document" or "passage"
+    copies: pl.DataFrame  # the other documents, of which no word counts
 
 
 def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
@@ -52,9 +53,10 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
     documents, every = corpus.counted(where=where), corpus.of(where=where)
     if documents.is_empty():
         raise corpus.too_copied(None, documents)
-    if copies := len(every) - len(documents):
+    copies = every.join(documents, on=ROW, how="anti")
+    if len(copies):
         warn(
-            f"{counted(copies, 'document')} left out, as wholly copied from others.",
+            f"{counted(len(copies), 'document')} not scored, as wholly copied from others.",
             Message(
                 "To score copies too: ",
                 Command("wordtide clean", corpus.store.name, Option("copies", "all")),
@@ -95,7 +97,8 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
             f"Nearly every {basis} mentions {listing(low)}, so idf is zero or less.", remedy(basis)
         )
     exact = (hits == hits.round()).all()
-    return Tally(corpus, documents, names, hits.astype(np.int64) if exact else hits, weights, basis)
+    hits = hits.astype(np.int64) if exact else hits
+    return Tally(corpus, documents, names, hits, weights, basis, copies)
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,20 @@ def table(counts: Tally, by: list[str], wide: bool, unit: str | None) -> Result:
             Message(Option("unit"), " is for the intervals of groups."),
             advice=Message("Give ", Option("by"), ", and not ", Option("wide"), "."),
         )
-    return Result.of(scores(counts, by, wide))
+    return Result.of(scores(counts, by, wide) if by else _of_every_document(counts, wide))
+
+
+def _of_every_document(counts: Tally, wide: bool) -> pl.DataFrame:
+    """One that is wholly a copy keeps its row, with no words and no score."""
+    copies = counts.copies.with_columns(tokens=pl.lit(0, pl.Int64))
+    padded = replace(
+        counts,
+        documents=pl.concat([counts.documents, copies], how="diagonal"),
+        hits=np.pad(counts.hits, [(0, len(copies)), (0, 0)]),
+    )
+    values = pl.selectors.float() if wide else pl.col("cf", "cfidf")
+    is_scored = ~pl.col("id").is_in(copies["id"].implode())
+    return scores(padded, [], wide).with_columns(pl.when(is_scored).then(values))
 
 
 def scores(counts: Tally, by: list[str], wide: bool = False) -> pl.DataFrame:

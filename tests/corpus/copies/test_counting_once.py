@@ -96,11 +96,12 @@ def test_reprints_change_neither_models_nor_scores(tmp_path, said):
     study.add(reprints(ROWS))
     assert "Copies: 4,800 words (11.1%) repeat other documents." in said.text
     assert_frame_equal(study.drift(all=True), ranking)  # with no training
-    assert_frame_equal(study.cfidf(SEA), scores)
-    assert "3 documents left out, as wholly copied" in said.text
+    assert_frame_equal(study.cfidf(SEA).head(24), scores)
+    assert study.cfidf(SEA, wide=True).row(-1) == ("reprint 2", 0, None)
+    assert "3 documents not scored, as wholly copied" in said.text
 
     study.add(ROWS[:1], copies="all")
-    assert study.cfidf(SEA)["id"].n_unique() == 27
+    assert study.cfidf(SEA)["cfidf"].count() == 27
     with pytest.raises(WordtideError, match="does not have"):
         study.drift()
 

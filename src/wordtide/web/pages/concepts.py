@@ -46,7 +46,9 @@ def concepts(request: Request) -> Response:
     sort = visit.get("sort") if visit.get("sort") in names else names[0]
     key = scores.value.columns[0]
     paging = visit.paging(len(scores.value) // len(names), _ROWS)
-    leading = scores.value.filter(concept=sort).sort("cfidf", descending=True, maintain_order=True)
+    leading = scores.value.filter(concept=sort).sort(
+        "cfidf", descending=True, nulls_last=True, maintain_order=True
+    )
     return visit.show(
         "concepts.html",
         **common,
