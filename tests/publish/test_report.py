@@ -58,13 +58,17 @@ def test_findings_entries_and_methods(explored, written):
 
 
 def test_the_methods_say_how_words_were_made_and_terms_counted(study_of, written):
-    study = study_of(planted(), drop_repeated=True)
+    rows = planted()
+    reprint = rows[0] | {"id": "reprint", "year": 1900}
+    study = study_of([*rows, reprint], drop_repeated=True)
     study.slice(every=100)
     study.train(**QUICK | {"epochs": 1}, phrases=["the ship"], spelling={"coin": "cash"})
     methods = words(written(study, words=["ship|sail"]), "methods")
     defaults = inspect.signature(study.collocates).parameters
     for fact in (
         "Lines that recur across documents",
+        "counted only in the earliest of them, and not at all if 20 or more held it",
+        "That left 2,400 words (3.0%) out",
         "1 spelling variant counted as the usual form. 1 phrase counted as one word",
         "members were pooled",
         f"within {defaults['window'].default} words on each side of a term",

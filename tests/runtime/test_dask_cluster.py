@@ -16,6 +16,7 @@ from wordtide.corpus import shards
 from wordtide.runtime import dask_cluster as remote
 
 ROWS = planted(years=(1800, 1850, 1900))
+ROWS[-1]["text"] += " " + ROWS[0]["text"][:2000]  # a copy, which no model may learn from
 LOCAL = {"host": "127.0.0.1", "protocol": "tcp", "silence_logs": 50}
 LOCAL |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 

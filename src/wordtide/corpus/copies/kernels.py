@@ -33,7 +33,7 @@ def choose_seeds(tokens: Array, word_hashes: Array, texts: Array, sizes: Array) 
     """Rows of a hash and a place (text << 32 | position), for texts that lie end to end.
 
     Each run of SHORTEST words gives its seed with the least hash, so two texts that share such a
-    run share a seed. This is winnowing (Schleimer, Wilkerson and Aiken 2003).
+    run share a seed. This is winnowing.
     """
     seeds = np.empty((len(tokens), 2), np.int64)
     recent = np.zeros(SEED, np.int64)  # the hashes of the last few seeds, by position % SEED
