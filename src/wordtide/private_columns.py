@@ -17,6 +17,8 @@ REPAIRED = "_repaired"  # the digest of its text as `clean` repaired it; empty i
 CLEANED = "_cleaned"  # that of the text that gave its tokens; empty if it is as read
 WORDS_ASIDE = "_words_aside"  # how many of its words are set aside
 SKIPPED_PARTS = "_skipped"  # the names of the parts that were not read, with commas between them
+TAGGER = "_tagger"  # the spaCy pipeline that annotated it, with its version
+ANNOTATION_DIGEST = "_annotated"  # of its annotation, if it has any. Both columns may be absent
 
 # Added to the documents when a study is opened
 ROW = "_row"  # a document's place among all of them. A use has that of its document
@@ -48,6 +50,7 @@ GIVEN_ID = "_key"  # the id that its header or its row gives it
 PLACE_IN_TABLE = "_place"  # such as "row 7"
 IS_SCAN = "_scan"  # a page of OCR
 WORDLESS = "_wordless"  # a post of nothing but links, or one that was deleted
+ANNOTATION = "_annotation"  # its words' lemmas and parts of speech: see sources/annotation.py
 KNOWN_AS = "_known"  # its id in the study, if it was read before
 RESEMBLES = "_resembles"  # the id of the study's document that it is or may be, or is a part of
 LIKENESS = "_likeness"  # how the two are alike

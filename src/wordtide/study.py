@@ -14,7 +14,6 @@ from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.periods import Breaks, Periods
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
-from wordtide.corpus.vocabulary import Entries
 from wordtide.embed import vector_files
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec.settings import Settings
@@ -132,6 +131,7 @@ class Study:
         encoding: str | None = None,
         language: str | None = None,
         lemmatize: str | None = None,
+        tag: PathLike | None = None,
         tokenized: bool = False,
         drop_duplicates: bool = False,
         update: bool = False,
@@ -173,7 +173,7 @@ class Study:
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
             tokenizer = Tokenizer.chosen(lemmatize, tokenized, language)
             joining = add_and_remove.Joining(update, replace, drop_duplicates)
-            add_and_remove.add(store, sources, options, tokenizer, joining, copies, pool)
+            add_and_remove.add(store, sources, options, tokenizer, joining, copies, pool, tag)
 
     @staticmethod
     def preview(*sources: Any, **options: Any) -> pl.DataFrame:
@@ -288,6 +288,7 @@ class Study:
         seed: int = 1,
         phrases: PathLike | Iterable[str] | None = None,
         spelling: PathLike | Mapping[str, str] | None = None,
+        count_by: str | None = None,
         jobs: int | None = None,
         threads: int = 1,
         scheduler: str | None = None,
@@ -295,15 +296,16 @@ class Study:
         """Train a model for each slice and a pooled one. Models already trained are kept.
 
         `phrases` and `spelling` make entries of the vocabulary. Each is "auto", a file or its rows.
+        `count_by` is "form", "lemma" or "lemma+pos", in a study that has those.
         """
         from wordtide.change.spelling_changes import swaps
         from wordtide.embed.word2vec import training
 
         settings = Settings(model, dim, window, min_count, epochs, seed, joint, pooled, threads)
         with self._state.store.writing() as store, workers(jobs, scheduler, self.path) as pool:
-            corpus = Corpus(store, Entries())
+            corpus = training.unmerged(store, count_by)
             merged = swaps(corpus, settings, pool) if spelling == "auto" else spelling
-            training.train(training.with_entries(corpus, merged, phrases), settings, pool)
+            training.train(training.with_entries(corpus, merged, phrases, count_by), settings, pool)
 
     # What is there
 

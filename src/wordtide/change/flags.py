@@ -100,7 +100,7 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
 def _capitals(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Each word's lowercase uses, its capitals within a sentence, and those after a determiner."""
     size = len(corpus.words)
-    determiner = corpus.words.is_in(_DETERMINERS).to_numpy()
+    determiner = corpus.vocabulary.untagged_words.is_in(_DETERMINERS).to_numpy()
     counts = np.zeros((3, size), np.int64)
     parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
     for (_, tokens), (_, case) in parts:
@@ -144,6 +144,5 @@ def _common(total: np.ndarray) -> np.ndarray:
 
 def _numerals(corpus: Tokens, total: np.ndarray) -> np.ndarray:
     """Roman ones, but not "I", nor any that is among the commonest words, as Swedish "vi" is."""
-    return (corpus.words.str.contains(_NUMERAL) & (corpus.words != "i")).to_numpy() & ~_common(
-        total
-    )
+    words = corpus.vocabulary.untagged_words
+    return (words.str.contains(_NUMERAL) & (words != "i")).to_numpy() & ~_common(total)

@@ -118,7 +118,8 @@ def _fit(
         orient="row",
     )
     central = examples["match"] if concept.examples else concept.seeds
-    ids = corpus.ids([word for text in central for word in corpus.normalize(text)[:1]]).tolist()
+    words = [word for text in central for word in corpus.normalize(text)[:1]]
+    ids = corpus.vocabulary.untagged_words.is_in(words).arg_true().to_list()
     own = uses.filter(pl.col("word_id").is_in(ids))
     others = uses.filter(~pl.col("word_id").is_in(ids)).head(_OTHER_USES)
     if others.is_empty() or (own.is_empty() and not concept.examples):

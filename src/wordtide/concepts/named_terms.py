@@ -63,6 +63,9 @@ def blend(corpus: Corpus, vectors: Vectors, text: str) -> Blend | None:
             continue
         words = [part.name] if vectors.rows([part.name])[0] >= 0 else part.forms[0].words
         slots = [vectors.rows(rows(corpus, [word])) for word in words if word != "*"]
+        if part.forms[0].annotated and not part.is_entry:  # bank/NOUN has the vector of bank
+            named = [word for word in part.forms[0].annotated if word.text != "*"]
+            slots = [vectors.rows(corpus.words.gather(word.ids)) for word in named]
         slots = [slot[slot >= 0] for slot in slots]
         if not all(len(slot) for slot in slots):  # one of its words has no vector
             continue
@@ -134,6 +137,8 @@ def find(
     known = corpus.ids([word for words in split for word in words]) >= 0
     ends = np.cumsum([len(words) for words in split], dtype=int)
     plain = [known[end - len(words) : end].all() for words, end in zip(split, ends, strict=True)]
+    if corpus.vocabulary.analyses is not None:  # where a contraction may lie within a phrase
+        plain = [yes and len(words) == 1 for words, yes in zip(split, plain, strict=True)]
     simple = [words for words, is_plain in zip(split, plain, strict=True) if is_plain]
     others = [terms.parse(corpus, x) for x, yes in zip(names, plain, strict=True) if not yes]
     other_uses = [term.uses(documents) for term in others]

@@ -24,9 +24,10 @@ from wordtide.corpus.slices.periods import Breaks, Periods, label_key
 from wordtide.corpus.slices.slicing import Slicing
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.corpus.vocabulary import FILLER, Entries, Vocabulary
+from wordtide.corpus.vocabulary import FILLER, FORM, LEMMA, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
 from wordtide.private_columns import (
+    ANNOTATION_DIGEST,
     BLOCK_COUNT,
     CLEANED,
     DAY,
@@ -89,7 +90,10 @@ def stored_documents(store: Store) -> pl.DataFrame:
 
 def text_key(documents: pl.DataFrame) -> str:
     """A name for these documents' texts, whatever their ids, order or shards."""
-    return fingerprint((documents[DIGEST] + documents[CLEANED]).sort().str.join().item())
+    digests = documents[DIGEST] + documents[CLEANED]
+    if ANNOTATION_DIGEST in documents.columns:
+        digests = digests + documents[ANNOTATION_DIGEST].fill_null("")
+    return fingerprint(digests.sort().str.join().item())
 
 
 class Corpus:
@@ -186,9 +190,48 @@ class Corpus:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._stored_words, self.entries, self.count_by)
+
+    @cached_property
+    def _stored_words(self) -> pl.DataFrame:
         self.require_documents()
-        stored = self.store.table(self.store.manifest["corpus"]["vocabulary"])["word"]
-        return Vocabulary(stored, self.entries)
+        table = self.store.table(self.store.manifest["corpus"]["vocabulary"])
+        if self.tokenizer.keeps_annotation or table.width == 1:
+            return table
+        # New rules were undone. No token has their annotated rows, which must not pass for words.
+        is_plain = pl.all_horizontal(pl.exclude("word").is_null())
+        unused = pl.format("\0{}", pl.int_range(pl.len()))
+        return table.select(pl.when(is_plain).then("word").otherwise(unused))
+
+    @property
+    def analyses(self) -> pl.DataFrame:
+        """The form, lemma and part of speech of each stored id, in a study that has those."""
+        assert self.vocabulary.analyses is not None
+        return self.vocabulary.analyses
+
+    @property
+    def _added_as_lemmas(self) -> bool:
+        ways = self.store.manifest.get("sources", [])
+        return bool(self.tokenizer.lemmatize) or any(way.get("lemmas") for way in ways)
+
+    @property
+    def stores_only_lemmas(self) -> bool:
+        """Whether lemmas took the place of the written words, as they did up to release 0.2."""
+        return self._added_as_lemmas and not self.tokenizer.keeps_annotation
+
+    @cached_property
+    def count_by(self) -> str:
+        """What an entry of the vocabulary is: the stored word, its lemma, or that with its tag."""
+        if self.entries.count_by:
+            return self.entries.count_by
+        may_be_lemmas = self._added_as_lemmas and not self.documents.is_empty()
+        return LEMMA if may_be_lemmas and LEMMA in self._stored_words.columns else FORM
+
+    def with_count_by(self, count_by: str) -> "Corpus":
+        """The same tokens at the same positions, with other entries and no phrases."""
+        other = Corpus(self.store, Entries(count_by=count_by))
+        other.chosen_slicing = self.chosen_slicing
+        return other
 
     @property
     def words(self) -> pl.Series:
@@ -204,7 +247,8 @@ class Corpus:
     @property
     def cache_key(self) -> object:
         """Any edit changes it. A cached function that needs only `tokens` is given those."""
-        return [self.store.manifest["corpus"], self.entries.key, self.tokenizer, self.slicing]
+        entries = [self.entries.key, self.count_by]
+        return [self.store.manifest["corpus"], entries, self.tokenizer, self.slicing]
 
     def frequencies(self, documents: pl.DataFrame) -> pl.DataFrame:
         """The documents' words with their counts, the commonest first."""
@@ -230,11 +274,32 @@ class Corpus:
 
     def normalize(self, query: str) -> list[str]:
         """A query's words, made as the texts' were. One that is a lemma here already stays."""
+        if self.vocabulary.analyses is not None:
+            forms = replace(self.tokenizer, lemmatize=None).words(query)
+            forms = [self.entries.spelling.get(form, form) for form in forms]
+            return forms if self.count_by == FORM else list(map(self.lemma_of, forms))
         words = self.tokenizer.words(query)
         if self.tokenizer.lemmatize:
             typed = replace(self.tokenizer, lemmatize=None).words(query)
             words = np.where(self.ids(typed) >= 0, typed, words).tolist()
         return [self.entries.spelling.get(word, word) for word in words]
+
+    def lemma_of(self, word: str, rows: np.ndarray | None = None) -> str:
+        """The lemma that a typed word stands for, as some `rows` of `analyses` have it.
+
+        It is the word itself, if that lemma is ever so written; or else the word's commonest lemma.
+        """
+        counts = self.stored_counts
+        is_used = counts > 0 if rows is None else rows & (counts > 0)
+        table = self.analyses.select(FORM, "word", "is_later_part", count=counts).filter(is_used)
+        written = table.filter(pl.col(FORM) == word)
+        if written.is_empty() and self.tokenizer.lemmatize and word not in table["word"]:
+            lemma = self.tokenizer.normalize(pl.Series([word]))[0]
+            return str(self.entries.spelling.get(lemma, lemma))
+        if written.is_empty() or word in written["word"]:
+            return word
+        totals = written.filter(~pl.col("is_later_part")).group_by("word").agg(pl.sum("count"))
+        return next(iter(totals.sort("count", "word", descending=[True, False])["word"]), word)
 
     def suggest(self, word: str) -> str:
         """A sentence that offers the common words most like this one, or nothing."""
@@ -371,13 +436,15 @@ class Corpus:
         """An array with a value for each of a shard's tokens.
 
         The `part` is "tokens", their ids with spellings merged; "entries", with phrases joined
-        too; or "case", whether each was written with a capital.
+        too; "stored", their rows in `analyses`; or "case", whether each was written with a capital.
         """
         if part == "entries" and self.entries.key:
             own = self.documents.filter(pl.col(SHARD) == name).sort(FIRST_TOKEN)
             ends = (own[FIRST_TOKEN] + own["tokens"]).to_numpy()
             file = StoredFile(self.store, file_of(name, "tokens"))
             return self.store.cached_array(_entries, file, self.vocabulary, ends)
+        if part == "stored":
+            return self.store.array(file_of(name, "tokens"))
         if part == "case":
             return self.store.array(file_of(name, "case"))
         return self.vocabulary.merged(self.store.array(file_of(name, "tokens")))
@@ -386,7 +453,8 @@ class Corpus:
         """A few of a shard's tokens, without reading the rest."""
         if part == "entries" and self.entries.phrases:
             return self.shard(shard, part).take(positions, mode="clip")
-        return self.vocabulary.merged(self.store.take(file_of(shard, "tokens"), positions))
+        stored = self.store.take(file_of(shard, "tokens"), positions)
+        return stored if part == "stored" else self.vocabulary.merged(stored)
 
     def scan(
         self, documents: pl.DataFrame, part: str = "entries"
@@ -401,6 +469,11 @@ class Corpus:
         """How often each entry occurs. Unless `joined`, a phrase counts as its words."""
         part = "tokens" if self.entries.phrases and not joined else "entries"
         return self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+
+    @cached_property
+    def stored_counts(self) -> np.ndarray:
+        """How often each row of `analyses` occurs in the kept documents."""
+        return self.store.cached_array(_stored_counts, self.tokens, token_places(self.kept))
 
     def count(self, word: str, documents: pl.DataFrame) -> int:
         id_ = self.ids([word])[0]
@@ -434,6 +507,13 @@ def _counts(tokens: Tokens, documents: pl.DataFrame, part: str) -> np.ndarray:
     total = np.zeros(len(tokens.words), np.int64)
     for _, ids in tokens.scan(documents, part):
         total += np.bincount(ids, minlength=len(total))
-    if tokens.vocabulary.entries.phrases:
-        total[tokens.ids([FILLER])] = 0
+    total[(tokens.words == FILLER).to_numpy()] = 0
+    return total
+
+
+def _stored_counts(tokens: Tokens, documents: pl.DataFrame) -> np.ndarray:
+    assert tokens.vocabulary.analyses is not None
+    total = np.zeros(len(tokens.vocabulary.analyses), np.int64)
+    for _, ids in tokens.scan(documents, "stored"):
+        total += np.bincount(ids, minlength=len(total))
     return total

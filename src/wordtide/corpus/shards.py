@@ -1,7 +1,7 @@
 """Shards: a few million tokens each, stored with the text that they came from."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,16 @@ import polars as pl
 from wordtide.corpus import spans
 from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.cleaning.texts import CleanedTexts
+from wordtide.corpus.tagging import annotated_tokens
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
-from wordtide.private_columns import BLOCK_COUNT, FIRST_BLOCK, FIRST_TOKEN, REPAIRED, SHARD
+from wordtide.private_columns import (
+    ANNOTATION,
+    BLOCK_COUNT,
+    FIRST_BLOCK,
+    FIRST_TOKEN,
+    REPAIRED,
+    SHARD,
+)
 from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store
 
@@ -21,11 +29,12 @@ _ROW_GROUP_BYTES = 100_000  # the least that is read to show one passage
 
 
 def file_of(shard: str, part: str) -> str:
-    return f"corpus/{shard}-{part}.{'parquet' if part == 'text' else 'npy'}"
+    return f"corpus/{shard}-{part}.{'parquet' if part in ('text', 'annotation') else 'npy'}"
 
 
 def files_of(shard: str) -> list[str]:
-    return [file_of(shard, part) for part in ("text", "tokens", "case")]
+    """The files that a shard may have."""
+    return [file_of(shard, part) for part in ("text", "tokens", "case", "annotation")]
 
 
 @dataclass(frozen=True)
@@ -33,16 +42,17 @@ class Draft:
     """A shard whose ids are still places among its own words, not the study's vocabulary."""
 
     name: str
-    words: pl.Series
+    words: pl.DataFrame  # rows for the vocabulary
     ids: np.ndarray
     places: pl.DataFrame  # where each document lies in it
     files: dict[str, Entry]
 
 
 def draft_shard(
-    store: Store, tokenizer: Tokenizer, cleaning: Cleaning, sources: Sequence[str]
+    store: Store, tokenizer: Tokenizer, cleaning: Cleaning, documents: pl.DataFrame
 ) -> Draft:
-    """Tokenise documents and store their text. Shards are independent, so any worker may run it."""
+    """Tokenise documents and store their `text` and ANNOTATION. Any worker may run it."""
+    sources, annotations = documents["text"].to_list(), documents[ANNOTATION].to_list()
     name = uuid.uuid4().hex[:16]
     texts = CleanedTexts.of(sources, cleaning)
     blocks_by_text = [tokenizer.blocks(text) for text in texts.shown]
@@ -54,7 +64,9 @@ def draft_shard(
     offsets = bounds_of(pieces.str.len_chars())
     document_offsets = offsets[first]
 
-    tokens = tokenizer.encode(texts.counted_blocks(blocks_by_text) if any(texts.aside) else pieces)
+    counted = texts.counted_blocks(blocks_by_text) if any(texts.aside) else pieces
+    shown_annotations = texts.annotations_of_shown(annotations, cleaning)
+    tokens = annotated_tokens.encode(tokenizer, counted, shown_annotations, document_offsets)
 
     starts = tokens.before(offsets)
     table = pl.DataFrame(
@@ -72,6 +84,9 @@ def draft_shard(
     group = max(1, len(pieces) * _ROW_GROUP_BYTES // max(1, int(offsets[-1])))
     files = store.write(file_of(name, "text"), table, row_group_size=group, compression_level=1)
     files |= store.write(file_of(name, "case"), tokens.case)
+    if any(annotations):
+        by_document = pl.DataFrame({"block": first, "spans": documents[ANNOTATION]})
+        files |= store.write(file_of(name, "annotation"), by_document)
     places = pl.DataFrame(
         {
             "tokens": starts[first + counts] - starts[first],
@@ -81,20 +96,26 @@ def draft_shard(
             BLOCK_COUNT: counts,
         }
     )
-    return Draft(name, tokens.words, tokens.ids, places.hstack(cleaned), files)
+    words = tokens.words.to_frame()
+    if tokens.analyses is not None:
+        words = words.hstack(tokens.analyses)
+    return Draft(name, words, tokens.ids, places.hstack(cleaned), files)
 
 
 def finish_shard(
-    store: Store, draft: Draft, words: pl.Series
-) -> tuple[pl.Series, dict[str, Entry]]:
+    store: Store, draft: Draft, words: pl.DataFrame
+) -> tuple[pl.DataFrame, dict[str, Entry]]:
     """Store a draft's tokens. Returns the vocabulary, which only ever grows, and the new files."""
-    known = words.to_frame().with_row_index("id")
-    ids = draft.words.to_frame().join(known, on="word", how="left", maintain_order="left")["id"]
+    # Either may have the columns of annotation, which the other then lacks.
+    both = pl.concat([words, draft.words], how="diagonal")
+    words, own = both[: len(words)], both[len(words) :]
+    known = words.with_row_index("id")
+    ids = own.join(known, both.columns, how="left", nulls_equal=True, maintain_order="left")["id"]
     new = ids.is_null()
     numbers = ids.fill_null(0).to_numpy().astype(np.uint32)
     numbers[new.to_numpy()] = len(words) + np.arange(ids.null_count())
     files = store.write(file_of(draft.name, "tokens"), numbers[draft.ids])
-    return pl.concat([words, draft.words.filter(new)]), draft.files | files
+    return pl.concat([words, own.filter(new)]), draft.files | files
 
 
 def read_blocks(store: Store, shard: str, which: pl.Expr, *columns: str) -> pl.DataFrame:
@@ -192,3 +213,14 @@ def read_sources(store: Store, documents: pl.DataFrame) -> list[str]:
     )
     sources = dict(kept.iter_rows())
     return [sources.get(b, text) for b, text in zip(documents[FIRST_BLOCK], texts, strict=True)]
+
+
+def read_contents(store: Store, documents: pl.DataFrame) -> pl.DataFrame:
+    """The `text` and ANNOTATION of one shard's documents as read: all that makes their tokens."""
+    annotations = pl.Series([None] * len(documents), dtype=pl.String)
+    name = file_of(documents[SHARD][0], "annotation")
+    if name in store.manifest["files"]:
+        stored = store.table(name)
+        annotations = stored["spans"].gather(stored["block"].search_sorted(documents[FIRST_BLOCK]))
+    texts = pl.Series(read_sources(store, documents), dtype=pl.String)
+    return pl.DataFrame({"text": texts, ANNOTATION: annotations})

@@ -10,7 +10,7 @@ import polars as pl
 from wordtide.corpus.copies.stretches import stretches_key
 from wordtide.corpus.corpus import Corpus, text_key
 from wordtide.corpus.search.terms import apart_from_copies, parse
-from wordtide.corpus.vocabulary import Entries
+from wordtide.corpus.vocabulary import FORM, Entries
 from wordtide.embed.vectors import Vectors
 from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
 from wordtide.private_columns import DIGEST
@@ -76,6 +76,8 @@ class Models:
                 recipe["entries"] = self.corpus.entries.key
             if without_copies := stretches_key(documents):
                 recipe["stretches"] = without_copies
+            if self.corpus.count_by != FORM:
+                recipe["count_by"] = self.corpus.count_by
             recipe["start"] = self.plan(None).key if label and self.settings.joint else None
             self._plans[label] = Plan(label, documents, recipe, self.corpus.entries)
         return self._plans[label]
@@ -155,7 +157,9 @@ class Models:
 
     def training_command(self, settings: Settings) -> Command:
         entries = [
-            Option(x, "auto|FILE") for x, given in asdict(self.corpus.entries).items() if given
+            Option(name, given if name == "count_by" else "auto|FILE")
+            for name, given in asdict(self.corpus.entries).items()
+            if given
         ]
         return Command("wordtide train", self.store.name, *settings.options(), *entries)
 

@@ -103,6 +103,15 @@ class Reading(Options):
         str | None,
         Parameter("Count words by their dictionary forms.", "LANG", "Reading", in_routes=False),
     ] = None
+    tag: Annotated[
+        str | None,
+        Parameter(
+            "Get lemmas and parts of speech from this spaCy pipeline or folder.",
+            "MODEL",
+            "Reading",
+            in_routes=False,
+        ),
+    ] = None
     tokenized: Annotated[
         bool,
         Parameter(
@@ -330,6 +339,10 @@ class Training(Options):
         Parameter(
             "Merge spellings: found, or a table of variant and word.", "auto|FILE", "Training"
         ),
+    ] = None
+    count_by: Annotated[
+        str | None,
+        Parameter("What is counted and ranked: form, lemma or lemma+pos.", "KIND", "Training"),
     ] = None
     threads: Annotated[
         int,

@@ -12,11 +12,20 @@ from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.later_documents import renaming
+from wordtide.corpus.tagging import coverage
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.embed.models import Models
 from wordtide.embed.word2vec import settings as fixed
 from wordtide.output.result import Result
-from wordtide.private_columns import DAY, KEPT, NAMED_AUTHOR, SET_ASIDE, SKIPPED_PARTS
+from wordtide.private_columns import (
+    ANNOTATION_DIGEST,
+    DAY,
+    KEPT,
+    NAMED_AUTHOR,
+    SET_ASIDE,
+    SKIPPED_PARTS,
+    TAGGER,
+)
 from wordtide.runtime.messages import Command, Message, Option, flag
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
@@ -41,6 +50,7 @@ def info(models: Models) -> Result:
         "last_year": documents["year"].max(),
         "dates": "; ".join(f"{how}: {n}" for how, n in dates.iter_rows()),
         "lemmatize": corpus.tokenizer.lemmatize,
+        **_annotation(corpus),
         "tokenized": corpus.tokenizer.tokenized,
         "read_with": ", ".join(map(flag, read_with)),
         "parts_left_out": ", ".join(map(parts.called, _skipped_parts(documents))),
@@ -87,6 +97,27 @@ def _skipped_parts(documents: pl.DataFrame) -> list[str]:
         return []
     lists = documents[SKIPPED_PARTS].drop_nulls().unique()
     return sorted({name for names in lists for name in names.split(",") if name})
+
+
+def _annotation(corpus: Corpus) -> dict[str, str | None]:
+    """Where lemmas and parts of speech came from, how many words have them, and what is counted."""
+    documents = corpus.documents
+    if documents.is_empty() or corpus.vocabulary.analyses is None:
+        return dict.fromkeys(["annotated_by", "with_lemmas", "with_pos", "count_by"])
+    sources = []
+    if ANNOTATION_DIGEST in documents.columns:
+        annotated = documents.drop_nulls(ANNOTATION_DIGEST)
+        taggers = annotated[TAGGER] if TAGGER in annotated.columns else [None] * len(annotated)
+        sources = [f"spaCy’s {name}" if name else "the corpus itself" for name in set(taggers)]
+    shares = [coverage.share_with(corpus, layer) for layer in coverage.LAYERS]
+    # Rounded down, so that 100% means all.
+    lemmas, pos = (f"{int(share * 1000) / 10:g}%" if share else None for share in shares)
+    return {
+        "annotated_by": " and ".join(sorted(sources)),
+        "with_lemmas": lemmas,
+        "with_pos": pos,
+        "count_by": corpus.count_by,
+    }
 
 
 def left_out(corpus: Corpus) -> list[str]:

@@ -32,3 +32,7 @@ class Document:
     """If its format has parts: the number of words in each one that was left out."""
     has_lemmas: bool = False
     """Whether its format gives lemmas."""
+    annotation: str | None = None
+    """Its words' lemmas and parts of speech, as `sources.annotation` describes."""
+    annotated_text: str = ""
+    """The text in which that counts characters. A part of a document keeps that of the whole."""

@@ -36,7 +36,9 @@ class ReadOptions:
     skip: str | None = None
     """The parts of marked-up texts to leave out, with commas between them. See `parts`."""
     lemmas: bool = False
-    """Read the lemmas that an annotated corpus gives, in place of its words."""
+    """Count the lemmas that an annotated corpus gives."""
+    keep_annotation: bool = True
+    """False for a study that stores none: `lemmas` then puts them in the place of the words."""
     drop_repeated: bool = False
     """Leave out the lines that recur across many documents."""
     tokenized: bool = False

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from wordtide.dates.years import ESTIMATE, parse_year
 from wordtide.private_columns import (
+    ANNOTATION,
     FILE,
     GIVEN_ID,
     IS_SCAN,
@@ -18,6 +19,7 @@ from wordtide.private_columns import (
 )
 from wordtide.runtime.wording import bare
 from wordtide.sources import splitting
+from wordtide.sources.annotation import moved
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError, parsing
 from wordtide.sources.archives.walking import File, suffix
@@ -152,7 +154,8 @@ class TextReader:
             limits.check_words(document.text)
             row = self._columns(document)
             # Many documents may share a title or a speaker, and each gets its own copy.
-            copied = sum(len(v) for name, v in row.items() if name != "text" and isinstance(v, str))
+            columns = (v for name, v in row.items() if name not in ("text", ANNOTATION))
+            copied = sum(len(v) for v in columns if isinstance(v, str))
             columns_size += copied
             text_size += len(document.text)
             limits.check_copies(columns_size, text_size)
@@ -196,6 +199,8 @@ class TextReader:
         if document.left_out is not None:
             row[SKIPPED_PARTS] = ",".join(sorted(k for k, n in document.left_out.items() if n))
         row |= {IS_SCAN: document.is_scan, WORDLESS: document.is_post}
+        if document.annotation:
+            row[ANNOTATION] = moved(document.annotation, document.annotated_text, document.text)
         return named | row | {"text": document.text}
 
 

@@ -5,11 +5,27 @@ import random
 
 import pytest
 
+from wordtide import Study
+from wordtide.sources.annotation import NEXT_PART, moved, spans_of
 from wordtide.sources.archives import limits
 
 
 def conllu(*rows):
     return "".join("\t".join([*row.split(), *"_" * 7]) + "\n" for row in rows) + "\n"
+
+
+def analyses(loaded, cell="lemma"):
+    """Each span of each document as FORM/CELL, with + between a contraction's parts."""
+    spans = spans_of(loaded["_annotation"]).select("document", "start", "end", cell)
+    return " ".join(
+        f"{loaded['text'][n][start:end]}/{(value or '').replace(NEXT_PART, '+')}"
+        for n, start, end, value in spans.iter_rows()
+    )
+
+
+def as_before(load, path):
+    """The texts for a study of release 0.2 that was made with --lemmas."""
+    return load(path, lemmas=True, keep_annotation=False)
 
 
 def test_conllu_counts_no_word_twice(load, write):
@@ -23,7 +39,21 @@ def test_conllu_counts_no_word_twice(load, write):
         ("a.conllu:a", "Author A", 1850, "Boote im Dock\nJa"),
         ("a.conllu:2", None, None, "Nein"),
     ]
-    assert load(path, lemmas=True).words()[0] == ["Boot", "in", "der", "Dock", "ja"]
+    assert analyses(load(path)) == "Boote/Boot im/in+der Dock/ Ja/ja Nein/nein"
+    assert as_before(load, path)["text"][0] == "Boot in der Dock\nja"
+
+
+def test_the_text_is_spaced_as_it_was_written(load, write):
+    no_space = "\t_" * 5 + "\tSpaceAfter=No\n"
+    source = f"1\tL'\tle\tDET{no_space}2\teau\teau\tNOUN{no_space}" + conllu("3 . .")
+    vertical = "<text>\nL'\tle\n<g/>\neau\teau\n<g/>\n.\t.\n</text>\n"
+    words = """<w lemma="le" join="right">L'</w>\n<w lemma="eau">eau</w><pc>.</pc>"""
+    tei = f"<TEI><teiHeader/><text><p>{words}</p></text></TEI>"
+    for name, content in {"a.conllu": source, "a.vrt": vertical, "a.xml": tei}.items():
+        path = write(name, content)
+        assert load(path)["text"] == ["L'eau."]
+        assert analyses(load(path)).startswith("L'/le eau/eau")
+        assert load(path, keep_annotation=False)["text"] == ["L' eau ."]
 
 
 @pytest.mark.parametrize("line", ["{0}\tNNS\t{1}", "{0}\t{1}\tNNS", "{0}\t{0}\t{1}-n\tNNS"])
@@ -39,7 +69,9 @@ def test_a_vertical_file_gives_its_texts_and_finds_its_lemmas(load, write, line)
             (1850, None, "sea & shore", "Courier", "Boats sailed"),
             (None, "Author A", "sea & shore", None, "sails"),
         ]
-        assert load(path, lemmas=True)["text"] == ["boat sail", "sail"]
+        assert analyses(load(path)) == "Boats/boat sailed/sail sails/sail"
+        assert analyses(load(path), "tag") == "Boats/NNS sailed/NNS sails/NNS"
+        assert as_before(load, path)["text"] == ["boat sail", "sail"]
     assert load(path, author_column="source")["author"] == ["Courier", "Author A"]
 
 
@@ -59,7 +91,9 @@ def test_the_coha_family(load, write, source):
     assert (loaded["year"], loaded.words()) == ([1850, 1900], [["Boats", "sailed"], ["Home"]])
     loaded = load(path, lemmas=True)
     if "\t" in source:
-        assert loaded.words() == [["boat", "sail"], ["Home"]]
+        assert analyses(loaded) == "Boats/boat sailed/sail Home/"
+        assert analyses(loaded, "tag") == "Boats/nn2 sailed/vvd Home/rl"
+        assert as_before(load, path).words() == [["boat", "sail"], ["Home"]]
     else:
         assert set(loaded.noted("no lemmas")) == {"fiction.txt"}
 
@@ -81,13 +115,68 @@ def test_a_stream_loses_nothing_between_its_pieces(load, write, monkeypatch):
 
 
 def test_tokens_that_would_be_divided_are_reported_or_kept(study_of, write):
-    path = write("a.conllu", conllu("1 e-mail _"))
+    path = write("a.vrt", "<text>\ne-mail\n</text>\n")
     study = study_of(["x"])
     study.add(path)
     assert "e-mail" in study.problems().filter(kind="divided tokens")["reason"].item()
     study = study_of(["x"], tokenized=True)
     study.add(path)
     assert set(study.words()["word"]) == {"x", "e-mail"} and study.problems().is_empty()
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "lemmas"),
+    [
+        (  # The file names its columns, and one has the parts of compounds.
+            "a.vrt",
+            "<!-- #vrt positional-attributes: word ref lemmacomp lemma pos -->\n<text>\n"
+            "satamassa\t0\tsatama\tsatama\tN\nlaivastot\t1\tlaiva|sto\tlaivasto\tN\n</text>\n",
+            {"satama", "laivasto"},
+        ),
+        (  # The first speech is too short to show which column has the lemmas.
+            "a.vert",
+            '<speech id="a">\nAye\tAye\taye\tINTJ\n</speech>\n<speech id="b">\n'
+            "Tides\tTides\ttide\tNOUN\ntide\ttide\ttide\tNOUN\n</speech>\n",
+            {"aye", "tide"},
+        ),
+        (
+            "b.vert",
+            "<text>\nolas\tolas\tola\tNOUN\ndel\tde|el\tde|el\tADP|DET\n</text>\n",
+            {"ola", "de", "el"},
+        ),
+        ("b.vrt", "<text>\nbåtar\tNN\t|båt|båta|\nseglar\tVB\t|\n</text>\n", {"båt", "seglar"}),
+        (
+            "a.xml",
+            '<TEI><teiHeader/><text><p><w lemma="ola">olas</w><w>del<w norm="de" lemma="de"/>'
+            '<w norm="el" lemma="el"/></w><w hw="mar" c5="NN1">mares </w></p></text></TEI>',
+            {"ola", "de", "el", "mar"},
+        ),
+    ],
+)
+def test_the_right_lemmas_are_counted(tmp_path, write, name, source, lemmas):
+    study = Study.create(tmp_path / "a.study")
+    study.add(write(name, source), lemmas=True)
+    assert set(study.words()["word"]) == lemmas
+
+
+def test_annotation_follows_its_words_through_splitting_and_joining(load, write):
+    def sentence(text):
+        return conllu(*(f"{n} {word} {word.upper()}" for n, word in enumerate(text.split(), 1)))
+
+    path = write("a.conllu", sentence("ebb tide") + sentence("===") + sentence("a flood tide"))
+    assert analyses(load(path, split="^===$")) == "ebb/EBB tide/TIDE a/A flood/FLOOD tide/TIDE"
+    pages = {
+        f"b-{n}.xml": f'<TEI><teiHeader/><text><w lemma="{word[:-1]}">{word}</w></text></TEI>'
+        for n, word in enumerate(["boats", "sails"])
+    }
+    assert analyses(load(write("pages", pages), join_pages=True)) == "boats/boat sails/sail"
+
+
+def test_annotation_follows_its_words_through_an_edit():
+    before, after = "Menu\nun cafÃ© noir\nfin", "un café noir\nfin"
+    annotation = "0\t4\tmenu\t\t\n1\t2\tun\t\t\n1\t5\tcafé\t\t\n1\t4\tnoir\t\t\n1\t3\tfin\t\t\n"
+    loaded = {"text": [after], "_annotation": [moved(annotation, before, after)]}
+    assert analyses(loaded) == "un/un café/café noir/noir fin/fin"
 
 
 def test_korp_dates_a_text_by_its_first_day(load, write):

@@ -197,7 +197,7 @@ def test_parlamint_gives_speeches_with_their_speakers(load, write, tarred):
             ("Speaker One", 2017, "New", "F", "chair", "The harbour is silted.\n\nDredge it."),
             ("S2", 2017, None, None, None, "Boats sank"),
         ]
-    assert load(source, lemmas=True)["text"][1] == "boat sink"
+    assert load(source, lemmas=True, keep_annotation=False)["text"][1] == "boat sink"
 
 
 def test_a_party_is_what_the_list_of_organisations_says(load, write):

@@ -11,6 +11,7 @@ from wordtide.corpus.cleaning.rules import Cleaning, blanked
 from wordtide.corpus.digests import digest_of
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import CLEANED, REPAIRED, WORDS_ASIDE
+from wordtide.sources.annotation import moved
 
 # What a document that no rule touches has in these columns. It is never null.
 UNTOUCHED = {REPAIRED: pl.lit(""), CLEANED: pl.lit(""), WORDS_ASIDE: pl.lit(0, pl.Int64)}
@@ -44,6 +45,15 @@ class CleanedTexts:
                 pieces.append(text[start : start + len(block)])
                 start += len(block)
         return pl.Series(pieces, dtype=pl.String)
+
+    def annotations_of_shown(
+        self, annotations: Sequence[str | None], cleaning: Cleaning
+    ) -> list[str | None]:
+        """The sources' stand-off annotation, with its places and its lemmas repaired too."""
+        return [
+            moved(cleaning.repaired(spans), source, shown) if spans and shown != source else spans
+            for spans, source, shown in zip(annotations, self.sources, self.shown, strict=True)
+        ]
 
     def columns(self, tokenizer: Tokenizer) -> pl.DataFrame:
         """What the table of documents records of the cleaning."""

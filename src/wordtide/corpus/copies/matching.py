@@ -54,7 +54,7 @@ def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(schema=MATCHES)
     layout = _Layout.of(texts)
     parts, bucket_count = layout.parts, -(-int(layout.sizes.sum()) // BUCKET_TOKENS)
-    word_hashes = _word_hashes(shards.store)
+    words = _Words.of(shards.store)
     found = []
     with (
         shards.temporary_file() as token_file,
@@ -64,7 +64,7 @@ def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
         progress("Finding copies", 2 * len(parts) + bucket_count) as advance,
     ):
         seeds, links = Buckets(seed_file), Buckets(link_file)
-        for tokens, dealt in pool.map(partial(_seeds, shards, word_hashes, bucket_count), parts):
+        for tokens, dealt in pool.map(partial(_seeds, shards, words, bucket_count), parts):
             token_file.write(tokens.data)
             seeds.add(dealt)
             advance(1)
@@ -103,16 +103,29 @@ class _Layout:
         return cls(stored.partition_by("part"), *(x.to_numpy(writable=True) for x in arrays))
 
 
-def _word_hashes(store: Store) -> np.ndarray:
-    from wordtide.corpus.copies.kernels import hash_words
+@dataclass(frozen=True)
+class _Words:
+    """For each stored id: its word's hash and, if lemmas give a word several ids, the first."""
 
-    words = store.table(store.manifest["corpus"]["vocabulary"])["word"]
-    letters = np.frombuffer(words.str.join().item().encode(), np.uint8)
-    return hash_words(letters, np.array(words.str.len_bytes(), np.int64))
+    hashes: np.ndarray
+    first_ids: np.ndarray | None
+
+    @classmethod
+    def of(cls, store: Store) -> "_Words":
+        from wordtide.corpus.copies.kernels import hash_words
+
+        table = store.table(store.manifest["corpus"]["vocabulary"])
+        words = table["word"]
+        letters = np.frombuffer(words.str.join().item().encode(), np.uint8)
+        hashes = hash_words(letters, np.array(words.str.len_bytes(), np.int64))
+        if "lemma" not in table.columns:
+            return cls(hashes, None)
+        first = table.with_row_index().select(pl.col("index").first().over("word"))
+        return cls(hashes, first.to_series().to_numpy())
 
 
 def _seeds(
-    shards: Shards, word_hashes: np.ndarray, bucket_count: int, part: pl.DataFrame
+    shards: Shards, words: _Words, bucket_count: int, part: pl.DataFrame
 ) -> tuple[np.ndarray, Dealt]:
     """One shard's texts end to end, and their seeds."""
     from wordtide.corpus.copies.kernels import choose_seeds
@@ -120,8 +133,10 @@ def _seeds(
     whole = shards.store.array(file_of(part[SHARD][0], "tokens"))
     spans = part.select(FIRST_TOKEN, "tokens").iter_rows()
     tokens = np.concatenate([whole[start : start + n] for start, n in spans])
+    if words.first_ids is not None:
+        tokens = words.first_ids[tokens]
     texts, sizes = (np.array(part[name], np.int64) for name in ("text", "tokens"))
-    seeds = choose_seeds(tokens, word_hashes, texts, sizes)
+    seeds = choose_seeds(tokens, words.hashes, texts, sizes)
     # The middle of a hash decides: its top is low, as it was chosen, and `may_recur` takes its end.
     buckets = (seeds[:, 0] >> 24 & 0xFFFFFF) * bucket_count >> 24
     return tokens, deal(seeds, buckets, bucket_count)

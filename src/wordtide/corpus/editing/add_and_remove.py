@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from wordtide import sources
-from wordtide.argument_types import Where
+from wordtide.argument_types import PathLike, Where
 from wordtide.corpus.cleaning.wording import methods as cleaning_methods
 from wordtide.corpus.columns import annotations
 from wordtide.corpus.columns.selection import matching
@@ -16,13 +16,16 @@ from wordtide.corpus.copies.marks import find_and_describe
 from wordtide.corpus.copies.setting import checked_setting
 from wordtide.corpus.corpus import Corpus, stored_documents
 from wordtide.corpus.digests import digests
-from wordtide.corpus.editing import duplicates, merging, problem_table
+from wordtide.corpus.editing import annotating_words, duplicates, merging, problem_table
 from wordtide.corpus.editing.recognising import Recogniser
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
+from wordtide.corpus.tagging import coverage
+from wordtide.corpus.tagging.spacy_tagger import Tagger
 from wordtide.corpus.tokenizing.patterns import UNSPACED, UNSPLIT
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import (
+    ANNOTATION,
     DAY,
     DIGEST,
     IS_NEW_TEXT,
@@ -69,17 +72,21 @@ def add(
     joining: Joining,
     copies: str | None,
     pool: Workers,
+    tag: PathLike | None = None,
 ) -> None:
     """Read documents into the study. It changes all at once, at the end, or not at all."""
     before, copies = stored_documents(store), checked_setting(store, copies)
     tokenizer = _same_tokenizer(store, tokenizer) if len(before) else tokenizer
-    options = replace(options, tokenized=tokenizer.tokenized)
+    options = replace(
+        options, tokenized=tokenizer.tokenized, keep_annotation=tokenizer.keeps_annotation
+    )
     tokenizer.words("check")  # an unknown language should fail before an hour of reading
+    tagger = annotating_words.tagger_for(store, tag, tokenizer)
     problems = sources.ProblemLog()
     writer = Writer(store, tokenizer, pool)
 
     recogniser = Recogniser(store, before, joining.update, joining.replace)
-    incoming = _read(sources.read(inputs, options, problems), recogniser, writer)
+    incoming = _read(sources.read(inputs, options, problems), recogniser, writer, tagger)
     if incoming.is_empty():
         raise _nothing_found(problems)
     if tokenizer.rules < 3 and not tokenizer.tokenized:
@@ -110,6 +117,7 @@ def add(
     _warn_of_hidden_dates(before, documents)
     corpus = Corpus(store)
     later_documents.describe(corpus, before)
+    coverage.describe(corpus)
     find_and_describe(corpus, pool.count if pool.local else None)
     if cleaned := cleaning_methods(corpus):
         note(f"The study's cleaning applies to every text. {cleaned}")
@@ -143,17 +151,22 @@ def remove(corpus: Corpus, named: list[str], where: Where, pool: Workers) -> Non
     note(f"Removed {counted(len(ids), 'document')}; {len(left):,} remain.")
 
 
-def _read(batches: Iterable[pl.DataFrame], recogniser: Recogniser, writer: Writer) -> pl.DataFrame:
+def _read(
+    batches: Iterable[pl.DataFrame], recogniser: Recogniser, writer: Writer, tagger: Tagger | None
+) -> pl.DataFrame:
     """Store the texts that are new. Returns every document that was read, without its text."""
     already_stored: list[pl.DataFrame] = []
+    before = stored_documents(writer.store)
 
     def with_new_texts() -> Iterator[pl.DataFrame]:
         with progress("Reading") as advance:
             for batch in batches:
                 advance(len(batch))
                 batch = recogniser.mark(identified(batch))
-                already_stored.append(batch.drop("text").filter(~pl.col(IS_NEW_TEXT)))
-                yield batch.filter(IS_NEW_TEXT)
+                batch = annotating_words.marked_if_changed(batch, before, tagger)
+                known = batch.filter(~pl.col(IS_NEW_TEXT))
+                already_stored.append(known.drop("text", ANNOTATION, strict=False))
+                yield annotating_words.tagged(batch.filter(IS_NEW_TEXT), tagger)
 
     written = writer.write(with_new_texts())
     return pl.concat([written, *already_stored], how="diagonal_relaxed")

@@ -10,6 +10,7 @@ from wordtide.corpus.columns.selection import public
 from wordtide.corpus.corpus import PLACE
 from wordtide.dates.years import ESTIMATE
 from wordtide.private_columns import (
+    ANNOTATION_DIGEST,
     DAY,
     DIGEST,
     IS_NEW_TEXT,
@@ -19,6 +20,7 @@ from wordtide.private_columns import (
     OWN_ID,
     RESEMBLES,
     SKIPPED_PARTS,
+    TAGGER,
 )
 from wordtide.runtime.wording import counted
 from wordtide.sources import ProblemLog
@@ -33,7 +35,7 @@ def merge(before: pl.DataFrame, incoming: pl.DataFrame, problems: ProblemLog) ->
     new = incoming.filter(pl.col(KNOWN_AS).is_null())
     known = incoming.drop_nulls(KNOWN_AS).with_columns(id=KNOWN_AS)
     known = known.sort(IS_NEW_TEXT, descending=True).unique("id", keep="first")
-    for id_ in known.filter(IS_NEW_TEXT)["id"].sort():
+    for id_ in known.join(before, on=["id", DIGEST], how="anti")["id"].sort():
         problems.record("replaced", id_, "Its text has changed; the new text is used.")
     parts = [
         before.join(known, on="id", how="anti").filter(~pl.col("id").is_in(divided.implode())),
@@ -50,11 +52,15 @@ def divided_by(incoming: pl.DataFrame) -> pl.Series:
 
 def _updated(old: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """The better dated description of each document, else the newer, with its gaps filled."""
+    # A new text has its own annotation, or none.
+    annotation = [name for name in (ANNOTATION_DIGEST, TAGGER) if name in old.columns]
+    stays = ~pl.col("id").is_in(known.filter(IS_NEW_TEXT)["id"].implode())
+    old = old.with_columns(pl.when(stays).then(name).alias(name) for name in annotation)
     both = pl.concat([_what_it_adds(known, old), old], how="diagonal_relaxed")
     ranks = {source: rank for rank, source in enumerate(_BEST_DATES_FIRST)}
     rank = pl.col("date_source").replace_strict(ranks, default=len(ranks))
     of_text = [ORIGIN, DIGEST, *PLACE]  # These are always the newer ones.
-    of_text += [name for name in both.columns if name == SKIPPED_PARTS]
+    of_text += [name for name in both.columns if name in (SKIPPED_PARTS, ANNOTATION_DIGEST, TAGGER)]
     first = pl.all().first(ignore_nulls=True)
     descriptions = both.drop(of_text).sort(rank, maintain_order=True).group_by("id").agg(first)
     texts = both.select("id", *of_text).group_by("id").agg(first)
@@ -125,6 +131,7 @@ class Changes:
     replaced: int
     updated: int  # in their columns alone
     dropped: int
+    tagged: int = 0  # whose words have other lemmas or parts of speech
 
 
 def changes(before: pl.DataFrame, after: pl.DataFrame) -> Changes:
@@ -136,7 +143,14 @@ def changes(before: pl.DataFrame, after: pl.DataFrame) -> Changes:
     kept = agreeing_in("id")
     same_text = agreeing_in("id", DIGEST)
     unchanged = agreeing_in(DIGEST, DAY, *public(after))
-    return Changes(len(after) - kept, kept - same_text, same_text - unchanged, len(before) - kept)
+    annotation = [name for name in after.columns if name == ANNOTATION_DIGEST]
+    return Changes(
+        added=len(after) - kept,
+        replaced=kept - same_text,
+        updated=same_text - unchanged,
+        dropped=len(before) - kept,
+        tagged=same_text - agreeing_in("id", DIGEST, *annotation),
+    )
 
 
 def outcome(changed: Changes, read_again: int) -> str:
@@ -144,6 +158,7 @@ def outcome(changed: Changes, read_again: int) -> str:
     counts = {
         "added": changed.added,
         "replaced": changed.replaced,
+        "annotated the words of": changed.tagged,
         "updated the columns of": changed.updated,
         "dropped": changed.dropped,
     }

@@ -9,6 +9,7 @@ import polars as pl
 
 from wordtide import sources
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.annotated_uses import spelt_out
 from wordtide.corpus.search.term_members import MOST_WORDS
 from wordtide.corpus.search.terms import parse
 from wordtide.corpus.tokens import Tokens, token_places
@@ -95,6 +96,9 @@ def _listed(corpus: Corpus, lines: Iterable[str]) -> list[str]:
         text = line.strip(' \t,;"')  # what a spreadsheet adds
         if not text:
             continue
+        if corpus.vocabulary.analyses is not None and " " in text and "/" in text:
+            found.append(text)  # It has tags.
+            continue
         words = corpus.normalize(text)
         gaps = "".join(corpus.tokenizer.split(pl.Series([text]))[0][::2])
         if 1 < len(words) <= MOST_WORDS and not gaps.strip(" \t-‐.’'"):
@@ -103,6 +107,22 @@ def _listed(corpus: Corpus, lines: Iterable[str]) -> list[str]:
             unfit.append(text)
     if unfit:
         warn(f"Left out, as a phrase here is 2 to {MOST_WORDS} words alone: {listing(unfit)}.")
+    if corpus.vocabulary.analyses is not None:
+        return _as_entries(corpus, found)
     if absent := [phrase for phrase in found if not parse(corpus, phrase).count(corpus.kept)]:
         warn(f"Left out, as they do not occur: {listing(absent)}.")
     return [phrase for phrase in dict.fromkeys(found) if phrase not in absent]
+
+
+def _as_entries(corpus: Corpus, phrases: list[str]) -> list[str]:
+    """In an annotated study, the runs of entries that the phrases are: one for each tagging."""
+    found, absent = [], []
+    for phrase in phrases:
+        uses = parse(corpus, phrase).uses(corpus.kept).filter(length=len(phrase.split()))
+        if uses.is_empty():
+            absent.append(phrase)
+        else:
+            found += spelt_out(corpus, uses, "entry")["word"].to_list()
+    if absent:
+        warn(f"Left out, as they do not occur, or hold a contraction: {listing(absent)}.")
+    return list(dict.fromkeys(found))

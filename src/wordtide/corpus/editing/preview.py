@@ -14,7 +14,7 @@ from wordtide.corpus.editing.add_and_remove import Joining
 from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.output.result import Result
-from wordtide.private_columns import DAY, ORIGIN, OWN_ID, SKIPPED_PARTS, WRITTEN_DATE
+from wordtide.private_columns import ANNOTATION, DAY, ORIGIN, OWN_ID, SKIPPED_PARTS, WRITTEN_DATE
 from wordtide.runtime.errors import choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
@@ -27,6 +27,7 @@ _CHARACTERS_READ = 20_000  # of each text
 _LEADING_COLUMNS = ("id", "title", "author", "year", "date_source")
 _OTHER_OPTIONS_OF_ADD = (
     "lemmatize",
+    "tag",
     "drop_duplicates",
     "update",
     "replace",
@@ -85,7 +86,7 @@ def _sample(
     as_added = documents.with_columns(pl.col("id").alias(OWN_ID), pl.col("origin").alias(ORIGIN))
     days = days_of(as_added, options.date_order, problems)
     return applied(documents.with_columns(days)).drop(
-        DAY, WRITTEN_DATE, SKIPPED_PARTS, strict=False
+        DAY, WRITTEN_DATE, SKIPPED_PARTS, ANNOTATION, strict=False
     )
 
 

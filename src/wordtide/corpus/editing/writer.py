@@ -12,7 +12,7 @@ from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.columns.selection import natural
 from wordtide.corpus.corpus import PLACE, SCHEMA, by_shard, stored_documents
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
-from wordtide.private_columns import SHARD
+from wordtide.private_columns import ANNOTATION, SHARD
 from wordtide.runtime.threads import Workers
 from wordtide.store import Store
 from wordtide.store.folder import new_name
@@ -34,17 +34,19 @@ class Writer:
         self.files = dict(store.manifest["files"])
         self.shard_sizes = stored_documents(store).group_by(SHARD).len()
         name = self.table_names.get("vocabulary")
-        self.words = store.table(name)["word"] if name else pl.Series("word", [], pl.String)
+        self.words = store.table(name) if name else pl.DataFrame(schema={"word": pl.String})
         self.stored_word_count = len(self.words)
 
     def write(self, batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        """Store the batches' texts. Returns the other columns, with each document's place."""
+        """Store the batches' texts and any ANNOTATION. Returns the rest, with each one's place."""
         described: list[pl.DataFrame] = []
 
-        def texts() -> Iterator[list[str]]:
+        def texts() -> Iterator[pl.DataFrame]:
             for batch in _regrouped(batches):
-                described.append(batch.drop("text"))
-                yield batch["text"].to_list()
+                if ANNOTATION not in batch.columns:
+                    batch = batch.with_columns(pl.lit(None, pl.String).alias(ANNOTATION))
+                described.append(batch.drop("text", ANNOTATION))
+                yield batch.select("text", ANNOTATION)
 
         written = [pl.DataFrame(schema=SCHEMA)]
         draft_shard = partial(shards.draft_shard, self.store, self.tokenizer, self.cleaning)
@@ -68,7 +70,7 @@ class Writer:
         moving = documents.join(intact, on=SHARD, how="anti")
         written = self.store.with_files(self.files)
         moved = self.write(
-            some.drop(PLACE).with_columns(text=pl.Series(shards.read_sources(written, some)))
+            some.drop(PLACE).hstack(shards.read_contents(written, some))
             for some in by_shard(moving)
         )
         staying = documents.join(intact, on=SHARD, how="semi")
@@ -76,7 +78,7 @@ class Writer:
 
         tables = {"documents": documents, "account": problems}
         if len(self.words) > self.stored_word_count or "vocabulary" not in self.table_names:
-            tables["vocabulary"] = self.words.to_frame()
+            tables["vocabulary"] = self.words
         for kind, table in tables.items():
             self.table_names[kind] = new_name(kind)
             self.files |= self.store.write(self.table_names[kind], table)

@@ -31,7 +31,7 @@ def positions(corpus: Corpus, shard: str, low: np.ndarray, high: np.ndarray) -> 
 
 @dataclass(frozen=True)
 class _Shard:
-    """What an index is made from. Unless spellings are merged, it outlasts a new vocabulary."""
+    """What an index is made from. Unless words are merged, it outlasts a new vocabulary."""
 
     file: StoredFile
     merging: Vocabulary | None
@@ -42,7 +42,7 @@ class _Shard:
 
 def _shard(corpus: Corpus, name: str) -> _Shard:
     file = StoredFile(corpus.store, file_of(name, "tokens"))
-    return _Shard(file, corpus.vocabulary if corpus.entries.spelling else None)
+    return _Shard(file, corpus.vocabulary if corpus.vocabulary.merges else None)
 
 
 def _directory(shard: _Shard) -> np.ndarray:

@@ -68,6 +68,17 @@ def _count(corpus: Corpus, form: Form) -> int:
 
 def _with_other_words(corpus: Corpus, form: Form) -> list[str]:
     """The form with other spellings of its words, as far as those stand together in the texts."""
+    if form.annotated:
+        return [
+            Form(
+                [*form.words[:i], word.name_with(other), *form.words[i + 1 :]],
+                form.gaps,
+                form.slots,
+            ).name
+            for i, word in enumerate(form.annotated)
+            for other, _ in [*variants(corpus, word.text), *unaccented(corpus, word.text)]
+            if other != word.text
+        ][: 2 * _MOST_WAYS]
     spellings = [
         [
             other
@@ -120,7 +131,8 @@ def variants(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     if not _EITHER.search(word):
         return []
     pattern = _EITHER.sub(either, pl.escape_regex(word))
-    return _used(corpus, corpus.words.str.contains(f"^{pattern}$") & (corpus.words != word))
+    words = corpus.vocabulary.untagged_words
+    return _used(corpus, words.str.contains(f"^{pattern}$") & (words != word))
 
 
 def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
@@ -130,8 +142,9 @@ def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
 
 @lru_cache(maxsize=2)
 def _bare_words(corpus: Corpus) -> pl.Series:
-    rows = corpus.words.str.contains(r"[^\x00-\x7F]").arg_true()
-    return corpus.words.clone().scatter(rows, _bare(corpus.words.gather(rows)))
+    words = corpus.vocabulary.untagged_words
+    rows = words.str.contains(r"[^\x00-\x7F]").arg_true()
+    return words.clone().scatter(rows, _bare(words.gather(rows)))
 
 
 def _bare(words: pl.Series) -> pl.Series:
@@ -143,5 +156,6 @@ def _used(corpus: Corpus, which: pl.Series) -> list[tuple[str, int]]:
     """Those of the vocabulary that the kept documents have, the commonest first."""
     ids = which.arg_true().to_numpy()
     counts = corpus.counts(corpus.kept, joined=False)[ids].tolist()
-    found = [(word, n) for word, n in zip(corpus.words.gather(ids), counts, strict=True) if n]
+    words = corpus.vocabulary.untagged_words.gather(ids)
+    found = [(word, n) for word, n in zip(words, counts, strict=True) if n]
     return sorted(found, key=lambda pair: (-pair[1], pair[0]))

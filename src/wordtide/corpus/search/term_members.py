@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search import unspaced, uses
+from wordtide.corpus.search import annotated_uses, annotated_words, unspaced, uses
+from wordtide.corpus.search.annotated_words import Word
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.tokenizing.patterns import WILDCARD as _STAR
 from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
@@ -28,6 +29,7 @@ class Form:
     words: list[str]
     gaps: list[str]  # the numbers and punctuation before, between and after them
     slots: list[np.ndarray]  # the ids that each word stands for
+    annotated: list[Word] | None = None  # the words, in a study with lemmas or tags
 
     @property
     def name(self) -> str:
@@ -42,29 +44,61 @@ class Form:
     @property
     def is_word(self) -> bool:
         """Whether it is one word or wildcard, and nothing else."""
-        return len(self.words) == 1 and not self.has_marks
+        is_exact = self.annotated is None or self.annotated[0].is_exact
+        return len(self.words) == 1 and not self.has_marks and is_exact
 
 
 def parse_form(corpus: Corpus, text: str, query: str) -> Form:
     """The form in `text`, which is a part of the `query` that errors quote."""
+    if corpus.vocabulary.analyses is not None:
+        return _annotated_form(corpus, text, query)
     text = " ".join(re.sub(r"\*+", _STAR, text).split())
     pieces = corpus.tokenizer.split(pl.Series([text.replace("\0", " ")]))[0].to_list()
-    if len(pieces) > 2 * MOST_WORDS + 1 or len(text) > 40 * MOST_WORDS:
-        raise WordtideError(
-            f'"{query[:40]}…" is too long.', advice=f"Give at most {MOST_WORDS} words."
-        )
+    _check_length(len(pieces) // 2, text, query)
     unlemmatized = replace(corpus.tokenizer, lemmatize=None).words(text)
     words = [
         typed.replace(_STAR, "*") if _STAR in typed else normal
         for typed, normal in zip(unlemmatized, corpus.normalize(text), strict=True)
     ]
+    _require_a_word(words, query)
+    return Form(words, pieces[::2], [_ids(corpus, word) for word in words])
+
+
+def _annotated_form(corpus: Corpus, text: str, query: str) -> Form:
+    """What the corpus has as one token stays whole. The tokenizer divides the rest."""
+    typed = text.replace("\0", " ").split()
+    _check_length(0, text, query)
+    if len(typed) > 1 and annotated_words.is_known(corpus, "_".join(typed).replace("*", " ")):
+        typed = ["_".join(typed)]
+    pieces = [""]  # gap, word, gap, ..., gap
+    for piece in typed:
+        own = ["", piece, ""]
+        if not annotated_words.is_one_word(corpus, piece):
+            divided = corpus.tokenizer.split(pl.Series([re.sub(r"\*+", _STAR, piece)]))[0]
+            own = divided.str.replace_all(_STAR, "*").to_list()
+        pieces[-1] += " " + own[0]
+        pieces += own[1:]
+    pieces[0] = pieces[0].lstrip()
+    _check_length(len(pieces) // 2, text, query)
+    words = [annotated_words.word_of(corpus, piece) for piece in pieces[1::2]]
+    _require_a_word([word.tag or word.text for word in words], query)
+    return Form([word.name for word in words], pieces[::2], [word.ids for word in words], words)
+
+
+def _check_length(word_count: int, text: str, query: str) -> None:
+    if word_count > MOST_WORDS or len(text) > 40 * MOST_WORDS:
+        raise WordtideError(
+            f'"{query[:40]}…" is too long.', advice=f"Give at most {MOST_WORDS} words."
+        )
+
+
+def _require_a_word(words: list[str], query: str) -> None:
     if set(words) <= {"*"}:
         fault = "has a part that holds no word" if "|" in query else "holds no word"
         raise NotFoundError(
             f'"{query}" {fault}.',
             advice="Numbers, punctuation and * are searched only beside a word, as in war of 1812.",
         )
-    return Form(words, pieces[::2], [_ids(corpus, word) for word in words])
 
 
 def _ids(corpus: Corpus, word: str) -> np.ndarray:
@@ -82,14 +116,15 @@ def uses_of(corpus: Corpus, form: Form) -> pl.DataFrame:
     """A form's uses in all the kept documents. They may overlap."""
     if isinstance(form, UnspacedForm):
         return unspaced.uses_of(corpus, form.characters)
-    found = [uses.sequences(corpus, form.slots, corpus.kept)]
+    if form.annotated:
+        found = [annotated_uses.sequences(corpus, form.annotated)]
+    else:
+        found = [uses.sequences(corpus, form.slots, corpus.kept)]
     if not form.has_marks:
         return found[0]
     for i, gap in enumerate(form.gaps[1:-1]):
         if gap == "-":  # At a line's end, the two words were read as one.
-            as_one = _ids(corpus, form.words[i] + form.words[i + 1])
-            slots = [*form.slots[:i], as_one, *form.slots[i + 2 :]]
-            found.append(uses.sequences(corpus, slots, corpus.kept))
+            found.append(_with_two_as_one(corpus, form, i))
     candidates = pl.concat(found)
     if len(candidates) > _MOST_CHECKED:
         raise WordtideError(
@@ -98,6 +133,15 @@ def uses_of(corpus: Corpus, form: Form) -> pl.DataFrame:
             advice="Add a rarer word to it, or leave out its numbers and punctuation.",
         )
     return _with_its_marks(corpus, form, candidates)
+
+
+def _with_two_as_one(corpus: Corpus, form: Form, i: int) -> pl.DataFrame:
+    """The uses in which the word at `i` and the next are one token."""
+    if words := form.annotated:
+        joined = annotated_words.word_of(corpus, words[i].typed + words[i + 1].typed)
+        return annotated_uses.sequences(corpus, [*words[:i], joined, *words[i + 2 :]])
+    as_one = _ids(corpus, form.words[i] + form.words[i + 1])
+    return uses.sequences(corpus, [*form.slots[:i], as_one, *form.slots[i + 2 :]], corpus.kept)
 
 
 def _with_its_marks(corpus: Corpus, form: Form, candidates: pl.DataFrame) -> pl.DataFrame:
@@ -151,11 +195,14 @@ class UnspacedForm(Form):
 def parse_member(corpus: Corpus, text: str, query: str) -> Form:
     """The form in `text`, in any script. It may be in quotation marks."""
     bare = re.sub(r'^["“](.*)["”]$', r"\1", text)
-    if not unspaced.is_unspaced(corpus, bare):
+    is_quoted = bare != text
+    if corpus.vocabulary.analyses is None:
+        bare = annotated_words.without_syntax(corpus, bare)
+    if not unspaced.is_unspaced(corpus, bare) or annotated_words.needs_annotation(corpus, bare):
         return parse_form(corpus, bare, query)
     if len(bare) > _MOST_CHARACTERS:
         raise WordtideError(
             f'"{query[:40]}…" is too long.', advice=f"Give at most {_MOST_CHARACTERS} characters."
         )
-    characters, words, gaps = unspaced.parse(corpus, bare, is_quoted=bare != text)
+    characters, words, gaps = unspaced.parse(corpus, bare, is_quoted)
     return UnspacedForm(words, gaps, [_ids(corpus, word) for word in words], characters=characters)

@@ -13,8 +13,9 @@ from wordtide.argument_types import Words
 from wordtide.corpus.columns.selection import names
 from wordtide.corpus.copies.stretches import within
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.search import spelling_hints, unspaced, uses
+from wordtide.corpus.search import annotated_uses, annotation_notes, spelling_hints, unspaced, uses
 from wordtide.corpus.search.term_members import Form, UnspacedForm, parse_member, uses_of
+from wordtide.corpus.vocabulary import FORM
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
@@ -54,9 +55,9 @@ class Term:
             ids
             for form in self.forms
             for word, ids in zip(form.words, form.slots, strict=True)
-            if word != "*"
+            if form.is_word or word.partition("/")[0] != "*"
         ]
-        return np.unique(np.concatenate(slots))
+        return np.unique(np.concatenate([np.zeros(0, np.int64), *slots]))
 
     @property
     def is_words(self) -> bool:
@@ -117,6 +118,8 @@ class Term:
 
 def _spelt_out(corpus: Corpus, found: pl.DataFrame) -> pl.DataFrame:
     """`word` and `count` for the tokens of some uses."""
+    if corpus.vocabulary.analyses is not None:
+        return annotated_uses.spelt_out(corpus, found, FORM if corpus.count_by == FORM else "entry")
     longest = int(found["length"].to_numpy().max(initial=1))
     ids = uses.leading_ids(corpus, found, longest)
     ids[np.arange(longest) >= found["length"].to_numpy()[:, None]] = -1
@@ -188,7 +191,10 @@ def senses_among(corpus: Corpus, queries: Iterable[str]) -> tuple[Sense, ...]:
 @lru_cache(maxsize=256)
 def _parse_forms(corpus: Corpus, query: str) -> Term:
     typed = query.strip()
-    if corpus.tokenizer.tokenized:  # One of the user's own tokens may hold * or |.
+    if corpus.vocabulary.analyses is not None:
+        if "|" in typed and corpus.ids([typed])[0] >= 0:  # as a lemma may be: er|sie
+            return Term(corpus, [parse_member(corpus, typed, query)])
+    elif corpus.tokenizer.tokenized:  # One of the user's own tokens may hold * or |.
         ids = corpus.ids([typed.lower()])
         if ids[0] >= 0 and ("|" in typed or not unspaced.is_unspaced(corpus, typed)):
             return Term(corpus, [Form([typed.lower()], gaps=["", ""], slots=[ids])])
@@ -211,6 +217,9 @@ def term(corpus: Corpus, query: str) -> Term:
         warn(message)
     spelling_hints.tell_of_other_ways(corpus, found.forms)
     _note_longer_words(found)
+    annotation_notes.warn_of_hidden_lemmas(corpus, query)
+    for form in found.forms:
+        annotation_notes.describe(corpus, form)
     if isinstance(found, Sense):
         note(found.remark, found.advice)
     if "*" in found.name and not found.is_entry:
@@ -221,7 +230,8 @@ def term(corpus: Corpus, query: str) -> Term:
 def _note_matches(wildcard: Term) -> None:
     table = wildcard.matches(wildcard.corpus.kept)
     shown = ", ".join(f"{word} ({n:,})" for word, n in table.head(_MOST_MATCHES_SHOWN).iter_rows())
-    how_many = counted(len(table), "word" if wildcard.is_words else "phrase")
+    are_words = all(len(form.words) == 1 and not form.has_marks for form in wildcard.forms)
+    how_many = counted(len(table), "word" if are_words else "phrase")
     text = f'"{wildcard.name}" matches {how_many}: {shown}'
     if len(table) > _MOST_MATCHES_SHOWN:
         note(f"{text} and more.", Message("The ", Command("words"), " command lists them all."))
@@ -336,13 +346,17 @@ def _absence(corpus: Corpus, form: Form) -> Message:
     parts = _TERM_AND_SENSE.fullmatch(form.name)
     if parts:
         return Message(f'"{form.name}" is no sense, since "{parts[1]}" has no labelled uses.')
+    unused = [word for word in form.annotated or [] if not corpus.stored_counts[word.rows].any()]
     if isinstance(form, UnspacedForm):
         name, hint = form.characters.bare, " Check its spelling."
         if form.name != name:
             hint = " Without quotation marks, it is also looked for within longer words."
     elif not form.is_word and (others := spelling_hints.other_ways(corpus, form)):
         name, hint = form.name, f" Did you mean {listing(list(others), 'or')}?"
-    elif absent := _absent_words(corpus, form):
+    elif unused:
+        name = unused[0].name
+        hint = annotation_notes.absence_hint(corpus, unused[0]) or " Check its spelling."
+    elif not form.annotated and (absent := _absent_words(corpus, form)):
         name = absent[0]
         suggestion = "" if "*" in name else _suggest(corpus, name)
         hint = suggestion or " Check its spelling."

@@ -56,6 +56,8 @@ class Tokens:
     case: np.ndarray  # LOWER, CAPITAL or AMBIGUOUS for each token
     starts: np.ndarray  # each token's first character, in order
     ends: np.ndarray  # the character after its last
+    # With annotation, a word comes once for each lemma, pos, tag and part that it has here.
+    analyses: pl.DataFrame | None = None
 
     def before(self, characters: np.ndarray) -> np.ndarray:
         """How many tokens start before each of these characters."""
@@ -76,9 +78,9 @@ class Tokens:
         ids = self.ids[kept]
         used = np.bincount(ids, minlength=len(self.words)) > 0
         new_ids = (used.cumsum() - 1).astype(np.uint32)[ids]
-        return Tokens(
-            self.words.filter(used), new_ids, self.case[kept], self.starts[kept], self.ends[kept]
-        )
+        analyses = None if self.analyses is None else self.analyses.filter(used)
+        starts, ends = self.starts[kept], self.ends[kept]
+        return Tokens(self.words.filter(used), new_ids, self.case[kept], starts, ends, analyses)
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,11 @@ class Tokenizer:
 
         languages = codes(language or lemmatize or "")
         return cls(lemmatize, tokenized, dotless_i=bool(languages) and languages <= {"tr", "az"})
+
+    @property
+    def keeps_annotation(self) -> bool:
+        """Whether lemmas are stored beside the words. Under earlier rules they replace them."""
+        return self.rules >= 3
 
     @property
     def recipe(self) -> dict[str, Any]:

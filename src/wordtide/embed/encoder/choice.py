@@ -13,6 +13,6 @@ _LEAST_ENGLISH_SHARE = 0.12
 def encoder_for(corpus: Corpus) -> str:
     """The words decide, since most files name no language and web pages often the wrong one."""
     counts = corpus.counts(corpus.kept, joined=False)
-    ids = corpus.ids(_ENGLISH_WORDS.split())
-    is_english = counts[ids[ids >= 0]].sum() >= _LEAST_ENGLISH_SHARE * counts.sum()
+    is_listed = corpus.vocabulary.untagged_words.is_in(_ENGLISH_WORDS.split()).to_numpy()
+    is_english = counts[is_listed].sum() >= _LEAST_ENGLISH_SHARE * counts.sum()
     return DEFAULT_ENCODER if is_english else MULTILINGUAL_ENCODER

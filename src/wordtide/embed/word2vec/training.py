@@ -17,11 +17,12 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.editing.phrases import Phrases, find_phrases
 from wordtide.corpus.editing.spellings import Spelling, find_spellings
-from wordtide.corpus.vocabulary import Entries
+from wordtide.corpus.tagging import coverage
+from wordtide.corpus.vocabulary import COUNT_BY, LEMMA, LEMMA_AND_POS, Entries
 from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings
 from wordtide.private_columns import DIGEST
-from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option, joined
 from wordtide.runtime.notes_and_progress import note, progress, warn
 from wordtide.runtime.threads import Workers
@@ -32,9 +33,26 @@ CHECKPOINT_TOKENS = 20_000_000  # a CBOW model of fewer is trained again within 
 _SMALL = 100_000  # tokens
 
 
-def with_entries(corpus: Corpus, spelling: Spelling, phrases: Phrases) -> Corpus:
+def unmerged(store: Store, count_by: str | None) -> Corpus:
+    """The corpus in which spellings are compared: its words are forms or lemmas, with no tags."""
+    if count_by is None:
+        return Corpus(store, Entries())
+    corpus = Corpus(store, Entries(count_by=choice(Option("count_by"), count_by, COUNT_BY)))
+    if corpus.stores_only_lemmas:
+        raise WordtideError(
+            Message(store.name, " kept only lemmas, so it cannot count by anything else."),
+            advice=Message("Leave ", Option("count_by"), " out, or add the texts to a new study."),
+        )
+    for layer in coverage.layers_counted(corpus):
+        coverage.require(corpus, layer, Option("count_by", count_by))
+    return corpus.with_count_by(LEMMA) if count_by == LEMMA_AND_POS else corpus
+
+
+def with_entries(
+    corpus: Corpus, spelling: Spelling, phrases: Phrases, count_by: str | None = None
+) -> Corpus:
     """The corpus with its variants merged, and then with its phrases joined."""
-    merged = Corpus(corpus.store, Entries(find_spellings(corpus, spelling)))
+    merged = Corpus(corpus.store, Entries(find_spellings(corpus, spelling), count_by=count_by))
     if pairs := [f"{variant} → {word}" for variant, word in merged.entries.spelling.items()]:
         note(f"{counted(len(pairs), 'spelling')} merged: {listing(pairs, most=40)}.")
     found = find_phrases(merged, phrases, Models(merged).plan(None).documents)
@@ -207,6 +225,11 @@ def _describe(models: Models, plans: list[Plan], missing: int) -> None:
             "Phrases and spellings are no longer merged.",
             Message("For that, give ", Option("phrases"), " or ", Option("spelling"), "."),
         )
+    before = Corpus(corpus.store).count_by
+    if before != corpus.count_by:
+        again = Message("To go back, give ", Option("count_by", before), ".")
+        note(f"Words are now counted by {corpus.count_by}.", again)
+    coverage.warn_if_counted_in_part(corpus)
     if settings.pooled and corpus.counted()["tokens"].sum() > POOLED_TOKENS:
         note(f"The pooled model learns from {POOLED_TOKENS:,} words, drawn evenly from the slices.")
     if settings.threads > 1:

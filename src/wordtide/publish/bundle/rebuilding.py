@@ -15,9 +15,10 @@ import polars as pl
 from wordtide import sources
 from wordtide.corpus.copies.setting import ALL, set_copies
 from wordtide.corpus.digests import digests
-from wordtide.corpus.editing import add_and_remove
+from wordtide.corpus.editing import add_and_remove, annotating_words
+from wordtide.corpus.tagging.spacy_tagger import Tagger
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
-from wordtide.private_columns import DIGEST
+from wordtide.private_columns import ANNOTATION, ANNOTATION_DIGEST, DIGEST, TAGGER
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.threads import workers
@@ -36,6 +37,7 @@ def rebuild(
     texts: Sequence[str],
     reading: Mapping[str, Any],
     partial: bool,
+    tag: str | None = None,
 ) -> int:
     """Make the study at `path`, and count the documents it lacks. Models already there are kept."""
     documents = pl.read_parquet((folder / "documents.parquet").read_bytes())
@@ -50,21 +52,25 @@ def rebuild(
     ways += [{**way, "skip": _SKIPPED_BY_0_2} for way in ways if "skip" not in way]
     if reading:
         ways.insert(0, reading)
-    ways = [{**way, "tokenized": tokenizer.tokenized} for way in ways]
+    fixed = {"tokenized": tokenizer.tokenized, "keep_annotation": tokenizer.keeps_annotation}
+    ways = [{**way, **fixed} for way in ways]
+    if settings.get("cleaning"):  # which may have given new rules to texts that were read before
+        ways += [{**way, "keep_annotation": False} for way in ways]
     if not texts and not (folder / "texts.jsonl").is_file():
         raise WordtideError(
             "This bundle holds no texts.",
             advice=Message("Say where yours are: ", Command("repeat.py TEXTS")),
         )
     batches = _read(texts, ways, problems) if texts else _bundled(folder / "texts.jsonl")
+    taggers = _taggers(documents, tokenizer, tag) if texts else {}
     missing = documents
 
     def found() -> Iterator[pl.DataFrame]:
         nonlocal missing
         for batch in batches:
-            batch = batch.select("text", digests(batch["text"]).alias(DIGEST))
-            yield missing.join(batch.unique(DIGEST), on=DIGEST, maintain_order="left")
-            missing = missing.join(batch, on=DIGEST, how="anti", maintain_order="left")
+            some = _among(batch, missing, taggers)
+            yield some
+            missing = missing.join(some, on="id", how="anti", maintain_order="left")
             if missing.is_empty():
                 return
         cause = (
@@ -88,17 +94,43 @@ def rebuild(
     with Store(path).writing() as store, workers() as pool:
         store.commit(cleaning=settings.get("cleaning") or [])
         add_and_remove.replace_all(store, found(), tokenizer, pool)
-        store.commit(**{part: settings[part] for part in ("slicing", "training", "entries")})
+        parts = {part: settings[part] for part in ("slicing", "training", "entries")}
+        store.commit(**parts, sources=list(settings["sources"]))
         set_copies(store, settings.get("copies", ALL))
     if (folder / label_files.FOLDER).is_dir():
         shutil.copytree(folder / label_files.FOLDER, path / label_files.FOLDER, dirs_exist_ok=True)
     return len(missing)
 
 
+def _taggers(documents: pl.DataFrame, tokenizer: Tokenizer, tag: str | None) -> dict[str, Tagger]:
+    """A pipeline for each that tagged the documents: the one that is given, or that of its name."""
+    names = documents[TAGGER].drop_nulls().unique() if TAGGER in documents.columns else []
+    return {name: Tagger(tag or name.split()[0], tokenizer) for name in names}
+
+
+def _among(batch: pl.DataFrame, missing: pl.DataFrame, taggers: dict[str, Tagger]) -> pl.DataFrame:
+    """Those of the missing documents whose text is in a batch, with it and their annotation."""
+    texts = batch.select("text", digests(batch["text"]).alias(DIGEST))
+    found = missing.join(texts.unique(DIGEST), on=DIGEST, maintain_order="left")
+    if ANNOTATION_DIGEST not in found.columns:
+        return found
+    parts = []
+    for name, tagger in taggers.items():
+        parts.append(annotating_words.tagged(found.filter(pl.col(TAGGER) == name), tagger))
+        found = found.filter(pl.col(TAGGER).ne_missing(name))
+    parts.append(found.filter(pl.col(ANNOTATION_DIGEST).is_null()))
+    if ANNOTATION in batch.columns:
+        annotations = annotating_words.with_digests(batch.select(ANNOTATION).unique())
+        parts.append(found.join(annotations, on=ANNOTATION_DIGEST, maintain_order="left"))
+    return pl.concat(parts, how="diagonal_relaxed")
+
+
 def _bundled(file: Path) -> Iterator[pl.DataFrame]:
     with file.open("rb") as lines:
         while some := lines.readlines(_BATCH_BYTES):
-            yield pl.read_ndjson(io.BytesIO(b"".join(some)), schema={"text": pl.String})
+            yield pl.read_ndjson(
+                io.BytesIO(b"".join(some)), schema=dict.fromkeys(("text", ANNOTATION), pl.String)
+            )
 
 
 def _read(

@@ -48,7 +48,7 @@ class Repeat:
     ) -> int:
         """Returns the exit status: 0 if every table is the same, 1 if not, and 2 for a mistake."""
         given = vars(_parser().parse_args(arguments))
-        texts, partial = given.pop("texts"), given.pop("partial")
+        texts, partial, tag = given.pop("texts"), given.pop("partial"), given.pop("tag")
         reading = {name: value for name, value in given.items() if value}
         try:
             again = cls(folder)
@@ -56,7 +56,9 @@ class Repeat:
             with watching():  # the verdict is not to drown in notes
                 _say("Finding the documents.")
                 settings = again._settings
-                missing = rebuilding.rebuild(folder, settings, again.study, texts, reading, partial)
+                missing = rebuilding.rebuild(
+                    folder, settings, again.study, texts, reading, partial, tag
+                )
                 _say("Repeating the study.")
                 questions(again)
         except WordtideError as error:
@@ -106,6 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("texts", nargs="*", help="folders, archives, tables or files")
     parser.add_argument("--partial", action="store_true", help="go on if documents are missing")
     group = parser.add_argument_group("options of wordtide add, beside those that were recorded")
+    group.add_argument("--tag", help="the spaCy pipeline, if it is not installed under its name")
     for name in SHAPING:
         action = "store_true" if getattr(ReadOptions, name) is False else "store"
         group.add_argument(flag(name), action=action)

@@ -21,10 +21,10 @@ from wordtide.corpus.columns.selection import column, conditions, parsed, public
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
 from wordtide.corpus.labels.reading import files_of
-from wordtide.corpus.shards import read_sources
+from wordtide.corpus.shards import read_contents
 from wordtide.embed.models import Models
 from wordtide.output.table_files import as_file
-from wordtide.private_columns import DIGEST, ORIGIN
+from wordtide.private_columns import ANNOTATION, DIGEST, ORIGIN
 from wordtide.publish.bundle import contents, labels, readme_and_script
 from wordtide.publish.bundle.contents import Entry
 from wordtide.publish.bundle.repeat import QUOTED
@@ -199,5 +199,7 @@ def _answers(
 def _write_texts(corpus: Corpus, archive: zipfile.ZipFile) -> None:
     with archive.open(_member("texts.jsonl"), "w", force_zip64=True) as file:
         for some in by_shard(corpus.documents):
-            rows = some.select("id", text=pl.Series(read_sources(corpus.store, some)))
+            rows = some.select("id").hstack(read_contents(corpus.store, some))
+            if not rows[ANNOTATION].count():
+                rows = rows.drop(ANNOTATION)
             file.write(rows.write_ndjson().encode())

@@ -63,8 +63,10 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
 
     def answer(self, models: "Models") -> "Result":
         from wordtide.change import ranking
+        from wordtide.corpus.tagging.coverage import warn_if_counted_in_part
         from wordtide.embed.encoder.use_vectors import UseEncoder
 
+        warn_if_counted_in_part(models.corpus)
         table = ranking.table(
             models,
             self.between(models, self.measuring),

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from wordtide.private_columns import ANNOTATION
+from wordtide.sources.annotation import moved
 from wordtide.sources.problems import ProblemLog
 
 _EDGE = 2000  # Characters at either end of a document, where such lines are looked for.
@@ -42,7 +44,12 @@ def dropped(batches: Iterable[pl.DataFrame], problems: ProblemLog) -> Iterator[p
         kept = pl.element().filter(~_line_key(pl.element()).is_in(found["form"].implode()))
         for path in paths:
             text = pl.col("text").str.split("\n").list.eval(kept).list.join("\n")
-            yield pl.read_ipc(path.read_bytes()).with_columns(text.str.strip_chars())
+            batch = pl.read_ipc(path.read_bytes())
+            texts = batch.select(text.str.strip_chars()).to_series()
+            if ANNOTATION in batch.columns:
+                spans = map(moved, batch[ANNOTATION], batch["text"], texts)
+                batch = batch.with_columns(pl.Series(ANNOTATION, list(spans), pl.String))
+            yield batch.with_columns(texts)
 
 
 def _line_key(line: pl.Expr) -> pl.Expr:

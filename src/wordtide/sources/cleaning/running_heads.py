@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from wordtide.private_columns import (
+    ANNOTATION,
     FILE,
 )
 from wordtide.runtime.wording import counted
+from wordtide.sources import annotation
 from wordtide.sources.archives import limits
 from wordtide.sources.problems import ProblemLog
 
@@ -116,6 +118,9 @@ def joined_pages(rows: Iterable[dict[str, Any]], problems: ProblemLog) -> Iterat
                 problems.record("running heads", name, reason)
             for row in pages:
                 problems.supersede(row["id"])
+            annotations = [row.get(ANNOTATION) for row in pages]
+            if spans := annotation.joined(annotations, [row["text"] for row in pages], text):
+                pages[0][ANNOTATION] = spans
             folder, _, title = name.rpartition("/")
             pages[0] |= {"id": name, "title": title, "folder": folder, "text": text}
         yield pages[0]

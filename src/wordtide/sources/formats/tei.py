@@ -13,6 +13,7 @@ from wordtide.sources.cleaning import running_heads
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.formats import markup, skipping
+from wordtide.sources.formats.annotated import marked_words, tei_words
 from wordtide.sources.formats.markup import XML, Style
 from wordtide.sources.formats.parliaments import parlamint
 
@@ -36,17 +37,21 @@ _POSTHUMOUS = 20  # Years after an author's death in which a printing may still 
 
 def read(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each text with its header or, in a transcript, each speech."""
+    for document in _with_marked_words(root, file, context):
+        yield marked_words.resolved(document, context.options)
+
+
+def _with_marked_words(root: Any, file: File, context: ReaderContext) -> Iterator[Document]:
     texts = list(_texts(root))
     if not texts:
         context.record("not a document", file.id, "a TEI header, with no text of its own")
-    lemmas = context.options.lemmas and root.find(".//{*}w[@lemma]") is not None
-    style = Style(_HIDDEN, _lemma if lemmas else _replacement)
+    style = tei_words.marking(root, Style(_HIDDEN, _replacement))
     common = root.find("{*}teiHeader") if markup.name_of(root) == "teicorpus" else None
     people = parlamint.people(root)
     unread = False
     for text in texts:
         header = text.find("{*}teiHeader")
-        about = replace(_described(text, header, common), has_lemmas=lemmas)
+        about = _described(text, header, common)
         if parlamint.is_transcript(text):
             sitting = next(filter(None, map(_date, _find_all(header, "settingDesc date"))), None)
             about = replace(about, date=sitting or about.date, is_edition=False)
@@ -234,8 +239,3 @@ def _replacement(element: Any, name: str) -> str | None:
     parent = element.getparent() if name in ("sic", "abbr", "reg") else None
     is_spare = parent is not None and markup.name_of(parent) == "choice" and len(parent) > 1
     return "" if is_spare else None
-
-
-def _lemma(element: Any, name: str) -> str | None:
-    lemma = element.get("lemma") if name == "w" else None
-    return f" {lemma} " if lemma else _replacement(element, name)

@@ -1,0 +1,1 @@
+"""Lemmas and parts of speech: getting them, and giving them to tokens."""
