@@ -120,7 +120,13 @@ def test_a_dual_or_corrected_date_is_in_the_year_that_we_would_call_it(study_of)
 
 
 @pytest.mark.parametrize(
-    ("other", "date"), [("grudnia", "1918-11-11"), ("prosinca", "1918-10-11"), ("May", "1918")]
+    ("other", "date"),
+    [
+        ("grudnia", "1918-11-11"),
+        ("prosinca", "1918-10-11"),
+        ("paz\u0301dziernika", "1918-11-11"),
+        ("May", "1918"),
+    ],
 )
 def test_the_other_dates_tell_the_language_of_a_month(study_of, other, date):
     study = study_of(dated(["11 listopada 1918", f"11 {other} 1918"]))

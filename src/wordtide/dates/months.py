@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wordtide.dates import month_names, written
-from wordtide.dates.years import without_times
+from wordtide.dates.years import tidy, without_times
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WRITTEN_DATE
 from wordtide.runtime.wording import bare
 
@@ -105,7 +105,7 @@ def _readings(texts: list[str]) -> list[tuple[object, ...]]:
     """Each date of one source with its parts. Their names of months tell their language."""
     dates = {text: written.read(text) for text in texts}
     if unclear := [text for text, date in dates.items() if date.layout == "shared name"]:
-        words = {word for text in texts for word in month_names.WORD.findall(text.lower())}
+        words = {word for text in texts for word in month_names.WORD.findall(tidy(text))}
         locales = month_names.likeliest_locales(words)
         dates |= {text: written.read(text, locales) for text in unclear}
     return [(text, *date) for text, date in dates.items()]

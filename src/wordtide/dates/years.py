@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 
 import polars as pl
 
@@ -47,7 +48,8 @@ _FIRST_SHORT_YEAR = 1969  # as POSIX has it
 
 def tidy(value: object) -> str:
     """A date in small letters and without its time of day. A computer's number becomes ISO 8601."""
-    text = re.sub("[‐-―−]", "-", " ".join(str(value).lower().split()))
+    words = unicodedata.normalize("NFC", str(value)).lower().split()
+    text = re.sub("[‐-―−]", "-", " ".join(words))
     if _EXCEL_SERIAL.fullmatch(text):
         return str(_excel_date(int(text[:5])))
     unix_time = re.fullmatch(_UNIX_TIME, text)

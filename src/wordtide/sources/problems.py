@@ -75,7 +75,11 @@ _WORDING = {
     "repeated id": _Wording("repeated id", "given a suffix"),
     "renamed column": _Wording("column", "renamed"),
     "unused option": _Wording("option", "without effect"),
-    "many documents": _Wording("file", "read as one document that may be many"),
+    "many documents": _Wording(
+        "file",
+        "read as one document that may be many",
+        Message("`", Command("wordtide check"), "` looks for a pattern that divides it."),
+    ),
     "table as text": _Wording(
         "file",
         "read as text that may be a table",

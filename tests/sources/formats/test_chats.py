@@ -53,10 +53,10 @@ def test_an_apps_notices_are_left_out_and_reported(load, write):
         "B: IMG-1.jpg (file attached)\nLow tide",
         "A: See https://example.org/tides <This message was edited>",
     ]
-    log = write("a.txt", "".join(f"13/03/2021, 09:10 - {line}\n" for line in lines))
+    log = write("a.txt", "Our chat\n\n" + "".join(f"13/03/2021, 09:10 - {x}\n" for x in lines))
     loaded = load(log)
     assert loaded["text"] == ["", "Low tide", "See"]
-    assert loaded.noted("parts left out") == {"a.txt": "apps’ notices (14 words)"}
+    assert loaded.noted("parts left out") == {"a.txt": "apps’ notices (16 words)"}
     assert load(log, skip="none")["text"][:2] == [lines[0], "<Media omitted>"]
 
 
@@ -78,16 +78,17 @@ def test_rich_text_is_read_as_its_words(write, tmp_path):
 
 
 @pytest.mark.parametrize("as_bytes", [True, False])
-def test_a_thread_is_its_messages_with_their_accents(write, tmp_path, as_bytes):
+@pytest.mark.parametrize("escaped", [True, False])
+def test_a_thread_is_its_messages_with_their_accents(write, tmp_path, as_bytes, escaped):
     def spelt(text):
         return text.encode().decode("latin-1") if as_bytes else text
 
-    said = ["Le café ferme ☕", "Un café près du marché, en \\u00e9"]
+    said = ["Le café ferme ☕ »groß«", "Un café près du marché, en \\u00e9"]
     messages = [
         {"sender_name": spelt("Expéditeur"), "timestamp_ms": 1615626000000, "content": spelt(text)}
         for text in said
     ]
     thread = {"participants": [{"name": name} for name in "ABC"], "messages": messages}
-    study, rows = read(write("a.json", json.dumps(thread)), tmp_path)
+    study, rows = read(write("a.json", json.dumps(thread, ensure_ascii=escaped)), tmp_path)
     assert rows == [("Expéditeur", "2021-03-13", text) for text in said]
     assert ("repaired" in study.problems()["kind"]) == as_bytes

@@ -78,5 +78,6 @@ def test_a_run_of_dated_articles_is_so_many_documents(load, write):
         ("Le bac", "Auteur A", year, "Le bac\n\nIl coûtera plus.") for year in (1998, 2005, 2012)
     ]
     assert "menus and lists of links (1 word)" in loaded.noted("parts left out")["a.html"]
-    for page in f"{SPEECH * 3}{articles}", article("lundi") * 3:
+    dated = '<meta name="date" content="2020">'
+    for page in f"{SPEECH * 3}{articles}", article("lundi") * 3, dated + articles:
         assert load(write("b.html", page))["id"] == ["b.html"]

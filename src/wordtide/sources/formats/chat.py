@@ -19,12 +19,13 @@ from wordtide.sources.formats.skipping import word_count
 
 _STAMP = r"""
     [^\w\n]{0,4}
-    (?P<date>\d{1,4}[-/.]\ ?\d\d?[-/.]\ ?\d{1,4})[,.،]?[^\S\n]?(?:[^\W\d]{1,9}[^\S\n]?)?
+    (?P<date>\d{1,4}[-/.]\ ?\d\d?[-/.]\ ?\d{1,4})[^\w\n]{0,4}(?:[^\W\d]{1,9}[^\S\n]?)?
     (?<!\d)\d\d?[:.]\d\d(?:[:.]\d\d)?(?:[^\w\n]{1,2}(?i:[ap]\.?[^\S\n]?m\b\.?|uhr|[صم]))?
     (?:\]|\ -|:)?[^\S\n]
 """
 _SENDER = r'(?:<(?P<nick>[^<>\n]{1,40})>|(?P<sender>[^:"“„«\n]{1,50}):(?![/\d]))'
-START = re.compile(rf"\s*{_STAMP}", re.VERBOSE)
+START = re.compile(rf"\s*(?:.{{1,200}}\n+){{0,5}}?{_STAMP}", re.VERBOSE)  # A title may come first.
+_MOST_LINES = 20  # of the average message
 _MESSAGE = re.compile(rf"^{_STAMP}(?:{_SENDER})?", re.VERBOSE | re.MULTILINE)
 # What an app writes, in any language, for a picture or a call. iPhones put U+200E before it.
 _OF_THE_APP = re.compile(
@@ -42,18 +43,19 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
     marks = list(itertools.islice(_MESSAGE.finditer(text), limits.SPLITS + 1))
     limits.check(len(marks), limits.SPLITS, "messages", "Divide the file.")
     senders = [_UNSEEN.sub("", mark["nick"] or mark["sender"] or "").strip() for mark in marks]
-    if not _is_conversation(senders):
+    if not _is_conversation(senders) or text.count("\n") > _MOST_LINES * len(marks):
         yield Document(text)
         return
 
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
     messages = [text[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True)]
+    title = text[: marks[0].start()].strip()
     own = messages
     if "notices" in parts.asked(context.options.skip) or parts.has_default(context.options.skip):
         own = [
             _OF_THE_APP.sub("", m) if who else "" for who, m in zip(senders, messages, strict=True)
         ]
-    notices = sum(map(word_count, messages)) - sum(map(word_count, own))
+    notices = sum(map(word_count, [title, *messages])) - sum(map(word_count, own))
     with_links = pl.Series(own, dtype=pl.String).str.strip_chars()
     words = social_posts.without_links(with_links)
     if linked := int((words != with_links).sum()):

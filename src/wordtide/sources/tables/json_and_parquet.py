@@ -12,7 +12,7 @@ from wordtide.runtime.wording import bare
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
-from wordtide.sources.cleaning import running_heads, social_posts
+from wordtide.sources.cleaning import running_heads, social_posts, spelt_bytes
 from wordtide.sources.decoding import decode, storable
 from wordtide.sources.file_access import ReaderContext
 from wordtide.sources.tables.column_roles import USUAL, find
@@ -23,7 +23,6 @@ _AS_LINES = "Save it as JSON Lines."
 _TEXTS = ("text", "fulltext", "selftext")
 TWITTER_ARCHIVE = re.compile(r"\Awindow\.YTD\.\w+\.part\d+ = ")
 _VALUE = re.compile(r"\S")
-_ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")  # those beyond ASCII
 _COPY_OF_THE_TEXT = "text_entities"  # Telegram
 
 
@@ -49,7 +48,7 @@ def json_lines(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
 def json_whole(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     """Read a list of objects, an object that holds such a list, or objects one after another."""
     text = TWITTER_ARCHIVE.sub("", context.text(file), 1)
-    if restored := _with_bytes_as_letters(text):
+    if restored := spelt_bytes.restored(text):
         text = restored
         context.record("repaired", file.id, 'it spells UTF-8 byte by byte, as "Ã©" for "é"')
     limits.check(text.count("{") + text.count("["), limits.TAGS, "objects", _AS_LINES)
@@ -66,24 +65,6 @@ def json_whole(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
         has_texts = _have_texts(values, context.options.text_column)
         values = values if has_texts else list(_messages(values))
     return from_dicts(values, _too_wide(file, context))
-
-
-def _with_bytes_as_letters(text: str) -> str | None:
-    """JSON in which each escape stands for a byte of UTF-8, as Meta's does, read rightly.
-
-    Any other gives None: real letters are next to never valid UTF-8 all through a file.
-    """
-
-    def letters(escapes: re.Match[str]) -> str:
-        if escapes[0] == "\\\\":
-            return escapes[0]
-        return str(json.loads(f'"{escapes[0]}"').encode("latin-1").decode())
-
-    try:
-        restored = _ESCAPES.sub(letters, text) if text.isascii() else text
-    except UnicodeError:
-        return None
-    return restored if restored != text else None
 
 
 def _records_in(whole: dict[str, Any], text_column: str | None) -> list[Any]:

@@ -59,11 +59,13 @@ def documents(root: Any, options: ReadOptions) -> list[Document]:
 
     kept = skipping.text_of(root, markup.HTML, options.skip, usual)
     language = root.get("lang")
-    if parts.has_default(options.skip) and not options.split:
+    page = _described(Document(kept.text, language=language, left_out=kept.left_out), root)
+    # A page with a date of its own is one article, and any others on it are only advertised.
+    if parts.has_default(options.skip) and not options.split and not page.date:
         articles = dated_articles.split(root, site, kept, options.skip, usual)
         if articles:
             return [replace(article, language=language) for article in articles]
-    return [_described(Document(kept.text, language=language, left_out=kept.left_out), root)]
+    return [page]
 
 
 def _has_own_layout(text: str) -> bool:
