@@ -24,11 +24,16 @@ class Cost:
     gigabytes: float  # peak memory, apart from mapped files
 
 
-def run(*arguments: object) -> Cost:
-    """Run Python with these arguments. Memory is sampled from /proc, so it needs Linux."""
+def run(*arguments: object, source: Path | None = None) -> Cost:
+    """Run Python with these arguments, and with the packages in `source` before the installed.
+
+    Memory is sampled from /proc, so it needs Linux.
+    """
     start, peak = time.perf_counter(), 0
     command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    env = os.environ | {"PYTHONPATH": str(source)} if source else None
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=env) as process:
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak = max(peak, int((status.partition("RssAnon:")[2] or "0").split()[0]))

@@ -1,9 +1,12 @@
 """From raw books to the paper's ranking, beside a plain gensim script; then single commands.
 
 python benchmarks/pipeline.py BOOKS_FOLDER CATALOG
+
+With `--against SRC`, only `add` is measured, beside the version of wordtide in that folder.
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -17,12 +20,40 @@ from wordtide import Study
 SEEDS = ["money", "war", "mother", "church", "ship", "law", "music", "disease", "horse", "school"]
 
 
+def compare_adding(books: Path, catalog: Path, other: Path, rounds: int) -> None:
+    """Time, processor time and disk. The versions take turns, and each one's best run counts."""
+    rows = []
+    for _ in range(rounds):
+        for name, source in {"other": other, "this": None}.items():
+            with tempfile.TemporaryDirectory() as folder:
+                study = Path(folder, "s")
+                line = ["add", study, books, "--catalog", catalog, "--language", "en"]
+                if not source:  # so that no copies are looked for
+                    line += ["--copies", "all"]
+                before = os.times()
+                seconds = run("-m", "wordtide", *line, source=source).seconds
+                after = os.times()
+                busy = after.children_user + after.children_system
+                busy -= before.children_user + before.children_system
+                size = sum(path.stat().st_size for path in study.rglob("*") if path.is_file())
+            rows.append({"version": name, "seconds": seconds, "cpu": busy, "MB": size / 1e6})
+    best = pl.DataFrame(rows).group_by("version", maintain_order=True).min()
+    for measure in ("seconds", "cpu", "MB"):
+        theirs, ours = best[measure]
+        print(f"{measure:8} {ours:7.1f} against {theirs:7.1f}: {ours / theirs - 1:+.0%}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", type=Path, help="Project Gutenberg's files, unpacked")
     parser.add_argument("catalog", type=Path)
+    parser.add_argument("--against", type=Path, metavar="SRC")
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     print(machine())
+    if args.against:
+        compare_adding(args.books, args.catalog, args.against, args.rounds)
+        return
     with tempfile.TemporaryDirectory() as folder:
         study, ours, theirs, years = (Path(folder, n) for n in ("s", "a.csv", "b.csv", "y.csv"))
         steps = {

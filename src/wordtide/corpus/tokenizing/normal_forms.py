@@ -6,6 +6,7 @@ import polars as pl
 
 from wordtide.corpus.tokenizing.patterns import BRACKET, GREEK_ELISION
 
+_INNER_MARK = f"{BRACKET}|[.״׳“”]|''"
 _ACUTE, _GRAVE, _CIRCUMFLEX = "\u0301", "\u0300", "\u0342"
 # Where a Greek word cannot end, a mark after it is one of elision. Elsewhere it may close a
 # quotation, so it is kept only in the commonest such words.
@@ -16,18 +17,20 @@ _TAKEN_APART = {"\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}  # Thai and 
 
 def before_nfkc(spellings: pl.Series) -> pl.Series:
     """No editor's brackets, and one way to write an abbreviation, an acronym and a Greek word."""
-    words = _changed(spellings, f"{BRACKET}|[.״׳“”]|''", _without_marks)
-    return _changed(words, r"\p{Greek}", _greek)
+    words = changed_where(spellings, spellings.str.contains(_INNER_MARK), _without_marks)
+    return changed_where(words, words.str.contains(r"\p{Greek}"), _greek)
 
 
 def after_nfkc(forms: pl.Series) -> pl.Series:
     return forms.str.replace_many(_TAKEN_APART).str.replace_all(_VARIATION_SELECTOR, "")
 
 
-def _changed(words: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Change only those that have the pattern, which are few in most texts."""
-    rows = words.str.contains(pattern).arg_true()
-    return words.clone().scatter(rows, change(words.gather(rows))) if len(rows) else words
+def changed_where(
+    texts: pl.Series, which: pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """The texts, with a slow change made only to those that need it."""
+    rows = which.arg_true()
+    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
 
 
 def _without_marks(spellings: pl.Series) -> pl.Series:

@@ -9,6 +9,7 @@ import polars as pl
 
 from wordtide.corpus.tokenizing import normal_forms, patterns
 from wordtide.corpus.tokenizing.dividing import divided
+from wordtide.corpus.tokenizing.normal_forms import changed_where
 from wordtide.corpus.tokenizing.patterns import AFTER_LINE_BREAK, LINE_BREAK
 from wordtide.runtime.errors import WordtideError, require
 from wordtide.runtime.messages import Message, Option
@@ -118,6 +119,16 @@ class Tokenizer:
 
     def normalize(self, spellings: pl.Series) -> pl.Series:
         """Tokens as they were written, made into words of the vocabulary."""
+        forms = changed_where(spellings, spellings.str.contains("[^A-Za-z]"), self._standard)
+        if self.dotless_i:
+            forms = forms.str.replace_many(["I", "İ"], ["ı", "i"])
+        if self.lemmatize:  # before lowercasing, since "Krieg" is a noun and "krieg" a verb
+            forms = _lemmas(forms, self.lemmatize)
+        words = forms.str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
+        return pl.select(word=pl.when(words != "").then(words).otherwise(spellings)).to_series()
+
+    def _standard(self, spellings: pl.Series) -> pl.Series:
+        """Tokens without what the printer or the editor chose, but still with their capitals."""
         joined = spellings.str.replace_all(rf"{LINE_BREAK}|[\u{{AD}}\u{{200D}}ـ]", "")
         if self.rules > 1:  # Fraktur writes an umlaut as a small e, and has a second r.
             joined = joined.str.replace_all("([aouAOU])\u0364", "${1}\u0308")
@@ -125,14 +136,7 @@ class Tokenizer:
         if self.finds_words_in_any_script:
             joined = normal_forms.before_nfkc(joined)
         forms = joined.str.normalize("NFKC").str.replace_all(r"[’ʼ]", "'").str.replace_all(" ", "")
-        if self.rules > 2:
-            forms = normal_forms.after_nfkc(forms)
-        if self.dotless_i:
-            forms = forms.str.replace_many(["I", "İ"], ["ı", "i"])
-        if self.lemmatize:  # before lowercasing, since "Krieg" is a noun and "krieg" a verb
-            forms = _lemmas(forms, self.lemmatize)
-        words = forms.str.to_lowercase().str.replace_all("i\u0307", "i", literal=True)
-        return pl.select(word=pl.when(words != "").then(words).otherwise(spellings)).to_series()
+        return normal_forms.after_nfkc(forms) if self.rules > 2 else forms
 
     def words(self, text: str) -> list[str]:
         """The words of a query."""
@@ -145,20 +149,17 @@ class Tokenizer:
 
     def _split(self, texts: pl.Series, or_else: str) -> pl.Series:
         """As `split`, where `or_else` is added to the pattern of a token."""
-
-        def marked(some: pl.Series, pattern: str) -> pl.Series:
-            return some.str.replace_all(pattern + or_else, "\0${0}\0")
-
         if self.rules < 3:
             word = patterns.RULES_1_WORD if self.rules == 1 else patterns.RULES_2_WORD
-            return marked(texts, r"\S+" if self.tokenized else word).str.split("\0")
+            return _marked(texts, (r"\S+" if self.tokenized else word) + or_else).str.split("\0")
         if self.tokenized:
             tagged = rf"\x00({patterns.TAGGED_PUNCTUATION})\x00"
-            return marked(texts, patterns.OWN_WORD).str.replace_all(tagged, "${1}").str.split("\0")
-        found = marked(texts, patterns.WORD)
-        rows = texts.str.contains(patterns.MAY_HAVE_MARKS).arg_true()
-        if len(rows):
-            found.scatter(rows, marked(texts.gather(rows), patterns.WORD_WITH_MARKS))
+            found = _marked(texts, patterns.OWN_WORD + or_else)
+            return found.str.replace_all(tagged, "${1}").str.split("\0")
+        has_marks = texts.str.contains(patterns.MAY_HAVE_MARKS)
+        found = changed_where(texts, ~has_marks, lambda x: _marked(x, patterns.WORD + or_else))
+        with_marks = patterns.WORD_WITH_MARKS + or_else
+        found = changed_where(found, has_marks, lambda x: _marked(x, with_marks))
         return divided(found.str.split("\0"))
 
     def blocks(self, text: str) -> list[str]:
@@ -223,6 +224,17 @@ class Tokenizer:
         found = tokens_among(self._split(others["spelling"], f"|{_BEFORE_A_CAPITAL}"))
         found = found.with_columns(piece=others["piece"].gather(found["piece"]))
         return pl.concat([whole, found], how="diagonal_relaxed").sort("piece", "start")
+
+
+def _marked(texts: pl.Series, pattern: str) -> pl.Series:
+    """The texts with a NUL on either side of each match."""
+
+    def mark(some: pl.Series, own_pattern: str) -> pl.Series:
+        return some.str.replace_all(own_pattern, "\0${0}\0")
+
+    is_latin = texts.str.contains(f"^{patterns.MOSTLY_LATIN}*$")
+    found = changed_where(texts, is_latin, lambda x: mark(x, patterns.for_latin(pattern)))
+    return changed_where(found, ~is_latin, lambda x: mark(x, pattern))
 
 
 def tokens_among(parts: pl.Series) -> pl.DataFrame:
