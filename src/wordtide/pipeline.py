@@ -13,7 +13,6 @@ from wordtide.change.methods.catalog import METHODS
 from wordtide.check.wording import warn_of_worst
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.slicing import Slicing
-from wordtide.corpus.vocabulary import Entries
 from wordtide.embed.models import Models
 from wordtide.questions import provenance
 from wordtide.questions.change.drift import Drift
@@ -77,13 +76,17 @@ def plan(study: Study, slicing: Mapping[str, Any] | None) -> Corpus:
     return corpus
 
 
-def reslice(study: Study, slicing: Mapping[str, Any] | None) -> pl.DataFrame:
+def reslice(
+    study: Study, slicing: Mapping[str, Any] | None, count_by: str | None = None
+) -> pl.DataFrame:
     """`slice` and `train` as one step: until their models are ready, the old slices stay.
 
     With no `slicing` the present slices are kept. If it names no grouping, periods are suggested.
     """
     with Store(study.path).writing() as store:
         corpus = _sliced(store, slicing)
+        if count_by not in (None, corpus.count_by):
+            corpus = _with_entries(corpus, corpus.entries.spelling, count_by)
         _train(corpus)
         if slicing is not None:
             store.commit(slicing=asdict(corpus.slicing))
@@ -92,12 +95,20 @@ def reslice(study: Study, slicing: Mapping[str, Any] | None) -> pl.DataFrame:
 
 def merge_variants(study: Study) -> None:
     """Count the variants that `check` lists as their words, and train again as before."""
-    from wordtide.embed.word2vec.training import with_entries
-
     merged = dict(study.variants().select("variant", "word").iter_rows())
     with Store(study.path).writing() as store:
-        phrases = Corpus(store).entries.phrases or None
-        _train(with_entries(Corpus(store, Entries()), merged, phrases))
+        corpus = Corpus(store)
+        _train(_with_entries(corpus, merged, corpus.entries.count_by))
+
+
+def _with_entries(corpus: Corpus, spelling: Mapping[str, str], count_by: str | None) -> Corpus:
+    """The corpus with its own slices and phrases, but these spellings and this way to count."""
+    from wordtide.embed.word2vec.training import unmerged, with_entries
+
+    phrases = corpus.entries.phrases or None
+    other = with_entries(unmerged(corpus.store, count_by), spelling, phrases, count_by)
+    other.chosen_slicing = corpus.chosen_slicing
+    return other
 
 
 def _sliced(store: Store, slicing: Mapping[str, Any] | None) -> Corpus:

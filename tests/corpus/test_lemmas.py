@@ -11,6 +11,7 @@ import pytest
 from wordtide import Study, WordtideError
 from wordtide.corpus.editing.add_and_remove import replace_all
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+from wordtide.pipeline import reslice
 from wordtide.publish.bundle.repeat import Repeat
 from wordtide.runtime.threads import workers
 from wordtide.store import Store
@@ -173,6 +174,41 @@ def test_passages_show_the_text_as_written(counted):
         assert counted.text(id_)[offset:].startswith(match)
 
 
+def test_a_word_sketch_counts_one_part_of_speech(counted, texts):
+    sketch = counted.collocates("lemma:bank", pos="verb", side="left", window=1, min_count=1)
+    count_by = counted.info().facts["count_by"]
+    pairs, frequencies = Counter(), Counter()
+    for n, tokens in enumerate(texts):
+        # By form, a contraction is one word, with the tag of its first part.
+        words = [word for word in words_of(tokens) if word[4] or count_by != "form"]
+        for (form, lemma, pos, *_), following in zip(words, [*words[1:], None], strict=True):
+            name = {"form": form, "lemma": lemma, "lemma+pos": f"{lemma}/{pos}"}[count_by]
+            if pos == "VERB":
+                frequencies[n % 2, name] += 1
+                pairs[n % 2, name] += following is not None and following[1] == "bank"
+    rows = sketch.select(pl.col("slice").rle_id(), "collocate", "count", "frequency").rows()
+    assert set(rows) == {(*key, n, frequencies[key]) for key, n in pairs.items() if n}
+    row = sketch.filter(pl.col("collocate").str.starts_with("clean")).row(0, named=True)
+    behind = {"collocate": row["collocate"], "pos": "VERB", "side": "left", "window": 1}
+    assert len(counted.passages("lemma:bank", slice=row["slice"], **behind)) == row["count"]
+
+
+def test_a_concordance_is_sorted_by_the_forms(by_lemma):
+    lines = by_lemma.passages("energy", order="left")["left"]
+    before = [line.replace(",", "").lower().split()[-1] for line in lines if line.strip(", ")]
+    assert before == sorted(before) and "gonna" in before
+
+
+def test_the_pages_offer_tags_and_ways_to_count(treebank, tmp_path, client_of):
+    study = study_from(tmp_path, treebank)
+    client = client_of(study)
+    assert '<option value="lemma+pos">' in client.get("/periods").text
+    reslice(study, {"every": 100}, "lemma+pos")
+    assert "bank/NOUN" in study.words()["word"] and len(study.slices()) == 2
+    page = client.get("/word", params={"word": "energy/NOUN", "pos": "ADJ", "window": 1}).text
+    assert '<option value="ADJ" selected>' in page and "clean/ADJ" in page
+
+
 def test_a_typed_word_finds_its_lemma_and_names_its_forms(by_lemma, texts, said):
     assert count(by_lemma, "Banks") == plain_count(texts, "lemma:bank")
     assert f"banks ({plain_count(texts, 'form:banks')})" in said.text
@@ -272,7 +308,9 @@ def test_lemmatize_keeps_the_forms(study_of):
 def test_a_study_that_stored_only_lemmas_keeps_them_and_warns(tmp_path, said):
     study = Study.create(tmp_path / "a.study")
     with Store(study.path).writing() as store, workers() as pool:
-        first = pl.DataFrame({"id": ["a"], "text": ["Anfang"], "source": "a", "_own_id": "a", "_digest": ["0"]})
+        first = pl.DataFrame(
+            {"id": ["a"], "text": ["Anfang"], "source": "a", "_own_id": "a", "_digest": ["0"]}
+        )
         replace_all(store, [first], Tokenizer(lemmatize="de", rules=2), pool)
     study.add([{"text": THOUGHTS}])
     assert list(study.passages("Gedanken")["match"]) == ["Gedankens"]

@@ -57,6 +57,7 @@ EXAMPLES = {
     "every": "100",
     "window": 2,
     "side": "left",
+    "pos": "ADJ",
     "width": "85mm",
     "events": Path("events.csv"),
     "concepts": THREE | {"ship": {"seeds": "army"}},

@@ -130,6 +130,7 @@ def _analyses(stored: pl.DataFrame, entries: Entries, count_by: str) -> pl.DataF
         has_lemma=pl.col(LEMMA).is_not_null(),
         has_pos=pl.coalesce("pos", "tag").is_not_null(),
         pos_is_inferred=pl.col("pos").is_null() & (by_tag != pl.col("tag")),
+        part=pl.col("part").fill_null(0),
         is_later_part=pl.col("part").is_not_null(),
     )
     word = pl.col(FORM if count_by == FORM else LEMMA).replace(entries.spelling)

@@ -110,6 +110,7 @@ class Reading(Options):
             "MODEL",
             "Reading",
             in_routes=False,
+            label="Lemmas and parts of speech from",
         ),
     ] = None
     tokenized: Annotated[

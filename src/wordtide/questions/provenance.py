@@ -11,6 +11,7 @@ from wordtide.corpus.copies.marks import copied_tokens
 from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.annotated_words import tags
 from wordtide.corpus.slices.later_documents import renaming
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
@@ -87,6 +88,7 @@ def info(models: Models) -> Result:
     facts["has_latest_rules"] = corpus.tokenizer.rules == Tokenizer().rules
     facts |= {"estimated": corpus.estimated, "in_sequence": corpus.in_sequence}
     facts |= {"copy_rules": {"shortest": SHORTEST, "very_many": VERY_MANY}}
+    facts["tags"] = tags(corpus) if facts["with_pos"] else []
     facts |= {"reading": read_with, "where_given": list(slicing.where)}
     return Result.of(pl.DataFrame(table), **facts)
 

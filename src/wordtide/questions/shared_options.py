@@ -261,6 +261,16 @@ class Beside(Options):
             blank="Both",
         ),
     ] = "both"
+    pos: Annotated[
+        str | None,
+        Parameter(
+            "Only words of this part of speech, such as ADJ.",
+            "TAG",
+            "Collocates",
+            label="Part of speech",
+            blank="Any",
+        ),
+    ] = None
 
 
 @declared

@@ -1,5 +1,6 @@
 """A term's collocates: plain counts, ranked by logDice (Rychlý 2008)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,13 @@ from wordtide.compare.comparison import Comparison, as_written
 from wordtide.compare.options import Comparing
 from wordtide.compare.units import placed, with_units
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.search.annotated_uses import written_windows
+from wordtide.corpus.search.annotated_words import has_tag
+from wordtide.corpus.search.annotation_notes import describe_tag
 from wordtide.corpus.search.terms import Term, term
-from wordtide.corpus.search.uses import starts_and_ends, windows
-from wordtide.corpus.vocabulary import FILLER
+from wordtide.corpus.search.uses import first_ids, starts_and_ends, windows
+from wordtide.corpus.tokens import Tokens, token_places
+from wordtide.corpus.vocabulary import FILLER, FORM
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW, UNIT, USE, WEIGHT
 from wordtide.runtime.errors import WordtideError, choice
@@ -31,6 +36,7 @@ _WEIGHTED = "^weighted_.*$"  # the columns that rank collocates, and are not sho
 class Window:
     reach: int = 5
     side: str = "both"
+    pos: str | None = None  # the only part of speech that is counted in it
 
     def __post_init__(self) -> None:
         choice("The side", self.side, ("both", "left", "right"))
@@ -41,11 +47,40 @@ class Window:
 
     def __str__(self) -> str:
         side = "on each side" if self.side == "both" else f"to the {self.side}"
-        return f"{counted(self.reach, 'word')} {side}"
+        only = f", if tagged {self.pos.upper()}" if self.pos else ""
+        return f"{counted(self.reach, 'word')} {side}{only}"
+
+    def check(self, corpus: Corpus) -> None:
+        """Refuse a part of speech that the study lacks, and say what one that it has covers."""
+        if self.pos:
+            has_tag(corpus, self.pos)
+            describe_tag(corpus, self.pos)
+
+    def frequencies(self, comparison: Comparison, label: str) -> np.ndarray:
+        """How often each word occurs in a slice, as the part of speech that is counted."""
+        if not self.pos:
+            return comparison.counts(label)
+        corpus, documents = comparison.corpus, token_places(comparison.of(label))
+        rows = has_tag(corpus, self.pos)
+        return corpus.store.cached_array(_tagged_counts, corpus.tokens, documents, rows)
+
+    def weighted_frequencies(self, corpus: Corpus, units: pl.DataFrame) -> np.ndarray:
+        """Those frequencies, with each use counting for the weight of its unit."""
+        total = np.zeros(len(corpus.words))
+        rows = has_tag(corpus, self.pos) if self.pos else None
+        for some, ids, fits in _tagged_scan(corpus.tokens, units, rows):
+            weights = some[WEIGHT].to_numpy().repeat(some["tokens"])
+            total += np.bincount(ids[fits], weights[fits], len(total))
+        return total
 
     def around(self, corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
-        """[use, place]: the ids in the window, and -1 beyond a document's ends."""
-        ids = windows(corpus, uses, self.reach)
+        """[use, place]: the ids in the window; -1 beyond a document's ends, or for other tags."""
+        is_written = corpus.vocabulary.analyses is not None and corpus.count_by == FORM
+        read = written_windows if is_written else windows
+        ids = read(corpus, uses, self.reach, "entries")
+        if self.pos:
+            fits = np.append(has_tag(corpus, self.pos), False)
+            ids[~fits[read(corpus, uses, self.reach, "stored")]] = -1
         if self.side == "both":
             return ids
         return ids[:, : self.reach] if self.side == "left" else ids[:, self.reach :]
@@ -53,17 +88,38 @@ class Window:
     def holding(self, uses: pl.DataFrame, other: Term) -> pl.DataFrame:
         """The uses that have a use of another term in their window."""
         corpus = other.corpus
+        self.check(corpus)
         if other.is_entry:
             parts = (self.around(corpus, x) for x in uses.iter_slices(_AT_ONCE // self.reach))
             held = [(ids == corpus.ids([other.name])).any(axis=1) for ids in parts]
             return uses.filter(np.concatenate([np.zeros(0, bool), *held]))
         starts, ends = starts_and_ends(uses)
-        others, _ = starts_and_ends(other.uses(corpus.kept))
+        its_uses = other.uses(corpus.kept)
+        if self.pos:
+            fits = has_tag(corpus, self.pos)[first_ids(corpus, its_uses, "stored")]
+            its_uses = its_uses.filter(fits)
+        others, _ = starts_and_ends(its_uses)
         left, right = (
             np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
             for edge in (starts - self.reach, ends)
         )
         return uses.filter({"left": left, "right": right, "both": left | right}[self.side])
+
+
+def _tagged_scan(
+    tokens: Tokens, documents: pl.DataFrame, rows: np.ndarray | None
+) -> Iterator[tuple[pl.DataFrame, np.ndarray, np.ndarray]]:
+    """A `scan`, with whether each token is one of some `rows` of the analyses. None means all."""
+    stored = tokens.scan(documents, "stored")
+    for some, ids in tokens.scan(documents):
+        yield some, ids, np.ones(len(ids), bool) if rows is None else rows[next(stored)[1]]
+
+
+def _tagged_counts(tokens: Tokens, documents: pl.DataFrame, rows: np.ndarray) -> np.ndarray:
+    total = np.zeros(len(tokens.words), np.int64)
+    for _, ids, fits in _tagged_scan(tokens, documents, rows):
+        total += np.bincount(ids[fits], minlength=len(total))
+    return total
 
 
 def collocates(
@@ -79,6 +135,7 @@ def collocates(
 ) -> Result:
     """Each slice's collocates, the strongest first or, given a slice, those that differ most."""
     found = term(corpus, query)
+    window.check(corpus)
     options = as_written(options)
 
     def strongest(part: Comparison) -> pl.DataFrame:
@@ -152,7 +209,7 @@ def _changes(
     ids = comparison.corpus.ids(table["collocate"])
     # Where a word is no collocate at all, it still has a frequency, and the term its uses.
     side = np.tile([0, 1], len(moves))
-    frequencies = np.array([comparison.counts(label) for label in comparison.labels])
+    frequencies = np.array([window.frequencies(comparison, label) for label in comparison.labels])
     table = table.with_columns(
         pl.col("count", "documents", "units").fill_null(0),
         word=pl.lit(term.name),
@@ -197,13 +254,11 @@ def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl
         in_units.append(_pairs(ids, some[UNIT]))
     documents = _holders(in_documents, len(counts))
     met = np.flatnonzero(counts[:-1])
-    plain = frequency = comparison.counts(label)
+    plain = frequency = window.frequencies(comparison, label)
+    size = comparison.counts(label).sum()
     if comparison.is_weighted:
-        frequency = np.zeros(len(plain))
-        for some, tokens in corpus.scan(units):
-            frequency += np.bincount(
-                tokens, some[WEIGHT].to_numpy().repeat(some["tokens"]), len(plain)
-            )
+        frequency = window.weighted_frequencies(corpus, units)
+        size = (units[WEIGHT] * units["tokens"]).sum()
     dice = 2 * weighted[met] / (weights.sum() + frequency[met]).clip(1e-12)
     table = pl.DataFrame({"collocate": corpus.words.gather(met), "count": counts[met].astype(int)})
     table = table.with_columns(
@@ -216,7 +271,7 @@ def _table(comparison: Comparison, label: str, term: Term, window: Window) -> pl
         weighted_count=weighted[met],
         weighted_uses=weights.sum(),
         weighted_frequency=frequency[met].astype(float),
-        weighted_rate=weights.sum() / max(frequency.sum(), 1e-12),
+        weighted_rate=weights.sum() / max(size, 1e-12),
     )
     table = table.filter(pl.col("collocate") != FILLER).sort(-pl.col("weighted_dice"), "collocate")
     return table.select(pl.lit(term.name).alias("word"), pl.lit(label).alias("slice"), pl.all())

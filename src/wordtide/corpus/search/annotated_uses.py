@@ -36,6 +36,20 @@ def sequences(corpus: Corpus, words: list[Word]) -> pl.DataFrame:
     return found
 
 
+def written_windows(corpus: Corpus, found: pl.DataFrame, reach: int, part: str) -> np.ndarray:
+    """Like `uses.windows`, but a contraction takes one place, which has its first part."""
+    wide = reach * (int(corpus.analyses["part"].to_numpy().max(initial=0)) + 1)
+    ids = uses.windows(corpus, found, wide, part)
+    if wide == reach:
+        return ids
+    stored = ids if part == "stored" else uses.windows(corpus, found, wide, "stored")
+    is_later = np.append(_is_later_part(corpus), False)[stored]
+    # Sorting moves the later parts to the outer ends, and keeps the order of the rest.
+    left = np.argsort(~is_later[:, :wide], axis=1, kind="stable")[:, -reach:]
+    right = np.argsort(is_later[:, wide:], axis=1, kind="stable")[:, :reach] + wide
+    return np.take_along_axis(ids, np.hstack([left, right]), axis=1)
+
+
 def spelt_out(corpus: Corpus, found: pl.DataFrame, column: str) -> pl.DataFrame:
     """`word` and `count`: the uses, as a column of `Vocabulary.analyses` has their words."""
     lengths = found["length"].to_numpy()

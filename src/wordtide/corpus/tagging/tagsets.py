@@ -3,20 +3,20 @@
 import polars as pl
 
 UNIVERSAL = {
-    "ADJ": "adjectives",
-    "ADP": "prepositions",
-    "ADV": "adverbs",
-    "AUX": "auxiliaries",
-    "CCONJ": "coordinating conjunctions",
-    "DET": "determiners",
-    "INTJ": "interjections",
-    "NOUN": "nouns",
-    "NUM": "numerals",
-    "PART": "particles",
-    "PRON": "pronouns",
-    "PROPN": "names",
-    "SCONJ": "subordinating conjunctions",
-    "VERB": "verbs",
+    "ADJ",
+    "ADP",
+    "ADV",
+    "AUX",
+    "CCONJ",
+    "DET",
+    "INTJ",
+    "NOUN",
+    "NUM",
+    "PART",
+    "PRON",
+    "PROPN",
+    "SCONJ",
+    "VERB",
 }
 
 # The open classes of the Penn Treebank (with TreeTagger's variants), CLAWS 5 and 7, and STTS.

@@ -70,7 +70,7 @@ class Collocates(Table, _Counting):
             self.word,
             self.start,
             self.end,
-            Window(self.window, self.side),
+            Window(self.window, self.side, self.pos),
             least=self.min_count,
             top=row_limit(self.top),
             options=self.comparing,

@@ -101,7 +101,7 @@ class Passages(Table, FindingHits, Beside):
         from wordtide.usage.collocates import Window
         from wordtide.usage.passages import passages
 
-        corpus, window = models.corpus, Window(self.window, self.side)
+        corpus, window = models.corpus, Window(self.window, self.side, self.pos)
         label = None if self.slice is None else corpus.label(self.slice)
         documents = corpus.of(label, self.where)
         if self._is_about_concepts:
@@ -113,7 +113,7 @@ class Passages(Table, FindingHits, Beside):
             term = terms.term(corpus, self.word)
             uses = with_senses(models, term, term.uses(documents))
         if self.collocate is None:
-            warn_if_given(self, ["window", "side"], Message("without ", Option("collocate")))
+            warn_if_given(self, ["window", "side", "pos"], Message("without ", Option("collocate")))
         else:
             uses = window.holding(uses, terms.term(corpus, self.collocate))
         uses = marked(corpus, uses, corpus.counted(label, self.where))

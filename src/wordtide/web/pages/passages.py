@@ -69,4 +69,4 @@ def _drop_what_has_no_effect(visit: Visit) -> None:
     elif visit.get("order") != "typical" or visit.get("against") == visit.get("slice"):
         visit.drop("against")
     if "collocate" not in visit.query:
-        visit.drop("window", "side")
+        visit.drop("window", "side", "pos")

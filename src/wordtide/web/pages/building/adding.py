@@ -7,9 +7,11 @@ from typing import Any
 from fastapi import Request, Response
 
 from wordtide import Study, pipeline
+from wordtide.corpus.tagging.spacy_tagger import installed
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.building_options import Reading
 from wordtide.questions.notation.address import Query, values_in
+from wordtide.runtime.errors import choice
 from wordtide.sources import Layout
 from wordtide.sources.archives.walking import archive_of
 from wordtide.sources.tables.column_roles import FILE_NAMES, find
@@ -35,6 +37,8 @@ class _Plan:
         likely, named = _describing(tables, items, uploads.folder), query.get("metadata", [""])[0]
         metadata = None if named == "none" else named if named in tables else likely
         options = values_in(Reading, query)
+        if "tag" in query:  # An address may name a pipeline that is installed, but no folder.
+            options["tag"] = choice("The tagger", query["tag"][0], installed())
         if metadata:
             options["metadata"] = uploads.folder / metadata
         others = [item.path for name, item in items.items() if name != metadata]
@@ -64,6 +68,7 @@ def texts(request: Request) -> Response:
         "add.html",
         items=items,
         plan=plan,
+        taggers=installed(),
         preview=preview,
         sample=None if table is None else table.drop_nulls("first_words"),
         known=None if table is None else table.facts["known"],

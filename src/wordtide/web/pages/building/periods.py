@@ -50,7 +50,7 @@ def periods(request: Request) -> Response:
 
 def apply(served: ServedStudy, query: Query) -> str:
     asked = _asked(query, not served.study.slices().is_empty())
-    slices = pipeline.reslice(served.study, asked)
+    slices = pipeline.reslice(served.study, asked, query.get("count_by", [None])[0])
     return "changes" if len(slices) > 1 else "./"
 
 
