@@ -38,7 +38,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "-", ". ", "'", "“"
         ("J.R.Müller, J.Smith, l'O.N.U., т.е. x.org", "j.r. müller j smith l' o.n.u. т.е. x org"),
         ("[T]he gov[ernmen]t wh[ich] GOV[ERN]OR λό⟨γ⟩ος", "the government which governor λόγος"),
         ("teh[sic] note[1] note[A] [the] [Exit]Enter", "teh sic note note a the exit enter"),
-        ("gov[ernment of the peo]ple", "government of the people"),
+        ("gov[ernment of the peo]ple [Pg xii]town", "government of the people pg xii town"),
         ('צה"ל צה״ל מנכ”לית ו"שלום" ג׳ורג', 'צה"ל צה"ל מנכ"לית ו שלום ג\'ורג'),
         ("ἀλλ’ἐγὼ δ᾽ δ\u0313 παρʼ ‘λόγον’ ‘θεὸς’", "ἀλλ' ἐγώ δ' δ' παρ' λόγον θεός"),
         ("ἄνθρωπός τις, voilà", "ἄνθρωπος τις voilà"),

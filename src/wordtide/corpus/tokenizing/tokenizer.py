@@ -158,8 +158,7 @@ class Tokenizer:
             return found.str.replace_all(tagged, "${1}").str.split("\0")
         has_marks = texts.str.contains(patterns.MAY_HAVE_MARKS)
         found = changed_where(texts, ~has_marks, lambda x: _marked(x, patterns.WORD + or_else))
-        with_marks = patterns.WORD_WITH_MARKS + or_else
-        found = changed_where(found, has_marks, lambda x: _marked(x, with_marks))
+        found = changed_where(found, has_marks, lambda x: _marked_with_marks(x, or_else))
         return divided(found.str.split("\0"))
 
     def blocks(self, text: str) -> list[str]:
@@ -235,6 +234,12 @@ def _marked(texts: pl.Series, pattern: str) -> pl.Series:
     is_latin = texts.str.contains(f"^{patterns.MOSTLY_LATIN}*$")
     found = changed_where(texts, is_latin, lambda x: mark(x, patterns.for_latin(pattern)))
     return changed_where(found, ~is_latin, lambda x: mark(x, pattern))
+
+
+def _marked_with_marks(texts: pl.Series, or_else: str) -> pl.Series:
+    """As `_marked`. The bracket in "[Pg xii]town" closes a page's number, and joins nothing."""
+    found = _marked(texts, patterns.WORD_WITH_MARKS + or_else)
+    return found.str.replace_all(r"\x00([ivxlc]+)\](\p{L})", "\0${1}\0]\0${2}")
 
 
 def tokens_among(parts: pl.Series) -> pl.DataFrame:
