@@ -39,6 +39,17 @@ def literal(text: str) -> str:
     return _CONTROLS.sub(lambda control: rf"\x{ord(control[0]):02x}", escaped)
 
 
+def shape(text: pl.Expr) -> pl.Expr:
+    """A text with 0 for each number and one space for each gap, so that "Page 12" is "Page 7"."""
+    return text.str.strip_chars().str.replace_all(r"[0-9]+", "0").str.replace_all(r"\s+", " ")
+
+
+def of_shape(shaped: str) -> str:
+    """A pattern for the texts of that shape."""
+    pieces = re.split("([0 ])", shaped)
+    return "".join({"0": r"\d+", " ": r"\s+"}.get(piece) or literal(piece) for piece in pieces)
+
+
 def any_of(patterns: Iterable[str]) -> str:
     """A pattern for whichever of these comes first."""
     distinct = list(dict.fromkeys(patterns))

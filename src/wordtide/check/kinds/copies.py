@@ -1,5 +1,6 @@
 """Passages that recur between documents, and twins: documents that are nearly one text."""
 
+import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -15,6 +16,8 @@ from wordtide.runtime.messages import Option
 _TWIN = 0.8  # of a document stands in one other
 _MUCH = 0.05  # of a slice. Writers quote themselves and one another, but less
 _MOST_PASSAGES = 5  # in a remedy
+_READ = 30  # copies of each
+_END = 4  # words by which a passage's start or end is known
 _QUOTED_WHOLE = 150  # characters
 _LENGTH = pl.col("end") - pl.col("start")
 
@@ -53,13 +56,13 @@ def find(corpus: Corpus) -> Iterator[Finding]:
             "Passages recur between documents. The analyses count each once at most, "
             "but counts and passages show every copy."
         )
-        options = [_setting_aside(text) for text in passages] if len(widespread) else []
+        options = list(dict.fromkeys(map(_setting_aside, passages))) if len(widespread) else []
     touched = others.group_by("id").agg(tokens=_LENGTH.sum())
     yield Finding(
         "copies",
         description,
         documents=touched.sort("tokens", "id", descending=[True, False]),
-        example=passages[0],
+        example=passages[0][0],
         options=options,
         is_handled=is_once,
     )
@@ -85,20 +88,36 @@ def _is_much(copies: pl.DataFrame, documents: pl.DataFrame) -> bool:
     return (slices["copied"] >= _MUCH * slices["size"]).any()
 
 
-def _largest(corpus: Corpus, copies: pl.DataFrame) -> list[str]:
-    """The texts of the passages whose copies hold most words, each as it most often stands."""
+def _largest(corpus: Corpus, copies: pl.DataFrame) -> list[list[str]]:
+    """Some copies of each of the passages that hold most words, those of the usual length first."""
     copies = copies.with_columns(length=_LENGTH).with_columns(
         total=pl.col("length").sum().over("passage"), alike=pl.len().over("passage", "length")
     )
-    usual = copies.sort("total", "alike", "length", ROW, "start", descending=True)
-    usual = usual.unique("passage", keep="first", maintain_order=True).head(_MOST_PASSAGES)
-    return quote(corpus, usual.select(ROW, "length", position="start"), 0)["match"].to_list()
+    copies = copies.sort("total", "passage", "alike", "length", ROW, "start", descending=True)
+    copies = copies.filter(
+        pl.col("passage").rle_id() < _MOST_PASSAGES, pl.int_range(pl.len()).over("passage") < _READ
+    )
+    texts = quote(corpus, copies.select(ROW, "length", position="start"), 0)["match"]
+    quoted = copies.with_columns(text=texts.str.replace_all(r"\s+", " "))
+    return quoted.group_by("passage", maintain_order=True).agg("text")["text"].to_list()
 
 
-def _setting_aside(passage: str) -> Option:
-    """A long passage is given by its two ends, so that the remedy can be read."""
-    words = passage.split()
-    if len(passage) <= _QUOTED_WHOLE or len(words) < 12:
-        return Option("passage", " ".join(words))
-    start, end = (r"\s+".join(map(literal, some)) for some in (words[:5], words[-5:]))
-    return Option("drop", rf"{start}[\s\S]{{0,{2 * len(passage)}}}?{end}")
+def _setting_aside(copies: list[str]) -> Option:
+    """The passage from the first to the last words that nearly all its copies have.
+
+    What lies between may vary, as a masthead's date does.
+    """
+    first = copies[0]
+    words = list(re.finditer(r"\w+", first))
+    runs = [(a.start(), b.end()) for a, b in zip(words, words[_END - 1 :], strict=False)]
+
+    def is_steady(run: tuple[int, int]) -> bool:
+        return sum(first[run[0] : run[1]] in copy for copy in copies) >= 0.8 * len(copies)
+
+    start = next(filter(is_steady, runs), (0, len(first)))
+    end = next(filter(is_steady, reversed(runs)), start)
+    whole = first[start[0] : end[1]]
+    if end[0] < start[1] or (len(whole) <= _QUOTED_WHOLE and is_steady((start[0], end[1]))):
+        return Option("passage", whole)
+    opening, closing = (literal(first[a:b]).replace(" ", r"\s+") for a, b in (start, end))
+    return Option("drop", rf"{opening}[\s\S]{{0,{3 * len(whole)}}}?{closing}")

@@ -8,25 +8,26 @@ from wordtide.check.finding import Finding, any_of, literal
 from wordtide.check.sample import Sample
 from wordtide.runtime.wording import listing
 
-_LABEL = r"^[ \t]*(\p{L}[\p{L}\p{M}/()_-]*(?: [\p{L}\p{M}/()_-]+){0,3})[ \xa0]?[:：]"
+_LABEL = r"^[ \t]*(\p{L}[\p{L}\p{M}/()_-]*(?: [\p{L}\p{M}/()'’_-]+){0,4})[ \xa0]?[:：]"
 # Two of these make a run of labelled lines a record. Its other labels are then fields too.
-_USUAL = (
-    r"(?i)(?:^|[ _-])(?:title|author|date|publisher|publication|source|rights|subject|language|url"
+_USUAL_WORD = (
+    r"(?:title|author|date|publisher|publication|source|rights|subject|language|url"
     r"|byline|headline|identifier|keywords|copyright|creator|id|by|section|year|editor|category"
     r"|titre|auteur|éditeur|droits|langue|titel|autor|datum|quelle|verlag|sprache|título|fecha"
-    r"|fuente|titolo|autore|data|bron|название|автор|дата|источник)s?(?:$|[ _(-])"
+    r"|fuente|titolo|autore|data|bron|название|автор|дата|источник)s?"
 )
+_USUAL = rf"(?i)^{_USUAL_WORD}(?:$|[ _(-])|[ _-]{_USUAL_WORD}$"
 # What follows these is the text itself.
 _OF_TEXT = r"(?i)^(?:full ?text|text|body|content|article|texte(?: intégral)?|volltext|texto)$"
 _LONG = 400  # characters. So long a value is someone's prose
+_PREAMBLE = 100  # lines at most, of which half may be blank
 # What libraries say of their OCR, below the record.
 _CAVEAT = r"(?i)(?:OCR|machine|automati|maschinell).*(?:err|mistake|fehler)|err.*(?:OCR|automati)"
 
 
 def find(sample: Sample) -> Iterator[Finding]:
     lines = labelled(sample.lines)
-    # A label that mostly stands elsewhere is a speaker's.
-    records = lines.filter("in_record", pl.col("in_record").mean().over("label") > 0.4)
+    records = lines.filter("in_record")
     if records.is_empty():
         return
     label = pl.col("label")
@@ -39,8 +40,8 @@ def find(sample: Sample) -> Iterator[Finding]:
     for names, rest in ((fields.filter(~of_text), ".*"), (fields.filter(of_text), "")):
         if len(names):
             patterns.append(rf"^[ \t]*{any_of(map(literal, names['label']))}\s?[:：]{rest}")
-    if others := _lines_of_the_library(lines):
-        patterns.append(rf"^[ \t]*{any_of(map(literal, others))}[ \t]*$")
+    if preamble := _up_to_the_caveat(lines):
+        patterns.insert(0, preamble)
     description = f"Fields of a record are counted as words: {listing(fields['label'], most=4)}."
     yield Finding("field labels", description, patterns=patterns)
 
@@ -68,18 +69,18 @@ def labelled(lines: pl.DataFrame) -> pl.DataFrame:
     fields = fields.with_columns(times=times, near=is_record & (distance <= 8))
     most_records = pl.col("times").filter(usual).max().over("id")
     places = fields.filter("near", pl.col("times") <= most_records)["place"]
-    return lines.with_columns(in_record=pl.int_range(pl.len()).is_in(places.cast(int).implode()))
+    lines = lines.with_columns(in_record=pl.int_range(pl.len()).is_in(places.cast(int).implode()))
+    # A label that mostly stands elsewhere is a speaker's.
+    in_record = pl.col("in_record")
+    return lines.with_columns(in_record & (in_record.mean().over("label") > 0.4))
 
 
-def _lines_of_the_library(lines: pl.DataFrame) -> list[str]:
-    """The heading above a record that opens a text and has a title, and a caveat below one."""
-    line, in_record = pl.col("line").str.strip_chars(), pl.col("in_record")
-    is_title = pl.col("label").str.contains(r"(?i)^(?:title|titre|titel|título|titolo)$")
-    is_first = pl.col("id").is_first_distinct()
-    heading = is_first & ~in_record & (in_record & is_title).shift(-1) & (line.str.len_chars() < 40)
-    caveat = ~in_record & in_record.shift() & line.str.contains(_CAVEAT)
-    found = lines.select(line, heading=heading, caveat=caveat)
-    headings = found.filter("heading")["line"].unique(maintain_order=True).to_list()
-    caveats = found.filter("caveat")["line"].unique(maintain_order=True).to_list()
-    # Headings that differ are the texts' own titles.
-    return [line for kind in (headings, caveats) if len(kind) <= 2 for line in kind]
+def _up_to_the_caveat(lines: pl.DataFrame) -> str | None:
+    """A pattern for a library's whole preamble, if that ends with its caveat below the record."""
+    in_record = pl.col("in_record")
+    is_caveat = ~in_record & in_record.shift() & pl.col("line").str.contains(_CAVEAT)
+    caveats = lines.filter(is_caveat, pl.int_range(pl.len()).over("id") < _PREAMBLE / 2)["line"]
+    starts = caveats.str.strip_chars().str.head(30).unique(maintain_order=True).head(3)
+    if starts.is_empty():
+        return None
+    return rf"\A(?:.*\n){{0,{_PREAMBLE}}}?[ \t]*{any_of(map(literal, starts))}.*"

@@ -29,7 +29,7 @@ def find(sample: Sample) -> Iterator[Finding]:
     if read.is_empty():
         return
     uses = sample.opening_words(read, _JUDGED)
-    common, usual = _main_language(uses)
+    common, usual = _main_language(uses, read)
     is_common = np.zeros(len(sample.words), bool)
     is_common[common.to_numpy()] = True
     unlike = _with_few(sample, documents, is_common, _FAR_FEWER * usual)
@@ -67,12 +67,16 @@ def _commonest(uses: pl.DataFrame) -> pl.Series:
     return counts["word"].head(_COMMONEST)
 
 
-def _main_language(uses: pl.DataFrame) -> tuple[pl.Series, float]:
+def _main_language(uses: pl.DataFrame, documents: pl.DataFrame) -> tuple[pl.Series, float]:
     """The commonest words of the language of most of the text, and their usual share of a text."""
+
+    def size(some: pl.DataFrame) -> int:
+        return int(documents.join(some, on="id", how="semi")["tokens"].sum())
+
     common, usual, others = _one_language(uses)
-    if 2 * len(others) > len(uses):
+    if 2 * size(others) > size(uses):
         second, its_usual, rest = _one_language(others)
-        if len(others) - len(rest) > len(uses) - len(others):
+        if size(others) - size(rest) > size(uses) - size(others):
             return second, its_usual
     return common, usual
 

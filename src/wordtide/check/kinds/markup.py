@@ -17,7 +17,6 @@ _SYNTAXES = [
     ("wiki links", r"\[\[\w+:[^\]\n]*\]\]"),
     ("style sheets", r"[\w.#:, -]*\{\s*[a-z-]+ ?:[^{}]*;[^{}]*\}"),
     ("forum codes", r"\[/?(?:quote|url|img|b|i|u|size|color)(?:=[^\]\n]*)?\]"),
-    ("backslash codes", r"\\(?:u[\da-fA-F]{4}|x[\da-f]{2}|[nrt]|[a-z]{2,})"),
     ("JSON keys", r'"[a-z_]\w*": ?(?:true|false|null|["\[{\d])'),
     ("codes of glyphs", r"\(cid:\d+\)"),
     ("web addresses", r"(?:https?://|www\.)[^\s<>]+"),
@@ -26,11 +25,21 @@ _SYNTAXES = [
 ]
 # A symbol and a code that open a line, as in "#META#", "#+TITLE:", "@Begin" or "%mor:".
 _LINE_CODE = r"^[ \t]*(#+\+?[A-Za-z]+[#:]|#\+[A-Za-z]+|[@%][A-Za-z]+:|# ?[a-z_]+ ?[=:] |# -\*-)"
+_ESCAPE = r"\\(?:u[\da-fA-F]{4}|x[\da-f]{2}|[nrt])"  # as JSON and Python write characters
+_COMMAND = r"\\(?:(?:begin|end)\{\w+\}|[a-z]+\d*)"  # as in TeX, RTF and the files of Bibles
+_QUOTED = r"^[ \t]*>.*"
 _LEAST = 3  # matches
 
 
 def find(sample: Sample) -> Iterator[Finding]:
     found = {name: pattern for name, pattern in _SYNTAXES if _is_markup(sample, name, pattern)}
+    escapes, commands = (sample.matches(pattern)["match"] for pattern in (_ESCAPE, _COMMAND))
+    if len(escapes) >= max(_LEAST, 0.8 * len(commands)):
+        found["backslash codes"] = _ESCAPE
+    elif _recur(commands):
+        found["backslash codes"] = _COMMAND
+    if len(sample.matches(_QUOTED)) >= max(_LEAST, 0.05 * len(sample.lines)):
+        found["lines quoted with >"] = _QUOTED
     if codes := _line_codes(sample):
         found[f"lines that begin with {listing(codes, 'or', most=3)}"] = (
             rf"^[ \t]*{any_of(map(literal, codes))}.*"
@@ -48,16 +57,17 @@ def _is_markup(sample: Sample, name: str, pattern: str) -> bool:
         return len(matches) > 0
     if name == "web addresses":  # Writers give a few themselves.
         return len(matches) >= max(_LEAST, sample.lines["line"].str.len_bytes().sum() / 20_000)
-    if name in ("tags", "backslash codes", "forum codes"):
+    if name in ("tags", "forum codes"):
         # Editors put the words that they supply in brackets too, but those seldom recur.
-        return len(matches) >= _LEAST and matches.n_unique() < len(matches) and _recur(matches)
+        return _recur(matches)
     return len(matches) >= _LEAST
 
 
 def _recur(matches: pl.Series) -> bool:
-    """Whether ten names make most of the matches."""
+    """Whether there are several matches, and a few names make most of them."""
     names = matches.str.extract(r"([A-Za-z]+)").value_counts(sort=True, name="times")
-    return names["times"].head(10).sum() > 0.6 * len(matches)
+    recurring = names["times"].head(20).filter(names["times"].head(20) > 1)
+    return len(matches) >= _LEAST and recurring.sum() > 0.6 * len(matches)
 
 
 def _line_codes(sample: Sample) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from wordtide.check.finding import Finding, any_of, literal
+from wordtide.check.finding import Finding, any_of, of_shape, shape
 from wordtide.check.sample import Sample
 
 _PAGE = r"(?i:page|pg|pag|seite|folio|fol|стр)"
@@ -15,6 +15,7 @@ _IN_BRACKETS = [
 ]
 _CODE = r"[A-Za-z]+\d+(?:[A-Za-z]+\d+)*"
 _LEAST = 5  # of one shape in a document, unless it says that it is a page
+_PROSE = 50  # characters in a line
 _MOST_SHAPES = 30
 
 
@@ -29,22 +30,18 @@ def find(sample: Sample) -> Iterator[Finding]:
         yield Finding("page marks", description, patterns=patterns)
 
 
-def _shape(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(r"[0-9]+", "0").str.replace_all(r"\s+", " ")
-
-
 def _patterns(shapes: pl.DataFrame) -> list[str]:
     """For the commonest of the shapes, with any numbers in them."""
     totals = shapes.group_by("shape").agg(pl.col("times").sum())
     commonest = totals.sort("times", "shape", descending=[True, False])["shape"].head(_MOST_SHAPES)
-    return [literal(shape).replace("0", r"\d+").replace(" ", " +") for shape in commonest]
+    return list(map(of_shape, commonest))
 
 
 def _codes(sample: Sample) -> list[str]:
     """Codes of letters and numbers that count upward through a text."""
     match = pl.col("match")
     number = match.str.extract(r"(\d{1,9})$").cast(pl.Int64, strict=False)
-    codes = sample.matches(_CODE).select("id", shape=_shape(match), number=number)
+    codes = sample.matches(_CODE).select("id", shape=shape(match), number=number)
     step = pl.col("number").diff()
     shapes = codes.group_by("id", "shape").agg(
         times=pl.len(), counts_up=step.is_between(1, 2).mean() >= 0.7
@@ -67,16 +64,18 @@ def _is_in_another_script(excerpts: pl.DataFrame) -> bool:
 
 
 def _running_heads(sample: Sample) -> list[str]:
-    """Short lines that recur in a text and, unlike headings, break into its sentences."""
-    line = pl.col("line").str.strip_chars()
-    lines = sample.lines.with_columns(line, following=line.shift(-1))
-    short = lines.filter(pl.col("line").str.len_chars() < 80)
-    numbered = line.str.contains(r"^\W*\d+\W.*\p{L}{2}|\p{L}{2}.*\W\d+\W*$")
-    capitals = line.str.contains(r"^\p{Lu}+[^\p{Ll}]* \p{Lu}{2}[^\p{Ll},]*$")
+    """Short lines that recur in a text and, unlike headings and refrains, break into its prose."""
+    line, following = pl.col("line"), pl.col("following")
+    lines = sample.lines.with_columns(line.str.strip_chars())
+    lines = lines.with_columns(following=line.shift(-1)).filter(line.str.len_chars() < 100)
+    is_numbered = line.str.contains(r"^\W*\d+\W.*\p{L}{2}|\p{L}{2}.*\W\d+\W*$")
+    has_words = line.str.contains(r"^\p{Lu}.* .*[\p{L}\d]$") & (following.str.len_chars() >= _PROSE)
+    goes_on = following.str.contains(r"^\p{Ll}")
     shapes = (
-        short.filter(numbered | capitals)
-        .group_by("id", shape=_shape(line))
-        .agg(times=pl.len(), breaks_in=pl.col("following").str.contains(r"^\p{Ll}").mean() >= 0.3)
+        lines.filter(is_numbered | has_words)
+        .group_by("id", shape=shape(line))
+        .agg(times=pl.len(), breaks_in=goes_on.mean() >= 0.3)
     )
     says_page = pl.col("shape").str.contains(rf"^\W*{_PAGE}\.? ?0(?: ?\S+ ?0)?\W*$")
-    return _patterns(shapes.filter(says_page | (pl.col("breaks_in") & (pl.col("times") >= _LEAST))))
+    is_head = pl.col("breaks_in") & (pl.col("times") >= _LEAST)
+    return _patterns(shapes.filter(says_page | is_head))

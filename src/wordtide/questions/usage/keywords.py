@@ -156,9 +156,13 @@ def _with_flags(
 ) -> "pl.DataFrame":
     """A word is judged where it is commoner. Its few uses in the other may well be one author's."""
     from wordtide.change.flags import by_author, misleading
+    from wordtide.check.findings import flagged_words
 
     old, new = (misleading(corpus.tokens, [by_author(x.documents)], table["word"]) for x in sides)
-    return table.with_columns(flag=old.zip_with(table["commoner_in"] == sides[0].label, new))
+    own = old.zip_with(table["commoner_in"] == sides[0].label, new)
+    found = flagged_words(corpus, [side.label for side in sides])
+    table = table.join(found, on="word", how="left", maintain_order="left")
+    return table.with_columns(flag=table["flag"].fill_null(own))
 
 
 @declared
