@@ -9,6 +9,7 @@ from typing import NamedTuple
 from wordtide.dates.years import MONTH_DAY
 
 _PATH_YEAR = re.compile(rf"(1\d{{3}}|20\d\d)(?:{MONTH_DAY}(?:\d{{4}}|\d{{6}})?)?")
+_NUMBERED_DAY = re.compile(rf"(?:1\d{{3}}|20\d\d){MONTH_DAY}\d+")  # a day's second text: 200503102
 _MONTH_FOLDERS = re.compile(r"(?<![^/])([12]\d{3}/)(?:\d\d?/){1,2}")  # 2020/03/15/
 _DIGITS = re.compile(r"[0-9]+")
 
@@ -62,8 +63,10 @@ class PathYears:
 
 
 def _are_serial(numbers: set[str], place: _Place) -> bool:
-    others = sum(not _PATH_YEAR.fullmatch(number) for number in numbers)
-    return (2 if place.length else 10) * others >= len(numbers)
+    others = [number for number in numbers if not _PATH_YEAR.fullmatch(number)]
+    if place.length:
+        return 2 * len(others) >= len(numbers)
+    return 10 * sum(not _NUMBERED_DAY.fullmatch(number) for number in others) >= len(numbers)
 
 
 def _numbers(path: str) -> Iterator[tuple[str, _Place]]:
