@@ -125,6 +125,34 @@ def test_a_dropped_folder_is_previewed_with_its_paths_and_can_be_taken_back(page
     expect(page.locator(".files")).to_have_count(0)
 
 
+def test_chosen_columns_outlast_other_files_and_a_reload_leaves_none_of_an_upload(page, key):
+    def choose(*names):
+        text = b"text,Sent\nA ship.,1851\n"
+        files = [{"name": name, "mimeType": "text/csv", "buffer": text} for name in names]
+        page.set_input_files(".drop input >> nth=0", files)
+
+    page.goto(key)
+    page.goto("/add")
+    choose("a.csv")
+    page.select_option("[name=date_column]", "Sent")
+    choose("b.csv")
+    expect(page.locator("[data-label=Year]")).to_have_text(["1851", "1851"])
+    page.get_by_label("Remove b.csv").click()
+    expect(page.locator("[data-label=Year]")).to_have_text(["1851"])
+
+    page.on("dialog", lambda asked: asked.accept())
+    page.route("**/upload?*name=d.csv", lambda held: None)
+    with page.expect_response("**/upload?*name=c.csv"):
+        choose("c.csv", "d.csv")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("after 1 of its 2 files")
+    expect(page.locator(".files li")).to_have_count(1)
+    page.get_by_text("Dismiss").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_label("Remove a.csv").click()
+    expect(page.locator(".files")).to_have_count(0)
+
+
 def test_the_keyboard_alone_reaches_search_graph_and_threshold(page):
     page.goto("/")
     tab_to(page, page.get_by_label("Look up a word"))

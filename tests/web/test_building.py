@@ -275,3 +275,9 @@ def test_a_missing_extra_gives_its_install_line(user, monkeypatch):
         page = user.get(page.url)
     assert 'pip install ".[demo]"' in text_of(page)
     assert '--from ".[demo]" wordtide serve' in text_of(page)
+
+
+def test_a_cancel_that_comes_too_late_says_so(user):
+    drop(user, "a.txt", "A ship.")
+    job(user, "add")
+    assert "before it could be cancelled" in text_of(user.post(f"{STUDY}/cancel"))

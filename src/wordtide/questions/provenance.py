@@ -153,7 +153,7 @@ def describe_slices(corpus: Corpus, just_chosen: bool = True) -> None:
         note(
             f"Chose {corpus.slicing.every}s, since the documents are of one year."
             if corpus.slicing.every
-            else "Chose round periods that each hold enough text.",
+            else "Chose round periods to suit the amount of text.",
             Message(
                 "To set your own: ",
                 Option("every"),

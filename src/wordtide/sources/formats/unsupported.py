@@ -6,13 +6,12 @@ OCR_ADVICE = (
 )
 _ADVICE = {
     "doc dot wpd wps pages sxw abw": (
-        "Open it in Word, Pages or the free LibreOffice, and save it as a Word document (.docx). "
-        "For many at once, in a terminal: soffice --convert-to docx FILES"
+        "Open it in Word, Pages or the free LibreOffice, and save it as a Word document (.docx)."
     ),
     "ppt pptx odp key ps xps": "Save it as PDF.",
     "mobi azw azw3 fb2 lit": "Convert it with Calibre: ebook-convert FILE book.epub.",
     "tex rst org wiki adoc": "Convert it with Pandoc: pandoc FILE -o text.md.",
-    "jpg jpeg png tif tiff gif bmp jp2 webp heic": f"It is a picture. {OCR_ADVICE}",
+    "jpg jpeg png tif tiff gif bmp jp2 webp heic": OCR_ADVICE,
     "djvu": "Take its text out with djvutxt FILE text.txt.",
     "mp3 wav m4a flac ogg mp4 mov mkv avi": "Transcribe it, and add the text or the subtitles.",
     "ass ssa sub sbv ttml": "Save it as .srt: pysubs2 --to srt FILE does that.",

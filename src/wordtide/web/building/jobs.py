@@ -26,6 +26,15 @@ class Job:
     error: WordtideError | None = None
     onward: str = ""  # the page to open when it is done
 
+    @property
+    def cancelled_too_late(self) -> bool:
+        return self.state == "done" and self.watch.cancel.is_set()
+
+    @property
+    def outcome_page(self) -> str:
+        """The overview tells whoever tried to cancel that the change was made."""
+        return "./" if self.cancelled_too_late else self.onward or "./"
+
 
 class Jobs:
     """A running job is also noted on disk, so that a server which is killed can take it up."""
@@ -61,9 +70,9 @@ class Jobs:
             threading.Thread(target=self._run, args=[self.last, work, record]).start()
 
     def cancel(self) -> None:
-        """Stop the job at its next safe point or, if it has stopped, dismiss it."""
+        """Stop the job at its next safe point or, if it has stopped unfinished, dismiss it."""
         with self._lock:
-            if self.last and self.running:
+            if self.last and self.last.state in ("running", "done"):
                 self.last.watch.cancel.set()
             else:
                 self.last = None

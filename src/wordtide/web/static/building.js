@@ -89,8 +89,11 @@ addEventListener("submit", ({ target }) => {
   target.action = `discard?tray=${document.querySelector(".drop").dataset.tray}&${settings()}`;
 });
 
+// A setting counts whether or not it was previewed, so only the preview is out of date.
 addEventListener("input", ({ target }) => {
-  for (const forecast of target.closest("#settings")?.querySelectorAll(".forecast") ?? []) forecast.classList.add("stale");
+  if (target.form?.id !== "settings") return;
+  for (const forecast of target.form.querySelectorAll(".forecast")) forecast.classList.add("stale");
+  document.getElementById("status").textContent = "Press “Preview again” to see what this changes.";
 });
 
 // The whole page takes a drop, since a browser would otherwise leave it to show the file.

@@ -11,6 +11,7 @@ from wordtide.runtime.errors import choice
 from wordtide.sources import Layout, ReadOptions
 from wordtide.sources.tables.column_roles import exact_roles
 from wordtide.store import Store
+from wordtide.web.building.uploads import Item
 from wordtide.web.pages.building import dropping
 from wordtide.web.studies import ServedStudy
 from wordtide.web.templating import condition
@@ -25,9 +26,9 @@ def columns(request: Request) -> Response:
         return visit.show("columns.html", items=items)
     uploads, version = visit.served.uploads["columns"], dropping.version(items)
     tables = visit.work(version, dropping.tables, uploads).required()
-    name = visit.get("table") if visit.get("table") in tables else next(iter(tables), None)
-    if not name:
+    if not tables:
         return visit.show("columns.html", items=items)
+    name = visit.get("table") if visit.get("table") in tables else _latest(tables, items)
     table, known = tables[name], visit.documents.columns
     visit.drop(*(key for key in _OF_THE_TABLE if visit.get(key) not in table.columns))
     if "theirs" not in visit.query or visit.get("ours") not in known:
@@ -52,11 +53,17 @@ def columns(request: Request) -> Response:
 def annotate(served: ServedStudy, query: Query) -> str:
     uploads = served.uploads["columns"]
     if uploads.items():
-        table = choice("The table", query.get("table", [""])[0], list(dropping.tables(uploads)))
+        tables = list(dropping.tables(uploads))
+        table = choice("The table", query.get("table", tables or [""])[0], tables)
         with pipeline.revising(served.study) as draft:
             draft.annotate(uploads.folder / table, on=_on(query), **_options(query))
         uploads.clear()
     return "./" if served.study.info().facts["models"] else "periods"
+
+
+def _latest(tables: dict[str, Layout], items: dict[str, Item]) -> str:
+    """The table that was dropped last."""
+    return max(tables, key=lambda name: items[name.partition("/")[0]].path.stat().st_mtime_ns)
 
 
 def _on(query: Query) -> list[str]:

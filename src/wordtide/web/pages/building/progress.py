@@ -56,7 +56,7 @@ def begin(request: Request, sent: Sent) -> Response:
 def progress(request: Request) -> Response:
     job = served_study(request).jobs.last
     if not job or job.state == "done" or job.kind not in _JOBS:
-        return RedirectResponse(job.onward or "./" if job else "./", 303)
+        return RedirectResponse(job.outcome_page if job else "./", 303)
     title, settings = _JOBS[job.kind].title, parse_qsl(job.settings)
     response = page(request, "progress.html", job=job, title=title, settings=settings)
     response.headers["Cache-Control"] = "no-store"
