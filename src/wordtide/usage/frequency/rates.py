@@ -23,6 +23,7 @@ from wordtide.usage.frequency.periods import Periods, periods_of
 
 _MILLION = 1e6
 _WIDEST_WINDOW = 100  # periods
+_UNSEEN_BURSTS = 2  # chosen on real authors, dealt at random into periods
 # A point is one group in one period. Both are numbered, beside the user's own columns.
 _GROUP, _PERIOD = "_group", "_period"
 _POINT = [_GROUP, _PERIOD]
@@ -175,6 +176,7 @@ def _rates(counts: pl.DataFrame, points: pl.DataFrame, size: int) -> pl.DataFram
     )
     point, uses, tokens = (units[name].to_numpy() for name in ("point", "count", "tokens"))
     low, high = ratio_interval(uses, tokens, point, counts=True)
+    high += _room_for_bursts(point, uses, tokens)
     return pl.DataFrame(
         {
             "per_million": _MILLION * np.bincount(point, uses) / np.bincount(point, tokens),
@@ -183,6 +185,20 @@ def _rates(counts: pl.DataFrame, points: pl.DataFrame, size: int) -> pl.DataFram
             "units": np.bincount(point),
         }
     ).fill_nan(None)
+
+
+def _room_for_bursts(point: np.ndarray, uses: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """What is added to the top of each interval, as a rate.
+
+    A rare word is mostly the work of a few authors, and a period that happens to lack them shows
+    no sign of it. So there is room for more such units, as far as the text is of units without the
+    word. One is as large as the period's own or, if that is more, as the word's usual one.
+    """
+    size, total = np.bincount(point, tokens), np.bincount(point, uses)
+    without = np.bincount(point, tokens * (uses == 0)) / size
+    own = np.bincount(point, uses**2) / total.clip(1)
+    usual = uses.sum() / max(1, np.count_nonzero(uses))
+    return _UNSEEN_BURSTS * without * np.maximum(own, usual) / size
 
 
 def _describe(table: pl.DataFrame, periods: Periods, unit: str, size: int) -> None:
