@@ -1,5 +1,6 @@
 """The concepts table: every concept's words, in the whole corpus or slice by slice."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,7 @@ from wordtide.concepts import expansion, named_terms
 from wordtide.concepts.definition import Concept
 from wordtide.concepts.expansion import Space
 from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.vocabulary import FORM
 from wordtide.embed.models import Models
 from wordtide.embed.vector_files import read_vectors
 from wordtide.embed.vectors import Vectors
@@ -59,7 +61,9 @@ def _from_file(corpus: Corpus, concepts: list[Concept], file: Path) -> Vectors:
     parts = [part for c in concepts for seed in c.seeds for part in named_terms.parts(corpus, seed)]
     seeds = pl.Series([word for part in parts for word in part.forms[0].words], dtype=pl.String)
     used = corpus.counts(corpus.kept) + corpus.counts(corpus.kept, joined=False) > 0
-    return read_vectors(file, corpus.tokenizer, pl.concat([corpus.words.filter(used), seeds]))
+    by_form = corpus.count_by == FORM and not corpus.stores_only_lemmas
+    tokenizer = replace(corpus.tokenizer, lemmatize=None) if by_form else corpus.tokenizer
+    return read_vectors(file, tokenizer, pl.concat([corpus.words.filter(used), seeds]))
 
 
 def _table(spaces: list[Space], concepts: list[Concept]) -> pl.DataFrame:

@@ -124,7 +124,8 @@ def _analyses(stored: pl.DataFrame, entries: Entries, count_by: str) -> pl.DataF
     by_tag = pl.col("tag").replace(own_tags["tag"], own_tags["pos"])
     table = table.select(
         form="word",
-        lemma=pl.coalesce(LEMMA, "word"),
+        # A word is its own lemma if it has none, but a contraction only once.
+        lemma=pl.coalesce(LEMMA, pl.when(pl.col("part").is_null()).then("word"), pl.lit(FILLER)),
         pos=pl.coalesce("pos", by_tag),
         tag="tag",
         has_lemma=pl.col(LEMMA).is_not_null(),
@@ -141,7 +142,8 @@ def _analyses(stored: pl.DataFrame, entries: Entries, count_by: str) -> pl.DataF
         entry = pl.col("word")
     else:
         table = table.with_columns(pl.col("pos").fill_null("X"))  # the universal tag for "other"
-        entry = pl.format("{}/{}", "word", "pos")
+        tagged = pl.format("{}/{}", "word", "pos")
+        entry = pl.when(pl.col("word") == FILLER).then("word").otherwise(tagged)
     return table.with_columns(entry=entry)
 
 

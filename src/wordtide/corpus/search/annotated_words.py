@@ -9,7 +9,7 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.tagging.tagsets import UNIVERSAL
-from wordtide.corpus.vocabulary import FORM, LEMMA
+from wordtide.corpus.vocabulary import FILLER, FORM, LEMMA
 from wordtide.runtime.errors import NotFoundError, closest
 from wordtide.runtime.wording import listing
 
@@ -68,7 +68,7 @@ def word_of(corpus: Corpus, piece: str) -> Word:
     if layer == counted:
         text = corpus.entries.spelling.get(text, text)
     is_inferred = not prefix and layer == LEMMA and "*" not in text
-    if is_inferred and _is_contraction(corpus, text):
+    if is_inferred and _is_contraction(corpus, text) and corpus.lemma_of(text, rows) != text:
         layer, is_inferred = FORM, False
     if is_inferred:
         text = corpus.lemma_of(text, rows)
@@ -80,7 +80,7 @@ def word_of(corpus: Corpus, piece: str) -> Word:
         rows &= ~table["is_later_part"].to_numpy()
     entry_of = corpus.vocabulary.merged(np.arange(len(table)))
     ids = np.flatnonzero(np.bincount(entry_of[rows]))
-    is_exact = bool(rows[np.isin(entry_of, ids)].all()) and corpus.ids([""])[0] not in ids
+    is_exact = bool(rows[np.isin(entry_of, ids)].all()) and corpus.ids([FILLER])[0] not in ids
     name = f"{name}/{tag}" if tag else name
     return Word(name, typed, layer, text, tag, rows, ids, is_exact, is_inferred)
 

@@ -83,7 +83,8 @@ def _normalized(given: pl.DataFrame, tokenizer: Tokenizer) -> pl.DataFrame:
     as_written = replace(tokenizer, lemmatize=None)
     lemmas = as_written.normalize(table["lemma"].fill_null("")).replace("", None)
     if tokenizer.lemmatize:
-        lemmas = lemmas.fill_null(tokenizer.normalize(table["spelling"]))
+        is_missing = lemmas.is_null() & (table["part"] == 0)
+        lemmas = tokenizer.normalize(table["spelling"]).zip_with(is_missing, lemmas)
     return table.select(
         word=as_written.normalize(table["spelling"]),
         lemma=lemmas,

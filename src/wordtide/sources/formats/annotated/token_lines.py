@@ -33,7 +33,7 @@ def running_text(lines: str, before: str, columns: Columns) -> str:
     else:
         text = " ".join(rows)
     text = text.replace(f" {NO_SPACE}", NO_SPACE)
-    return re.sub(rf" ?{SENTENCE_END}[{SENTENCE_END} ]*", "\n", text).strip()
+    return re.sub(rf" ?{SENTENCE_END}[{SENTENCE_END}{NO_SPACE} ]*", "\n", text).strip()
 
 
 def finished(document: Document, file: File, context: ReaderContext) -> Document:
