@@ -1,7 +1,6 @@
 """`study.plot`: a method for each figure that is declared, and the ways to save one."""
 
 from collections.abc import Callable, Mapping
-from inspect import Parameter, Signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,22 +41,8 @@ class Plots:
         def __getattr__(self, name: str) -> Callable[..., charts.Chart]: ...
 
 
-def _signature(figure: type[Figure]) -> Signature:
-    """The figure's parameters as a method takes them."""
-    parameters = [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
-    for name, declared in figure.parameters().items():
-        default = Parameter.empty if declared.required else declared.default
-        if declared.argument and declared.is_list:
-            parameters.append(Parameter(name, Parameter.VAR_POSITIONAL))
-        elif declared.argument or declared.positional:
-            parameters.append(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=default))
-        else:
-            parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
-    return Signature(parameters)
-
-
 def _method(figure: type[Figure]) -> Callable[..., charts.Chart]:
-    signature = _signature(figure)
+    signature = figure.signature()
 
     def draw(self: Plots, *by_position: Any, **by_name: Any) -> charts.Chart:
         arguments = signature.bind(self, *by_position, **by_name)

@@ -28,6 +28,7 @@ from wordtide.questions.check import Check, Variants
 from wordtide.questions.cleaning import Cleaning
 from wordtide.questions.concepts.cfidf import Cfidf
 from wordtide.questions.concepts.words import ConceptWords
+from wordtide.questions.kept.options import Ids, KeptEdits
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question
 from wordtide.questions.usage.associate import Associate
@@ -37,6 +38,7 @@ from wordtide.questions.usage.keywords import Keywords
 from wordtide.questions.usage.label import Labelling
 from wordtide.questions.usage.neighbors import Neighbors
 from wordtide.questions.usage.passages import Passages
+from wordtide.questions.usage.quote import Quote
 from wordtide.questions.usage.senses import Senses
 from wordtide.questions.usage.spread import Spread
 from wordtide.runtime.blas_threads import repeatable
@@ -115,7 +117,7 @@ class Study:
     def _ask(self, kind: type[Question], arguments: Mapping[str, Any]) -> Any:
         """Answer a question. Each method passes its `locals()`, so no argument can be dropped."""
         question = kind.from_values(arguments)
-        return retry_if_changed(lambda: question.answer(self._models))
+        return retry_if_changed(lambda: question.ask(self._models))
 
     # Building
 
@@ -494,6 +496,10 @@ class Study:
         """
         return self._ask(Passages, locals())
 
+    def quote(self, id: str, offset: int, match: str, *, width: int = 100) -> pl.DataFrame:
+        """One row of `passages`, by its `id`, `offset` and `match`."""
+        return self._ask(Quote, locals())
+
     def label(
         self,
         word: str | None = None,
@@ -655,6 +661,39 @@ class Study:
         """How much each document, or each group `by` some columns, is about each concept."""
         return self._ask(Cfidf, locals())
 
+    # Publishing
+
+    def keep(
+        self,
+        method: str,
+        /,
+        *arguments: Any,
+        note: str = "",
+        rows: Sequence[int] | None = None,
+        link: str | None = None,
+        **options: Any,
+    ) -> int:
+        """Keep the answer of a method, such as "plot.timeline" or "quote", and return its id.
+
+        `rows` is the first row of a table to keep, from 0, and how many. `link` is the explorer's
+        page that shows it.
+        """
+        from wordtide.questions.kept import editing
+
+        question = editing.question_named(method, arguments, options)
+        return retry_if_changed(lambda: editing.keep(self._models, question, note, rows, link))
+
+    def kept(
+        self, *, order: Ids = None, remove: Ids = None, note: Mapping[int, str] | Words = None
+    ) -> pl.DataFrame:
+        """What is kept, in the order in which it is published, after any of these changes.
+
+        `order` puts some ids first, and `note` maps ids to new notes.
+        """
+        from wordtide.questions.kept import editing
+
+        return editing.listed(self._models.store, KeptEdits.from_values(locals()))
+
     # Files
 
     def save_table(self, table: pl.DataFrame, path: PathLike) -> None:
@@ -685,6 +724,7 @@ class Study:
         idf: str = "auto",
         width: str | None = None,
         texts: bool = False,
+        kept: bool = False,
         where: Where = None,
         unit: str | None = None,
         balance: str | None = None,
@@ -693,7 +733,8 @@ class Study:
     ) -> None:
         """Write a zip file of settings, tables and figures, with a script that repeats them.
 
-        It covers the ranking, and the `words` and `concepts`. Only with `texts` does it hold text.
+        It covers the ranking, and the `words` and `concepts`; or else just what is `kept`. Only
+        with `texts` does it hold text.
         """
         from wordtide.publish.bundle.writing import write_bundle
 

@@ -18,7 +18,12 @@ STUDY = "/studies/a.study"
 WRITES = [
     *("/new", "/demo", f"{STUDY}/upload?tray=add&name=b.txt", f"{STUDY}/discard?tray=add"),
     *(f"{STUDY}/begin?job=add", f"{STUDY}/begin?job=periods", f"{STUDY}/cancel"),
-    *(f"{STUDY}/draw?word=ship", f"{STUDY}/save?word=ship"),
+    *(
+        f"{STUDY}/draw?word=ship",
+        f"{STUDY}/save?word=ship",
+        f"{STUDY}/keep?of=slices",
+        f"{STUDY}/edit-kept",
+    ),
     *(f"{STUDY}/rename", f"{STUDY}/delete"),
 ]
 

@@ -32,7 +32,7 @@ _OTHERS: dict[Purpose, list[Subcommand]] = {
         build.train,
     ],
     "Follow a word or a phrase": [table_command(Labelling)],
-    "Publish": [plot.plot, publish.report, publish.bundle, publish.export],
+    "Publish": [plot.plot, publish.kept, publish.report, publish.bundle, publish.export],
 }
 
 

@@ -10,6 +10,7 @@ from wordtide import WordtideError
 from wordtide.cli.parsing import STUDY, Subcommand, help_of
 from wordtide.cli.screen import Output, few_notes, say
 from wordtide.questions.declaring import Parameter
+from wordtide.questions.kept.options import KEEP
 from wordtide.questions.question import Figure, figure_ending
 from wordtide.questions.registry import FIGURES
 from wordtide.runtime.errors import choice
@@ -36,6 +37,7 @@ _OWN = [
     ),
     Parameter("A slice for neighbors or map.", "SLICE", typed=list[str], name="slice"),
     Output.parameters()["notes"],
+    KEEP,
 ]
 
 
@@ -64,12 +66,14 @@ def _plot(values: dict[str, Any]) -> None:
     study, kind, output = (values.pop(name) for name in ("study", "kind", "output"))
     figure = KINDS[choice("The kind of plot", kind, list(KINDS))]
     figure_ending(output)
-    all_notes = values.pop("notes", False)
+    all_notes, note = values.pop("notes", False), values.pop("keep", None)
     question = _question(figure, kind, values)
     opened = wordtide.Study.open(study)
     with few_notes(all_notes):
         opened.plot.save(question.put_to(opened), output)
     say(f"Wrote {output}")
+    if note is not None:
+        question.keep_in(opened, note)
 
 
 def _question(figure: type[Figure], kind: str, values: dict[str, Any]) -> Figure:

@@ -5,10 +5,18 @@ from typing import Annotated
 
 import wordtide
 from wordtide.cli.parsing import StudyPath, subcommand
-from wordtide.cli.screen import say
+from wordtide.cli.screen import Output, say
 from wordtide.questions.declaring import Parameter
+from wordtide.questions.kept.options import KeptEdits
 from wordtide.questions.publishing_options import Article, Report
 from wordtide.questions.shared_options import Slice
+
+
+@subcommand("demo.study --order 3,1 --remove 2")
+def kept(study: StudyPath, edits: KeptEdits, output: Output) -> None:
+    """List, order or remove the tables, figures and passages that you kept."""
+    out = output.destination()
+    out.show_answer(edits, wordtide.Study.open(study).kept(**edits.given()))
 
 
 @subcommand("demo.study --words energy,security -o findings.html")

@@ -11,12 +11,14 @@ from wordtide.cli.screen import Destination, Output, few_notes
 from wordtide.questions.check import Check, Variants
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.declaring import Parameter
+from wordtide.questions.kept.options import KEEP
 from wordtide.questions.question import Table
 from wordtide.questions.study_contents import Documents, Problems
 from wordtide.questions.usage.label import Labelling
 from wordtide.runtime.messages import flag
 
 Values = dict[str, Any]
+_OUTPUT = [*Output.parameters().values(), KEEP]
 
 
 def table_command(kind: type[Table]) -> Subcommand:
@@ -25,7 +27,7 @@ def table_command(kind: type[Table]) -> Subcommand:
         kind.name,
         summary=kind.__doc__ or "",
         example=f"demo.study {kind.example}",
-        parameters=[STUDY, *kind.parameters().values(), *switches, *Output.parameters().values()],
+        parameters=[STUDY, *kind.parameters().values(), *switches, *_OUTPUT],
         run=lambda values: run(kind, values),
         epilog=f"Its table has the columns {', '.join(kind.columns)}, and may have more.",
         is_listed=kind.is_listed,
@@ -36,9 +38,12 @@ def _ask(kind: type[Table], values: Values) -> None:
     out, question = Output.from_values(values).destination(), kind.from_values(values)
     if out.format == "table":
         question = kind.from_values(question.screen_defaults() | values)
+    study = wordtide.Study.open(values["study"])
     with few_notes(values.get("notes", False)):
-        table = question.put_to(wordtide.Study.open(values["study"]))
+        table = question.put_to(study)
     out.show_answer(question, table)
+    if "keep" in values:
+        question.keep_in(study, values["keep"])
 
 
 def _documents_or_problems(kind: type[Table], values: Values) -> None:
@@ -61,6 +66,8 @@ def _concepts_as_table_or_toml(kind: type[Table], values: Values) -> None:
     if not to_toml and out != Destination():
         raise WordtideError("--freeze writes a concepts file.", advice="Give -o FILE.toml.")
     study = wordtide.Study.open(values["study"])
+    if "keep" in values:
+        kind.from_values(values).keep_in(study, values["keep"])
     text = study.concepts_toml(**kind.from_values(values).given(), freeze=freeze)
     if out.path is None:
         return out.write(text)
@@ -83,6 +90,8 @@ def _label(kind: type[Table], values: Values) -> None:
     study = wordtide.Study.open(values["study"])
     if out.path:
         sheets.refuse_to_replace(study._corpus, out.path)
+    if "keep" in values:  # first, since it refuses what would change the labels
+        question.keep_in(study, values["keep"])
     table = study.label(**question.given())
     if out != Destination() or question.requests or not question.edits:
         out.show_answer(question, table)

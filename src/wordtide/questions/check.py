@@ -16,6 +16,7 @@ class Check(Table):
     """List what in the texts would mislead, with a remedy for each."""
 
     name = "check"
+    called = "What would mislead"
     purpose = "Build a study step by step"
     columns = (
         "finding",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from textwrap import shorten
 
 import polars as pl
 
@@ -12,9 +13,11 @@ from wordtide.corpus.slices.events import placed
 from wordtide.corpus.slices.periods import span_name
 from wordtide.corpus.slices.times import times, with_times
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.messages import Message, Option, in_plain_words
+from wordtide.runtime.notes_and_progress import warnings_so_far
 
 _TABLE = "wordtide_table"
+_LONGEST_WARNING = 240  # characters
 _NAMES_OF_SLICES = "^(slice|first_slice|(slice|window)_(from|to)|changed_(in|earliest|latest))$"
 
 
@@ -24,7 +27,12 @@ def drawn(
     width: str | None,
     notes: Sequence[str] = (),
 ) -> charts.Chart:
-    """The chart that `draw(caption=...)` makes of `table`, laid out for the width."""
+    """The chart that `draw(caption=...)` makes of `table`, laid out for the width.
+
+    Its caption has the warnings too, since a figure travels without its page.
+    """
+    warnings = [warning.text.worded(in_plain_words) for warning in warnings_so_far()]
+    notes = list(dict.fromkeys([*notes, *(shorten(text, _LONGEST_WARNING) for text in warnings)]))
     caption = [" ".join(notes)] if notes else []
     chart = charts.fit(lambda: draw(caption=caption), width)
     if width:

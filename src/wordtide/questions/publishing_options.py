@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from wordtide.argument_types import Words
-from wordtide.questions.declaring import Parameter, declared
+from wordtide.questions.declaring import Options, Parameter, declared
 from wordtide.questions.shared_options import (
     Color,
     Comparing,
@@ -15,6 +15,18 @@ from wordtide.questions.shared_options import (
     PrintWidth,
     TwoSlices,
 )
+from wordtide.runtime.errors import WordtideError
+from wordtide.runtime.messages import Message, Option
+
+Kept = Annotated[bool, Parameter("Just the tables, figures and passages that you kept.")]
+
+
+def refuse_beside_kept(asked: Options, *allowed: str) -> None:
+    if others := asked.given().keys() - {"kept", *allowed}:
+        raise WordtideError(
+            Message(Option("kept"), " takes no ", Option(min(others)), ": each item has its own."),
+            advice="Leave it out.",
+        )
 
 
 @declared
@@ -39,6 +51,7 @@ class Article(Expanding, Measuring, TwoSlices):
     idf: Idf = "auto"
     width: PrintWidth = None
     texts: Annotated[bool, Parameter("Include the texts, and the passages of the terms.")] = False
+    kept: Kept = False
 
     @property
     def term(self) -> str:
@@ -66,3 +79,4 @@ class Report(Expanding, Comparing, TwoSlices):
         Parameter("Group documents by this column in the concept figures.", "COLUMN", "Concepts"),
     ] = None
     color: Color = None
+    kept: Kept = False

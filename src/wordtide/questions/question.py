@@ -1,5 +1,7 @@
 """What every question provides, and its two usual kinds: a table and a figure."""
 
+from inspect import Parameter as Argument
+from inspect import Signature
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
@@ -8,6 +10,7 @@ from wordtide.questions.declaring import Options, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.shared_options import PrintWidth
 from wordtide.runtime.errors import choice
+from wordtide.runtime.notes_and_progress import overhearing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,6 +43,11 @@ class Question(Options):
     def answer(self, models: "Models") -> Any:
         raise NotImplementedError
 
+    def ask(self, models: "Models") -> Any:
+        """Its answer, made so that a figure can print the warnings that came before it."""
+        with overhearing():
+            return self.answer(models)
+
     @classmethod
     def route(cls) -> str:
         """Its address below /api/, which is also the path of its method below a study."""
@@ -49,6 +57,20 @@ class Question(Options):
     def is_slow(self) -> bool:
         """Whether it needs the encoder."""
         return False
+
+    @classmethod
+    def signature(cls) -> Signature:
+        """Its parameters as its method takes them."""
+        taken = [Argument("self", Argument.POSITIONAL_OR_KEYWORD)]
+        for name, parameter in cls.parameters().items():
+            default = Argument.empty if parameter.required else parameter.default
+            if parameter.argument and parameter.is_list:
+                taken.append(Argument(name, Argument.VAR_POSITIONAL))
+            elif parameter.argument or parameter.positional:
+                taken.append(Argument(name, Argument.POSITIONAL_OR_KEYWORD, default=default))
+            else:
+                taken.append(Argument(name, Argument.KEYWORD_ONLY, default=default))
+        return Signature(taken)
 
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
         """What was given: by position, and by name."""
@@ -68,6 +90,12 @@ class Question(Options):
         by_position, by_name = self.arguments()
         method = attrgetter(self.route().replace("/", "."))(study)
         return method(*by_position, **by_name)
+
+    def keep_in(self, study: Any, note: str, **seen: Any) -> int:
+        """Have a `Study` keep its answer. `seen` are the other arguments of `Study.keep`."""
+        by_position, by_name = self.arguments()
+        method = self.route().replace("/", ".")
+        return int(study.keep(method, *by_position, **by_name, note=note, **seen))
 
     @classmethod
     def takes_terms(cls) -> bool:
@@ -103,10 +131,15 @@ class Table(Question):
     columns: ClassVar[tuple[str, ...]]  # those that it has whatever the parameters
     purpose: ClassVar[Purpose | None] = None  # with none, it has no command of its own
     is_listed: ClassVar[bool] = True  # in the help. A command that another replaced is not
+    called: ClassVar[str] = ""  # in a heading, if its name will not do
     example: ClassVar[str] = ""  # what follows `wordtide NAME demo.study` in its help
 
     def answer(self, models: "Models") -> "pl.DataFrame":
         raise NotImplementedError
+
+    def heading(self) -> str:
+        """What a list of tables calls it."""
+        return self.called or self.name.capitalize()
 
     def view(self, table: "Result") -> View:
         return View(table)

@@ -11,6 +11,7 @@ from wordtide.questions.usage import (
     keywords,
     neighbors,
     passages,
+    quote,
     senses,
     spread,
 )
@@ -40,6 +41,7 @@ QUESTIONS: tuple[type[Question], ...] = (
     timeline.Timeline,
     timeline.TimelineFigure,
     passages.Passages,
+    quote.Quote,
     collocates.Collocates,
     collocates.CollocatesFigure,
     neighbors.Neighbors,

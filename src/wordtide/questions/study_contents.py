@@ -132,6 +132,7 @@ class Info(Table):
     """Show the study's sizes, settings and versions."""
 
     name = "info"
+    called = "Settings"
     purpose = "See what it holds"
     columns = ("setting", "value")
     bundled = False

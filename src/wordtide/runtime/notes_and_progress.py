@@ -76,6 +76,7 @@ class Watch:
 
 
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+_overheard: ContextVar[tuple[Watch | None, list[Note]] | None] = ContextVar("heard", default=None)
 
 
 def current() -> Watch:
@@ -106,6 +107,21 @@ def concerning(subject: str) -> Iterator[None]:
         _say(replace(said, text=Message(f"{subject}: ", said.text)))
 
 
+@contextmanager
+def overhearing() -> Iterator[None]:
+    """Notes go where they would have, and `warnings_so_far` gives the warnings among them."""
+    token = _overheard.set((_watch.get(), []))
+    try:
+        yield
+    finally:
+        _overheard.reset(token)
+
+
+def warnings_so_far() -> list[Note]:
+    overheard = _overheard.get()
+    return list(dict.fromkeys(overheard[1])) if overheard else []
+
+
 def note(text: Text, advice: Text = "", kind: NoteKind | None = None) -> None:
     """Say how a result was made."""
     _say(Note(Message(text), False, Message(advice), kind))
@@ -117,6 +133,9 @@ def warn(text: Text, advice: Text = "") -> None:
 
 
 def _say(said: Note) -> None:
+    overheard = _overheard.get()
+    if said.warning and overheard and overheard[0] is _watch.get():  # and no inner watch hides it
+        overheard[1].append(said)
     if watch := _watch.get():
         if not (said.warning and said in watch.notes):
             watch.notes.append(said)

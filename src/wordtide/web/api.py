@@ -4,6 +4,7 @@ import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from fastapi import Request, Response
 
@@ -12,6 +13,7 @@ from wordtide.output.table_files import as_file
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.notation.address import Query, from_query, gathered, switch
+from wordtide.questions.notation.file_name import file_stem
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question, Table
 from wordtide.questions.registry import ROUTES
@@ -37,20 +39,23 @@ _TYPES = {
 
 def respond(request: Request, name: str) -> Response:
     """The ending of `name` is the format. With none it is JSON, shown and not downloaded."""
-    answers = served_study(request).answers
+    served = served_study(request)
+    answers = served.answers
     route, _, ending = name.partition(".")
     format, query = ending or "json", gathered(request.query_params.multi_items())
     bom = format == "csv" and switch("bom", query.pop("bom", ["false"])[0])
     if route == "bundle":
         choice("The ending", format, ["zip"])
         answer = _bundle(answers, from_query(Article, query, route))
+        stem = f"{served.name.removesuffix('.study')}-bundle"
     else:
-        answer = _answer(answers, route, query, format)
+        question = _question(route, query)
+        answer, stem = _answer(answers, question, format), file_stem(question)
     content = _content(answer, format, bom)
     notes = [{"text": str(x), "warning": x.warning} for x in (*answer.notes, *content.notes)]
     headers = {"Wordtide-Notes": json.dumps(notes)}
     if ending:
-        headers["Content-Disposition"] = f'attachment; filename="{name.rpartition("/")[2]}"'
+        headers |= attachment(f"{stem}.{ending}")
     return Response(content.required(), media_type=_TYPES[format], headers=headers)
 
 
@@ -59,14 +64,24 @@ def bundle(request: Request) -> Response:
     return respond(request, "bundle.zip")
 
 
-def _answer(answers: AnswerCache, route: str, query: Query, format: str) -> Answer:
+def attachment(name: str) -> dict[str, str]:
+    """The header that makes a response a download, under a name in any script."""
+    encoded = quote(name, safe="")
+    field = f'filename="{name}"' if encoded == name else f"filename*=utf-8''{encoded}"
+    return {"Content-Disposition": f"attachment; {field}"}
+
+
+def _question(route: str, query: Query) -> Question:
     if route not in ROUTES:
         known = [*ROUTES, "bundle"]
         raise NotFoundError(
             f'There is no route "{route}".{closest(route, known)}',
             advice=f"The routes are {listing(known, most=len(known))}.",
         )
-    question = limits.with_default_limit(from_query(ROUTES[route], query, route))
+    return limits.with_default_limit(from_query(ROUTES[route], query, route))
+
+
+def _answer(answers: AnswerCache, question: Question, format: str) -> Answer:
     choice("The ending", format, _formats(question))
     if format.endswith("toml"):
         limits.check(question)

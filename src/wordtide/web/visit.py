@@ -75,6 +75,10 @@ class ShownAnswer(Answer):
         query = dict(sorted(as_query(self.question).items()))
         return address(path, query, **changes, bom=format == "csv")
 
+    def keep_address(self, rows: Sequence[int] = ()) -> str:
+        """Where to post, to keep it. `rows` are the first that the page shows, and how many."""
+        return address("/keep", as_query(self.question), of=self.question.route(), rows=rows)
+
     @property
     def to_passages(self) -> links.MarkLinks:
         return links.to_passages(self.question)

@@ -11,7 +11,7 @@ import polars as pl
 from wordtide.corpus.cleaning.rules import repair
 from wordtide.corpus.corpus import PLACE, Corpus
 from wordtide.corpus.labels.changed_texts import find_again, successors
-from wordtide.corpus.search.quoting import quote
+from wordtide.corpus.search.quoting import quote, quote_one
 from wordtide.corpus.shards import read_blocks, read_excerpts, read_texts
 from wordtide.private_columns import (
     BLOCK_COUNT,
@@ -62,6 +62,12 @@ def anchors_of(corpus: Corpus, uses: pl.DataFrame) -> list[Anchor]:
     table = corpus.documents.select("id", digest=SHOWN_DIGEST)[uses[ROW]]
     table = table.hstack(quote(corpus, uses, _WIDTH))
     return [Anchor(*row) for row in table.select(Anchor._fields).iter_rows()]
+
+
+def anchor_at(corpus: Corpus, id_: str, offset: int, match: str) -> Anchor:
+    table = corpus.document(id_).select("id", digest=SHOWN_DIGEST)
+    table = table.hstack(quote_one(corpus, id_, offset, match, _WIDTH))
+    return Anchor(*table.select(Anchor._fields).row(0))
 
 
 def places_of(corpus: Corpus, anchors: Iterable[Anchor]) -> dict[Anchor, Place | str]:
@@ -120,11 +126,26 @@ def _blocks_that_hold(corpus: Corpus, asked: pl.DataFrame) -> np.ndarray:
 
 
 def _look_for(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, Place | str]:
+    places = characters_of(corpus, anchors)
+    found: dict[Anchor, Place | str] = {a: x for a, x in places.items() if isinstance(x, str)}
+    characters = {a: x for a, x in places.items() if not isinstance(x, str)}
+    for anchor in _set_aside(corpus, characters):
+        found[anchor] = TEXT_SET_ASIDE
+        del characters[anchor]
+
+    rows = [row for row, _ in characters.values()]
+    positions = positions_at(corpus, rows, [offset for _, offset in characters.values()])
+    for anchor, row, position in zip(characters, rows, positions.tolist(), strict=True):
+        found[anchor] = Place(row, position)
+    return found
+
+
+def characters_of(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, tuple[int, int] | str]:
+    """The ROW and the offset that each anchor has now or, if it has none, the reason."""
     stored = pl.DataFrame({"id": [a.id for a in anchors], "digest": [a.digest for a in anchors]})
     documents = with_rows(corpus, stored).select(ROW, "same_text")
-    found: dict[Anchor, Place | str] = {}
     in_changed_texts: dict[tuple[str, int | None], list[Anchor]] = {}
-    characters: dict[Anchor, tuple[int, int]] = {}
+    characters: dict[Anchor, tuple[int, int] | str] = {}
     for anchor, (row, same_text) in zip(anchors, documents.iter_rows(), strict=True):
         if same_text:
             characters[anchor] = row, anchor.offset
@@ -143,17 +164,8 @@ def _look_for(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, Place | str
             elif place := find_again(anchor.left, anchor.match, anchor.right, texts):
                 characters[anchor] = place
             else:
-                found[anchor] = DOCUMENT_REMOVED if row is None else TEXT_CHANGED
-
-    for anchor in _set_aside(corpus, characters):
-        found[anchor] = TEXT_SET_ASIDE
-        del characters[anchor]
-
-    rows = [row for row, _ in characters.values()]
-    positions = positions_at(corpus, rows, [offset for _, offset in characters.values()])
-    for anchor, row, position in zip(characters, rows, positions.tolist(), strict=True):
-        found[anchor] = Place(row, position)
-    return found
+                characters[anchor] = DOCUMENT_REMOVED if row is None else TEXT_CHANGED
+    return characters
 
 
 def _offset_in(text: str, anchor: Anchor) -> int | None:

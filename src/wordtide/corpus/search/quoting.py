@@ -1,5 +1,7 @@
 """Uses shown in the original text around them."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -17,6 +19,7 @@ from wordtide.private_columns import (
     SHARD,
     USE,
 )
+from wordtide.runtime.errors import NotFoundError
 
 _QUOTE = pl.Schema({"left": pl.String, "match": pl.String, "right": pl.String, "offset": pl.Int64})
 
@@ -33,6 +36,24 @@ def quote(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
     for some, excerpt in zip(by_shard, excerpts, strict=True):
         parts.append(_quote(some, excerpt, width).with_columns(some[USE]))
 
+    return _trimmed(corpus, pl.concat(parts).sort(USE).drop(USE), width)
+
+
+def quote_one(corpus: Corpus, id_: str, offset: int, match: str, width: int) -> pl.DataFrame:
+    """`quote` for the words at a character of a document, however they are spaced there."""
+    text = corpus.text(id_)
+    found = re.compile(r"\s+".join(map(re.escape, match.split()))).match(text, offset)
+    if offset < 0 or not found or not found[0]:
+        raise NotFoundError(
+            f'The document "{id_}" does not have "{match}" at character {offset:,}.',
+            advice="If its text has changed, search for the passage again.",
+        )
+    left, right = text[max(0, offset - width - 1) : offset], text[found.end() :][: width + 1]
+    row = pl.DataFrame([(left, found[0], right, offset)], _QUOTE, orient="row")
+    return _trimmed(corpus, row, width)
+
+
+def _trimmed(corpus: Corpus, quoted: pl.DataFrame, width: int) -> pl.DataFrame:
     def whole_words(side: str, cut_word: str) -> pl.Expr:
         """A side was read one character too wide, which shows whether its outer word is whole."""
         text = pl.col(side)
@@ -45,22 +66,22 @@ def quote(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
         at_left = rf"^(?:{UNSPACED}|{spaced}*\s|{spaced}+({UNSPACED}))"
         at_right = rf"(?:{UNSPACED}|\s{spaced}*|({UNSPACED}){spaced}+)$"
 
-    return (
-        pl.concat(parts)
-        .sort(USE)
-        .drop(USE)
-        .with_columns(
-            whole_words("left", at_left).str.strip_chars_start(),
-            whole_words("right", at_right).str.strip_chars_end(),
-        )
+    return quoted.with_columns(
+        whole_words("left", at_left).str.strip_chars_start(),
+        whole_words("right", at_right).str.strip_chars_end(),
     )
 
 
 def with_sources(corpus: Corpus, uses: pl.DataFrame, width: int) -> pl.DataFrame:
     """The passages table: each use quoted on one line, with what is needed to cite it."""
+    return cited(corpus, uses[ROW], quote(corpus, uses, width))
+
+
+def cited(corpus: Corpus, rows: pl.Series, quoted: pl.DataFrame) -> pl.DataFrame:
+    """Quotations from the documents in those rows, as a passages table."""
     date = ["iso_date"] if "iso_date" in corpus.documents.columns else []
-    sources = corpus.documents.select("id", "slice", "title", "author", "year", *date)[uses[ROW]]
-    table = sources.hstack(quote(corpus, uses, width))
+    sources = corpus.documents.select("id", "slice", "title", "author", "year", *date)[rows]
+    table = sources.hstack(quoted)
     table = table.with_columns(pl.col("left", "match", "right").str.replace_all(r"\s+", " "))
     return table.select(
         "id", "slice", "left", "match", "right", "title", "author", "year", "offset", *date

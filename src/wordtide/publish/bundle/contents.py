@@ -11,6 +11,7 @@ from wordtide.corpus.columns.selection import column, conditions, names
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import terms
 from wordtide.questions.declaring import Parameter
+from wordtide.questions.kept.items import Item
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Figure, Question
 from wordtide.questions.registry import QUESTIONS
@@ -23,10 +24,12 @@ from wordtide.runtime.messages import Message, Option
 class Entry:
     name: str
     question: Question
+    item: Item | None = None  # if it was kept
+    numbers: bool = False  # whether it is the table behind a figure, and not the picture
 
     @property
     def is_figure(self) -> bool:
-        return isinstance(self.question, Figure)
+        return isinstance(self.question, Figure) and not self.numbers
 
     @property
     def file(self) -> str:

@@ -44,8 +44,8 @@ The script finds each document by its checksum, gives it the columns that it had
 models, and writes the tables and figures to `repeated/`. It ends by saying which tables are the
 same. `python repeat.py --help` lists its options.
 
-Counts and the scores of concepts repeat on any machine. What rests on trained vectors repeats
-with the same versions on the same kind of processor ({platform}){threads}.
+Counts and the scores of frozen concepts repeat on any machine. What rests on trained vectors
+repeats with the same versions on the same kind of processor ({platform}){threads}.
 Elsewhere it may differ about as much as with another seed.
 
 ## What is here
@@ -61,6 +61,7 @@ Elsewhere it may differ about as much as with another seed.
 _FILES = {
     "concepts.toml": "The exact words of each concept",
     "concepts.csv": "How those words were chosen: their cosines, and how sure each is",
+    "concepts/": "The exact words of each result's concepts",
     "texts.jsonl": "The texts",
     "labels/": "The samples that were drawn, and every label, note and definition",
     "tables/": "The results",
@@ -75,6 +76,10 @@ def script(entries: list[Entry], training: Mapping[str, Any] | None) -> str:
         lines.append(f"study.train({settings}, **again.entries)")
     for entry in entries:
         call = as_python(entry.question, _literal)
+        if entry.numbers:
+            call = f"study.plot.table({call})"
+        if entry.item and entry.item.rows:
+            call += ".slice({}, {})".format(*entry.item.rows)
         if entry.is_figure:
             lines.append(f"study.plot.save({call}, again.output({entry.file!r}))")
         else:
@@ -88,7 +93,11 @@ def _literal(value: Any) -> str:
 
 
 def readme(
-    settings: Mapping[str, Any], files: list[str], omitted: list[str], labelled: list[Labels]
+    settings: Mapping[str, Any],
+    files: list[str],
+    omitted: list[str],
+    labelled: list[Labels],
+    entries: list[Entry],
 ) -> str:
     study, texts = settings["study"], "texts.jsonl" in files
     held = [name for name in _FILES if any(file.startswith(name) for file in files)]
@@ -104,10 +113,19 @@ def readme(
         threads=", but not here: threads shared a model" if shared_threads else "",
         files="\n".join(f"| `{name}` | {_FILES[name]} |" for name in held),
     )
+    if kept := [entry for entry in entries if entry.item and not entry.numbers]:
+        text += "\n## The results\n\n" + "".join(_about_item(entry, texts) for entry in kept)
     if labelled:
         text += "\n## Labels\n\n" + "".join(map(_about_labels, labelled))
     left = "".join(f"- {' '.join(line.split())}\n" for line in omitted)
     return f"{text}\n## Left out\n\n{left}" if omitted else text
+
+
+def _about_item(entry: Entry, texts: bool) -> str:
+    assert entry.item
+    quotes = entry.item.kind == "passage" and not texts
+    line = f"`{entry.file}`: {'A passage' if quotes else entry.item.title}. {entry.item.note}"
+    return f"- {' '.join(line.split())}\n"
 
 
 def _about_labels(labels: Labels) -> str:

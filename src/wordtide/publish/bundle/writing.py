@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +17,21 @@ import polars as pl
 from wordtide.argument_types import PathLike
 from wordtide.concepts import toml_files
 from wordtide.corpus.columns.annotations import SET
-from wordtide.corpus.columns.selection import column, conditions, parsed, public
+from wordtide.corpus.columns.selection import column, conditions, names, parsed, public
 from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
-from wordtide.corpus.labels.reading import files_of
+from wordtide.corpus.labels.reading import Labels, files_of
 from wordtide.corpus.shards import read_contents
 from wordtide.embed.models import Models
 from wordtide.output.table_files import as_file
 from wordtide.private_columns import ANNOTATION, DIGEST, ORIGIN
-from wordtide.publish.bundle import contents, labels, readme_and_script
+from wordtide.publish.bundle import contents, kept, labels, readme_and_script
 from wordtide.publish.bundle.contents import Entry
 from wordtide.publish.bundle.repeat import QUOTED
 from wordtide.questions import provenance
-from wordtide.questions.publishing_options import Article
+from wordtide.questions.declaring import Options
+from wordtide.questions.kept.items import required_items
+from wordtide.questions.publishing_options import Article, refuse_beside_kept
 from wordtide.questions.shared_options import Expanding, FindingHits
 from wordtide.questions.study_contents import Slices
 from wordtide.runtime.errors import StudyError, WordtideError, choice
@@ -37,58 +39,97 @@ from wordtide.runtime.messages import Message, in_plain_words
 from wordtide.runtime.notes_and_progress import note, progress, warn, watching
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.wording import listing
+from wordtide.senses.precision import labelled_concepts
 from wordtide.store.migrations import MIGRATIONS
 
 _LIBRARIES = ("wordtide", "numpy", "scipy", "numba", "polars", "altair", "vl-convert-python")
 _PARTS = ("sources", "reading", "slicing", "training", "entries", "cleaning")
+_NAME_COLUMNS = ("by", "color", "unit", "balance")
 _PROSE_WORDS, _PROSE_CHARACTERS = 8, 500  # in a column's median cell, and in its longest
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The results that a bundle is to hold, and what they rest on."""
+
+    entries: list[Entry]
+    labelled: list[Labels]
+    trains: bool
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 def write_bundle(models: Models, path: PathLike, article: Article) -> None:
     """The study is asked just what the script will ask of its copy."""
     choice(f"The ending of {Path(path).name}", Path(path).suffix.lower(), [".zip"])
-    corpus, omitted = models.corpus, list[str]()
-    article = contents.checked(corpus, article)
-    lexicon = None
+    with tempfile.TemporaryDirectory() as scratch:
+        omitted: list[str] = []
+        if article.kept:
+            refuse_beside_kept(article, "texts")
+            plan = _plan_of_kept(models, article.texts, omitted)
+        else:
+            article = contents.checked(models.corpus, article)
+            plan = _plan_of_article(models, article, Path(scratch, "concepts.toml"), omitted)
+        _write(models, path, article, plan, omitted)
+
+
+def _plan_of_article(models: Models, article: Article, frozen: Path, omitted: list[str]) -> _Plan:
+    lexicon, files = None, {}
     if article.concepts is not None or article.related(Expanding).given():
         lexicon = article.related(FindingHits).lexicon_of(models, article.concepts or {})
-    prose = [] if article.texts else _prose(corpus, article)
-    if prose:
-        omitted.append(f"Columns that seem to hold text: {listing(prose, most=len(prose))}.")
-    labelled = labels.needed(corpus, article, lexicon)
+    labelled = labels.needed(models.corpus, article, lexicon)
     # The questions get the concepts frozen, so they need no settings.
     article = replace(article, concepts=None, **asdict(Expanding()))
-    settings, trains = _settings(models), _trains(models, article, omitted)
-    files = {"settings.json": _json(settings)} | _documents(corpus, prose)
-    entries = [Entry("slices", Slices())] if len(corpus.slices) else []
-    if trains:
-        entries += contents.about_change(article)
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        writing_to(path) as file,
-        zipfile.ZipFile(file, "w") as archive,
-    ):
-        frozen = Path(scratch, "concepts.toml")
-        if lexicon:
-            files["concepts.toml"] = toml_files.frozen(lexicon).encode()
-            files["concepts.csv"] = as_file(lexicon.table(), "csv")
-            frozen.write_bytes(files["concepts.toml"])
-            entries += contents.about_concepts(replace(article, concepts=frozen))
-        entries += labels.entries(labelled, article, frozen)
-        for one in labelled:
-            files |= files_of(one, with_text=article.texts)
+    trains = _trains(models, article, omitted)
+    entries = list(contents.about_change(article)) if trains else []
+    if lexicon:
+        files["concepts.toml"] = toml_files.frozen(lexicon).encode()
+        files["concepts.csv"] = as_file(lexicon.table(), "csv")
+        frozen.write_bytes(files["concepts.toml"])
+        entries += contents.about_concepts(replace(article, concepts=frozen))
+    entries += labels.entries(labelled, article, frozen)
+    return _Plan(entries, labelled, trains or bool(labelled and models.has(None)), files)
+
+
+def _plan_of_kept(models: Models, texts: bool, omitted: list[str]) -> _Plan:
+    entries = list(kept.entries(models.corpus, required_items(models.store), texts, omitted))
+    files, labelled = {}, labels.needed(models.corpus, Article(), None)
+    for entry in entries:
+        given = entry.question.given()
+        if "concepts" in given and not entry.numbers:
+            with suppress(WordtideError):  # The entry's own answer will say what is wrong.
+                lexicon = entry.question.related(FindingHits).lexicon_of(models, given["concepts"])
+                files[f"concepts/{entry.name}.toml"] = toml_files.frozen(lexicon).encode()
+                labelled += labelled_concepts(lexicon)
+    each_once = {(one.subject.kind, one.subject.name): one for one in labelled}
+    return _Plan(entries, [*each_once.values()], bool(models.store.manifest["training"]), files)
+
+
+def _write(
+    models: Models, path: PathLike, article: Article, plan: _Plan, omitted: list[str]
+) -> None:
+    corpus, settings = models.corpus, _settings(models)
+    entries = [Entry("slices", Slices()), *plan.entries] if len(corpus.slices) else plan.entries
+    asked = [article, *(entry.question for entry in entries)]
+    prose = [] if article.texts else _prose(corpus, asked)
+    if prose:
+        omitted.append(f"Columns that seem to hold text: {listing(prose, most=len(prose))}.")
+    files = {"settings.json": _json(settings)} | _documents(corpus, prose) | plan.files
+    for one in plan.labelled:
+        files |= files_of(one, with_text=article.texts)
+    withheld = [] if article.texts else [*QUOTED, *prose]
+    with writing_to(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in files.items():
             archive.writestr(_member(name), content)
         done = []
-        for entry, content in _answers(models, entries, article.texts, omitted):
+        for entry, content in _answers(models, entries, withheld, omitted):
             archive.writestr(_member(entry.file), content)
             done.append(entry)
         if article.texts:
             _write_texts(corpus, archive)
-        learns_senses = labelled and models.has(None)
-        training = asdict(models.settings) if trains or learns_senses else None
+        training = asdict(models.settings) if plan.trains else None
         archive.writestr(_member("repeat.py"), readme_and_script.script(done, training))
-        readme = readme_and_script.readme(settings, archive.namelist(), omitted, labelled)
+        held = archive.namelist()
+        readme = readme_and_script.readme(settings, held, omitted, plan.labelled, done)
         archive.writestr(_member("README.md"), readme)
         if not models.store.is_current():
             cause = Message(models.store.name, " was changed meanwhile.")
@@ -126,11 +167,14 @@ def _settings(models: Models) -> dict[str, Any]:
     }
 
 
-def _prose(corpus: Corpus, article: Article) -> list[str]:
+def _prose(corpus: Corpus, asked: list[Options]) -> list[str]:
     """The user's columns that hold running text, such as abstracts, unless a result needs them."""
     documents, slicing = corpus.documents, corpus.slicing
-    used = [slicing.by, article.by, article.unit, article.balance]
-    used += [parsed(condition).name for condition in (*slicing.where, *conditions(article.where))]
+    used, filters = [slicing.by], list(slicing.where)
+    for given in (options.given() for options in asked):
+        used += [x for option in _NAME_COLUMNS for x in names(given.get(option))]
+        filters += conditions(given.get("where"))
+    used += [parsed(condition).name for condition in filters]
     needed = {*SCHEMA, "slice"}
     for name in filter(None, used):
         with suppress(WordtideError):  # such as "auto"
@@ -172,28 +216,36 @@ def _trains(models: Models, article: Article, omitted: list[str]) -> bool:
 
 
 def _answers(
-    models: Models, entries: list[Entry], texts: bool, omitted: list[str]
+    models: Models, entries: list[Entry], withheld: list[str], omitted: list[str]
 ) -> Iterator[tuple[Entry, bytes]]:
     """A question that these texts cannot answer is left out, with its reason."""
-    from wordtide import charts
-
     failed: dict[str, list[str]] = {}
     with progress("Making tables and figures", len(entries)) as advance:
         for entry in entries:
             try:
-                with watching():  # their notes belong to their own commands
-                    answer = entry.question.answer(models)
-                    if entry.is_figure:
-                        content = charts.render(answer, "svg")
-                    else:
-                        content = as_file(answer.drop(() if texts else QUOTED, strict=False), "csv")
-                yield entry, content
+                yield entry, _content(models, entry, withheld)
             except StudyError:
                 raise
             except WordtideError as error:
                 failed.setdefault(error.cause.worded(in_plain_words), []).append(entry.file)
             advance(1)
     omitted += [f"{', '.join(files)}: {reason}" for reason, files in failed.items()]
+
+
+def _content(models: Models, entry: Entry, withheld: list[str]) -> bytes:
+    from wordtide import charts
+    from wordtide.questions.drawing import table_of
+
+    with watching():  # their notes belong to their own commands
+        answer = entry.question.ask(models)
+        if entry.is_figure:
+            return charts.render(answer, "svg")
+    table = table_of(answer) if entry.numbers else answer
+    if entry.item:
+        if entry.item.differs(table):
+            warn(entry.item.warning_of_change)
+        table = entry.item.seen(table)
+    return as_file(table.drop(withheld, strict=False), "csv")
 
 
 def _write_texts(corpus: Corpus, archive: zipfile.ZipFile) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,8 +19,15 @@ from wordtide.study import Study
 
 # With every list and every piece of the user's text cut short, the rest is well under 3 MB.
 FIGURE_BYTES = 5_000_000
+MOST_ROWS = 200
 _FIGURE_WIDTH = "170mm"  # fits between the margins of A4 and of Letter
 _SVG_ID = re.compile(r'(?<= id=")[^"<>]+(?=")|(?<=="url\(#)[^"<>]+(?=\)")')
+
+
+class Drawn(NamedTuple):
+    title: str
+    svg: str
+    table: pl.DataFrame
 
 
 @dataclass
@@ -29,18 +37,19 @@ class Draft:
     omitted: list[str] = field(default_factory=list)
 
     def ask(self, question: Question) -> Answer:
-        """The answer to a figure is its title and its SVG, still to be `placed`."""
+        """The answer to a figure is `Drawn`, and still to be `placed`."""
         if isinstance(question, Figure):
-            return attempt(self._drawn, replace(question, width=_FIGURE_WIDTH))
+            return attempt(self._drawn, replace(question, width=question.width or _FIGURE_WIDTH))
         return attempt(question.put_to, self.study)
 
     def begin(self, pool: Workers, question: Question) -> Callable[[], Answer]:
         """Ask on another thread, under this one's watch. What is returned waits for the answer."""
         return pool.executor.submit(copy_context().run, self.ask, question).result
 
-    def first(self, table: pl.DataFrame, most: int, noun: str) -> pl.DataFrame:
+    def first(self, table: pl.DataFrame, most: int, noun: str, of: str = "") -> pl.DataFrame:
         if len(table) > most:
-            self.omitted.append(f"All but the first {most} of {counted(len(table), noun)}.")
+            whole = counted(len(table), noun) + (f" of {of}" if of else "")
+            self.omitted.append(f"All but the first {most} of {whole}.")
         return table.head(most)
 
     def placed(self, figure: Answer) -> Answer:
@@ -49,7 +58,7 @@ class Draft:
             warn(Message("The report has no figures. ", figure.error.cause), figure.error.advice)
         if figure.error:
             return figure
-        title, svg = figure.value
+        title, svg, table = figure.value
         # Vega numbers gradients and clips as it goes; in one page they must be distinct and stable.
         ids: dict[str, int] = {}
         svg = _SVG_ID.sub(
@@ -60,10 +69,11 @@ class Draft:
             self.omitted.append(f"The figure “{title}”.")
             return Answer(error=WordtideError("There is no room for this figure in the report."))
         self.figure_bytes += size
-        return replace(figure, value={"title": title, "svg": svg})
+        return replace(figure, value=Drawn(title, svg, table))
 
-    def _drawn(self, figure: Figure) -> tuple[str, str]:
+    def _drawn(self, figure: Figure) -> Drawn:
         from wordtide import charts
 
         chart = figure.put_to(self.study)
-        return chart.description, charts.render(chart, "svg").decode()
+        svg = charts.render(chart, "svg").decode()
+        return Drawn(chart.description, svg, self.study.plot.table(chart))

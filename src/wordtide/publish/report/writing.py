@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,7 +12,9 @@ from wordtide.change.methods.catalog import METHODS
 from wordtide.corpus.columns.selection import conditions, parsed
 from wordtide.output.result import Result
 from wordtide.publish.report import senses
-from wordtide.publish.report.draft import Draft
+from wordtide.publish.report.concepts import section as section_on_concepts
+from wordtide.publish.report.draft import MOST_ROWS, Draft
+from wordtide.publish.report.kept import sections as sections_on_kept
 from wordtide.publish.sparklines import sparklines
 from wordtide.publish.templating import STYLE, Templates
 from wordtide.questions.answers import Answer
@@ -22,21 +23,18 @@ from wordtide.questions.change.drift import Drift
 from wordtide.questions.change.jaccard import DistributionFigure, KSensitivityFigure
 from wordtide.questions.change.timeline import Timeline, TimelineFigure
 from wordtide.questions.check import Check
-from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
-from wordtide.questions.concepts.words import ConceptWords
-from wordtide.questions.publishing_options import Report
+from wordtide.questions.publishing_options import Report, refuse_beside_kept
 from wordtide.questions.shared_options import FindingHits
 from wordtide.questions.usage.keywords import Keywords, KeywordsFigure
 from wordtide.questions.usage.neighbors import NeighborsFigure
 from wordtide.questions.usage.passages import Passages
-from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
-from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import Workers, workers
 from wordtide.study import Study
 
-MOST_ROWS, MOST_ENTRIES, MOST_CONCEPTS = 200, 50, 40
+MOST_ENTRIES = 50
 _PASSAGES, _TIMELINE_WORDS = 2, 5
 _RIVALS = ("jaccard", "context")  # the paper's method, and ours
 
@@ -56,14 +54,19 @@ def write_report(
     concepts: Concepts | None = None,
     by: str | None = None,
     color: str | None = None,
+    kept: bool = False,
     **options: Any,
 ) -> None:
     """Write the report. It says what the study lacks; a mistake in the arguments raises.
 
-    The `options` are those of `Study.concepts`.
+    The `options` are those of `Study.concepts`. With `kept`, it is of just what was kept.
     """
     report, hits = Report.from_values(locals()), FindingHits(**options)
     info, draft = study.info().facts, Draft(study)
+    if kept:
+        refuse_beside_kept(report)
+        refuse_beside_kept(hits)
+        return _write("report/kept.html", draft, path, sections_on_kept(draft))
     drift = report.related(Drift, top=None if words else top, words=words or None)
     ranking = draft.ask(drift)
     # What the user asked of the ranking must work. A filter may be meant for the concepts alone.
@@ -72,7 +75,7 @@ def write_report(
     method = method or info["method"]
     sections: dict[str, Any] = {}
     if concepts:  # first, so that the figures that were asked for have the first claim on room
-        sections["concepts"] = _concepts(draft, info, report, hits)
+        sections["concepts"] = section_on_concepts(draft, info, report, hits)
     else:
         _refuse_options_of_concepts(report, hits)
     scored = sections.get("concepts", {}).get("chosen_by", [])
@@ -84,15 +87,18 @@ def write_report(
             sections["changes"] = _changes(draft, pool, drift, ranking.value, method)
         if info["preset"] == "paper" and method in _RIVALS and not (words or where):
             sections["rivals"] = _rivals(draft, drift, min(len(ranking.value), MOST_ENTRIES))
+    sections |= {"method": method, "chosen": bool(words), "ranking": ranking}
+    sections["only"] = [parsed(condition) for condition in conditions(where)]
+    return _write("report/report.html", draft, path, sections)
+
+
+def _write(template: str, draft: Draft, path: PathLike, sections: Mapping[str, Any]) -> None:
+    study = draft.study
     page = _templates().render(
-        "report/report.html",
+        template,
         name=study.path.resolve().name,
         style=STYLE.read_text("utf-8"),
-        info=info,
-        only=[parsed(condition) for condition in conditions(where)],
-        method=method,
-        chosen=bool(words),
-        ranking=ranking,
+        info=study.info().facts,
         slices=draft.first(study.slices(), MOST_ROWS, "slice"),
         findings=draft.ask(Check()),
         problems=study.problems().group_by("kind").len().sort("kind").rows(),
@@ -183,43 +189,3 @@ def _rivals(draft: Draft, drift: Drift, most: int) -> Answer:
         both = top.value.join(second.value, on="word", how="left", maintain_order="left")
         tops[method] = Result.of(both, **top.value.facts)
     return Answer(tops)
-
-
-def _concepts(
-    draft: Draft, info: Mapping[str, Any], report: Report, hits: FindingHits
-) -> dict[str, Any]:
-    words = draft.ask(hits.related(ConceptWords, concepts=report.concepts))
-    if words.error:
-        if info["pooled"] or hits.vectors:
-            words.required()
-        return {"words": words}
-    by_count = pl.col("word").sort_by("count", "word", descending=[True, False])
-    each = words.value.group_by("concept", maintain_order=True).agg(
-        seeds=pl.col("word").filter(reason="seed").unique(maintain_order=True).head(20),
-        size=pl.col("word").n_unique(),
-        threshold=pl.col("threshold").first(),
-        commonest=by_count.unique(maintain_order=True).head(15),
-    )
-    scoring = hits.related(Cfidf, concepts=report.concepts, where=report.where)
-    figures = []
-    if len(each) == 3:
-        ternary = scoring.related(TernaryFigure, by=report.by, color=report.color)
-        figures.append(draft.placed(draft.ask(ternary)))
-    elif report.color:
-        warn(Message(Option("color"), " has no effect: only three concepts make a ternary plot."))
-    if not any(figure.value for figure in figures):
-        figures.append(draft.placed(draft.ask(scoring.related(HeatMapFigure, by=report.by))))
-    for figure in figures:
-        if isinstance(figure.error, NotFoundError):  # no such column or value
-            figure.required()
-    figures.append(draft.placed(draft.ask(scoring.related(TrendFigure, unit=report.unit_of_hits))))
-    scores = draft.ask(scoring)
-    notes = [note for answer in (words, *figures) for note in answer.notes]
-    return {
-        "words": replace(words, notes=tuple(dict.fromkeys(notes))),
-        "each": draft.first(each, MOST_CONCEPTS, "concept"),
-        "figures": figures,
-        "chosen_by": words.value.facts["chosen_by"],
-        "by_passage": scores.value is not None and "passage" in scores.value["idf_unit"],
-        "options": hits.given() | {"vectors": Path(hits.vectors or "").name},
-    }

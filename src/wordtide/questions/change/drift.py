@@ -46,6 +46,7 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
     """Rank words by how much they changed between two slices."""
 
     name = "drift"
+    called = "Changes"
     purpose = "Find what changed"
     example = "--from 1900-1945 --to 1946-1980"
     columns = ("word", "score", "count_from", "count_to", "slice_from", "slice_to")

@@ -47,6 +47,7 @@ class Cfidf(Table, _Scoring):
     """Score how much each document or group is about each concept."""
 
     name = "cfidf"
+    called = "Scores of concepts"
     purpose = "Measure concepts"
     example = "-c war=war,army --by party"
     columns = ("concept", "hits", "tokens", "cf", "idf", "cfidf")

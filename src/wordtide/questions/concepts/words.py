@@ -18,6 +18,7 @@ class ConceptWords(Table, AboutConcepts):
     """List the words that concepts cover, or write them to edit."""
 
     name = "concepts"
+    called = "Words of concepts"
     purpose = "Measure concepts"
     example = "-c war=war,army -o concepts.toml"
     columns = ("concept", "word", "similarity", "count", "threshold", "reason", "also_in", "sure")

@@ -50,6 +50,7 @@ class Associate(Table, Describing, Poles):
     """Describe how near a term's uses lie to some words."""
 
     name = "associate"
+    called = "Associations"
     purpose = "Follow a word or a phrase"
     example = "energy --with oil,gas --against zeal,vigor"
     columns = ("word", "slice", "score", "low", "high", "count", "note")

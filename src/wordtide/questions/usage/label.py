@@ -33,6 +33,7 @@ class Labelling(Table, FindingHits):
     """Draw uses to label, store a sheet, or list the labels."""
 
     name = "label"
+    called = "Labels"
     purpose = "Follow a word or a phrase"
     example = "energy --sample 60 -o sheet.xlsx"
     columns = ("left", "match", "right", "sense", "note", "id", "offset", "slice")

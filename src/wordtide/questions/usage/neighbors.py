@@ -27,6 +27,7 @@ class Neighbors(Table):
     """List the words that are used like a term, in each slice."""
 
     name = "neighbors"
+    called = "Neighbours"
     purpose = "Follow a word or a phrase"
     example = "energy --k 8"
     columns = ("word", "slice", "rank", "neighbor", "similarity")

@@ -8,9 +8,11 @@ from fastapi import Request, Response
 
 from wordtide.publish.report.writing import write_report
 from wordtide.questions.check import Check
+from wordtide.questions.notation.address import switch
 from wordtide.questions.study_contents import Documents, Info, Problems, Slices
 from wordtide.runtime.errors import choice
 from wordtide.web import filtering
+from wordtide.web.api import attachment
 from wordtide.web.studies import served_study
 from wordtide.web.visit import Visit
 
@@ -84,10 +86,11 @@ def problems(request: Request) -> Response:
 def report(request: Request) -> Response:
     """A file to keep or to send. Shown here, the site's policy would forbid its styles."""
     served = served_study(request)
+    kept = switch("kept", request.query_params.get("kept", "false"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.html")
-        served.answers.in_turn(write_report, served.study, path).required()
-        headers = {"Content-Disposition": 'attachment; filename="report.html"'}
+        served.answers.in_turn(write_report, served.study, path, kept=kept).required()
+        headers = attachment(f"{served.name.removesuffix('.study')}-report.html")
         return Response(path.read_bytes(), media_type="text/html", headers=headers)
 
 

@@ -1,0 +1,1 @@
+"""The tables, figures and passages that a scholar keeps, to publish them."""
