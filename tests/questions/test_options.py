@@ -29,7 +29,12 @@ from wordtide.web import write_report
 
 THREE = {"ship": {"seeds": "ship"}, "barn": {"seeds": "barn"}, "cash": {"seeds": "cash"}}
 REQUIRED = {"word": MOVER, "words": [MOVER], "toward": ["ship"], "concepts": THREE, "id": "1800-0"}
+ROWS = {"years": (1800, 1850, 1900), "authors": 12, "sentences": 60}
+REQUIRED |= {"offset": 0, "match": planted(**ROWS)[0]["text"].split()[0]}
 EXAMPLES = {
+    "offset": 1,
+    "match": "zebra",
+    ("quote", "width"): 20,
     "word": "ship",
     "words": ["ship", "barn"],
     "term": "s*",
@@ -101,7 +106,7 @@ def plainest(kind):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     """It has a name, words that come and go, and genres that the slices mix differently."""
-    rows = planted(years=(1800, 1850, 1900), authors=12, sentences=60)
+    rows = planted(**ROWS)
     for n, row in enumerate(rows):
         late = row["year"] == 1900
         row |= {"pair": f"{row['year']} {n // 3}", "genre": "xy"[n % 12 < (8 if late else 4)]}

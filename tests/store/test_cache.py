@@ -43,6 +43,7 @@ QUESTIONS = {
     "cfidf": lambda study: study.cfidf(["ship"]),
 }
 COMPUTE_NOTHING = {"documents", "info", "preview", "problems", "slice", "slices"}
+COMPUTE_NOTHING |= {"clean", "kept", "quote"}  # that is cached
 
 ROWS = planted(authors=12, sentences=70)
 LATER = [row | {"id": f"new {row['id']}"} for row in planted(authors=1, sentences=70, seed=1)]
@@ -51,6 +52,7 @@ ANNOTATIONS = pl.DataFrame({"id": ["1800-0", "1800-1"], "author": "one", "kind":
 EDITS = {
     "add": (lambda study: study.add(LATER), {}),
     "remove": (lambda study: study.remove("1800-0"), {}),
+    "clean": (lambda study: study.clean(passage="the ship", document="1900-3"), {}),
     "annotate": (lambda study: study.annotate(ANNOTATIONS), {}),
     "slice": (lambda study: study.slice(every=50, where="id!=1900-2"), {}),
     "label": (lambda study: label(study, "ba"), {}),

@@ -89,8 +89,8 @@ def test_a_report_and_a_bundle_repeat_five_kinds_of_item_exactly(user, study, tm
     assert tables[0] == f"tables/01-associate-{MOVER}-ship-zebra-barn-kind-a.csv"
     for name, box in zip(tables, (poles, ternary, ranking, None, words), strict=True):
         if box is not None:
-            held = pl.read_csv(bundle.read(name))
-            seen = pl.read_csv(downloaded(user, box, "csv").content)
+            held = pl.read_csv(bundle.read(name), infer_schema=False)
+            seen = pl.read_csv(downloaded(user, box, "csv").content, infer_schema=False)
             assert held.equals(seen.head(len(on_page)) if box is ranking else seen), name
     bundle.extractall(tmp_path / "bundle")
     script = tmp_path / "bundle/repeat.py"
@@ -147,7 +147,7 @@ def test_a_passage_outlasts_edits_and_a_changed_answer_is_marked(study_of, tmp_p
     study = study_of(rows)
     use = study.passages("old harbour").row(0, named=True)
     study.keep("quote", use["id"], use["offset"], use["match"], width=4)
-    study.keep("words", "a|quay", where={"id": ["a", "b"]})
+    study.keep("words", "a|quay", where={"source": "table"})
 
     def sections():
         write_report(study, tmp_path / "r.html", kept=True)

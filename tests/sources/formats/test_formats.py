@@ -248,7 +248,12 @@ def test_html_is_read_in_the_encoding_that_it_declares(load, write, text, name):
 
 @pytest.mark.parametrize(
     ("name", "advice"),
-    [("a.doc", "save it as a Word"), ("a.mobi", "ebook-convert"), ("a.tif", "OCR"), ("a.xyz", "as text")],
+    [
+        ("a.doc", "save it as a Word"),
+        ("a.mobi", "ebook-convert"),
+        ("a.tif", "OCR"),
+        ("a.xyz", "as text"),
+    ],
 )
 def test_another_format_is_refused_with_advice(load, write, name, advice):
     with pytest.raises(WordtideError, match=advice):
