@@ -18,7 +18,7 @@ class _Page(NamedTuple):
     id: str
     is_scan: bool
     length: int
-    samples: list[str]
+    samples: str  # with NUL between them, which takes far less memory than a list
 
 
 class TwinPages:
@@ -51,7 +51,7 @@ class TwinPages:
             if (is_scan or page.is_scan or self._are_all_pages) and _is_same(page, text):
                 return page.id
         starts = range(0, len(text), max(_SAMPLE_LENGTH // 2, len(text) // _SAMPLES))
-        samples = [text[start : start + _SAMPLE_LENGTH] for start in starts]
+        samples = "\0".join(text[start : start + _SAMPLE_LENGTH] for start in starts)
         namesakes.append(_Page(id_, is_scan, len(text), samples))
         return None
 
@@ -59,7 +59,7 @@ class TwinPages:
 def _is_same(page: _Page, text: str) -> bool:
     """Whether a text has most of a page and little more, however its lines are laid out."""
     letters = _letters(text)
-    samples = list(filter(None, map(_letters, page.samples)))
+    samples = list(filter(None, map(_letters, page.samples.split("\0"))))
     found = sum(sample in letters for sample in samples)
     return 3 * found > 2 * len(samples) and len(text) < 1.5 * page.length
 
