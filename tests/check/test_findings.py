@@ -49,7 +49,7 @@ def clean_counts(tmp_path_factory):
 @pytest.fixture
 def sliced(study_of):
     def make(rows, **options):
-        study = study_of(rows, **options)
+        study = study_of(rows, skip="none", **options)  # or reading would take out the HTML
         study.slice(every=100)
         return study
 
@@ -203,8 +203,10 @@ def test_a_large_study_is_estimated_from_a_sample(sliced, monkeypatch):
 def test_run_the_preview_the_report_and_the_pages_show_a_finding(command, client_of, tmp_path):
     pl.DataFrame(spoilt(ADDITIONS["tags"][1])).write_csv("texts.csv")
     said = "Markup is counted as words: tags, entities."
-    assert said in command("add x.study texts.csv --preview").err
-    assert said in command("run texts.csv -o x.study --every 100 --dim 24 --epochs 1").err
+    assert said in command("add x.study texts.csv --preview --skip none").err
+    assert (
+        said in command("run texts.csv -o x.study --every 100 --dim 24 --epochs 1 --skip none").err
+    )
     assert said in (tmp_path / "x.study" / "report.html").read_text("utf-8")
     client = client_of(Study.open("x.study"))
     assert said in client.get("/").text
