@@ -14,7 +14,7 @@ from wordtide.corpus.slices.periods import span_name
 from wordtide.corpus.slices.times import times, with_times
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option, in_plain_words
-from wordtide.runtime.notes_and_progress import warnings_so_far
+from wordtide.runtime.notes_and_progress import Note, warnings_so_far
 
 _TABLE = "wordtide_table"
 _LONGEST_WARNING = 240  # characters
@@ -31,8 +31,7 @@ def drawn(
 
     Its caption has the warnings too, since a figure travels without its page.
     """
-    warnings = [warning.text.worded(in_plain_words) for warning in warnings_so_far()]
-    notes = list(dict.fromkeys([*notes, *(shorten(text, _LONGEST_WARNING) for text in warnings)]))
+    notes = list(dict.fromkeys([*notes, *map(_for_print, warnings_so_far())]))
     caption = [" ".join(notes)] if notes else []
     chart = charts.fit(lambda: draw(caption=caption), width)
     if width:
@@ -41,6 +40,12 @@ def drawn(
     chart.__dict__[_TABLE] = table
     chart.__dict__["_repr_mimebundle_"] = partial(charts.for_notebook, chart)
     return chart
+
+
+def _for_print(warning: Note) -> str:
+    """What is wrong, without the question that only its author can answer."""
+    text = warning.text.worded(in_plain_words).partition(" Did you mean ")[0]
+    return shorten(text, _LONGEST_WARNING, placeholder=" …")
 
 
 def table_of(chart: charts.Chart) -> pl.DataFrame:

@@ -74,7 +74,7 @@ class Item:
         if self.anchor:
             return ""
         parts = [
-            f"{flag(name).strip('-').replace('-', ' ')}: {_worded(value)}"
+            f"{flag(name).strip('-').replace('-', ' ')} = {_worded(value)}"
             for name, value in self.values.items()
             if not (self.rows and name == "top")
         ]
