@@ -131,6 +131,13 @@ def test_only_words_that_lie_largely_in_a_finding_are_flagged(sliced):
     assert "bishop" not in study.drift()["word"]
 
 
+def test_a_finding_flags_the_lemmas_of_its_words(sliced):
+    labelled = each_line(lambda n, line: f"{['Bishops', 'Captains'][n % 2]}: {line}")
+    study = sliced(spoilt(labelled), lemmatize="en")
+    study.train(**QUICK)
+    assert sorted(study.drift(all=True).filter(flag="speakers")["word"]) == ["bishop", "captain"]
+
+
 def test_of_two_findings_of_one_size_the_uneven_one_is_first(sliced):
     marked = [row | {"text": row["text"] + " <br>" * 20} for row in CLEAN]
     found = sliced(spoilt(lambda text: text + " [Pg 4]" * 38, marked)).check()

@@ -294,6 +294,14 @@ def test_spellings_and_phrases_apply_to_lemmas(treebank, texts, tmp_path):
     assert found["clean/ADJ energy/NOUN"] == plain_count(texts, "*/ADJ lemma:energy")
 
 
+def test_copies_are_found_by_their_forms_however_they_are_tagged(texts, tmp_path):
+    retagged = [token.replace("/NOUN/", "/PROPN/") for token in texts[0]]
+    source = tmp_path / "a.conllu"
+    source.write_text(conllu("a", 1800, [*texts[0], *texts[1]]) + conllu("b", 1900, retagged))
+    words = study_from(tmp_path, source, lemmas=True).words()
+    assert words["copied"].sum() == len(words_of(texts[0]))
+
+
 THOUGHTS = "Meine Gedanken und deine Gedanken. Ein Gedanke. Des Gedankens Blässe."
 
 

@@ -28,6 +28,7 @@ from wordtide.corpus.copies.setting import setting_of
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.corpus.tokens import token_places
+from wordtide.corpus.vocabulary import LEMMA, LEMMA_AND_POS
 from wordtide.private_columns import DAY, KEPT
 from wordtide.runtime.errors import NotFoundError
 from wordtide.runtime.messages import Command, Message, Option
@@ -213,5 +214,7 @@ def flagged_words(corpus: Corpus, labels: Sequence[str]) -> pl.DataFrame:
 def variants(corpus: Corpus) -> pl.DataFrame:
     """The spellings and misreadings that the study merges, and those that it should."""
     merged = pl.DataFrame(list(corpus.entries.spelling.items()), spelling.PAIR, orient="row")
+    if corpus.count_by == LEMMA_AND_POS:  # Spellings are merged before tags are added.
+        corpus = corpus.with_count_by(LEMMA)
     found = spelling.variants(samples.of_corpus(corpus))
     return pl.concat([found, merged], how="diagonal")

@@ -90,6 +90,9 @@ def _matched(finding: Finding, sample: Sample) -> tuple[pl.DataFrame, pl.DataFra
     uses = pl.DataFrame({"slice": texts["slice"].gather(owners(texts)), "word": encoded.ids})
     uses = uses.group_by("slice", "word").len("uses")
     uses = uses.with_columns(word=encoded.words.gather(uses["word"])).cast(_USES)
+    if (usual := sample.usual_entries) is not None:
+        entry = pl.col("word").replace(usual["form"], usual["entry"])
+        uses = uses.group_by("slice", entry).agg(pl.sum("uses")).cast(_USES)
     return texts.filter(pl.col("tokens") > 0).sort("tokens", "id", descending=[True, False]), uses
 
 

@@ -35,6 +35,7 @@ class Sample:
     scan: Scan  # some documents at a time, with their tokens end to end
     counts: Callable[[pl.DataFrame], np.ndarray]  # of each word in some documents
     without_copies: Callable[[pl.DataFrame], pl.DataFrame]  # them, as the analyses count them
+    usual_entries: pl.DataFrame | None = None  # of each `form`, where `words` may be lemmas
 
     @property
     def is_whole(self) -> bool:
@@ -87,15 +88,17 @@ def of_corpus(corpus: Corpus) -> Sample:
         counted = [corpus.cleaning.counted(text) for text in stored]
         parts.append(some.with_columns(stored=pl.Series(stored), text=pl.Series(counted)))
     texts = pl.concat(parts).sort("id")
+    is_annotated = corpus.vocabulary.analyses is not None
     return Sample(
         documents,
         texts,
         _lines(texts),
-        corpus.tokenizer,
+        replace(corpus.tokenizer, lemmatize=None) if is_annotated else corpus.tokenizer,
         corpus.words,
         scan=lambda some: corpus.scan(some, "tokens"),
         counts=lambda some: corpus.counts(some, joined=False),
         without_copies=lambda some: corpus.counted().join(some, on="id", how="semi"),
+        usual_entries=corpus.usual_entries() if is_annotated else None,
     )
 
 

@@ -136,7 +136,9 @@ def find(
     split = [name.split(" ") for name in names]
     known = corpus.ids([word for words in split for word in words]) >= 0
     ends = np.cumsum([len(words) for words in split], dtype=int)
-    plain = [known[end - len(words) : end].all() for words, end in zip(split, ends, strict=True)]
+    plain = [
+        bool(known[end - len(words) : end].all()) for words, end in zip(split, ends, strict=True)
+    ]
     if corpus.vocabulary.analyses is not None:  # where a contraction may lie within a phrase
         plain = [yes and len(words) == 1 for words, yes in zip(split, plain, strict=True)]
     simple = [words for words, is_plain in zip(split, plain, strict=True) if is_plain]

@@ -229,7 +229,7 @@ class Corpus:
 
     def with_count_by(self, count_by: str) -> "Corpus":
         """The same tokens at the same positions, with other entries and no phrases."""
-        other = Corpus(self.store, Entries(count_by=count_by))
+        other = Corpus(self.store, Entries(self.entries.spelling, count_by=count_by))
         other.chosen_slicing = self.chosen_slicing
         return other
 
@@ -300,6 +300,14 @@ class Corpus:
             return word
         totals = written.filter(~pl.col("is_later_part")).group_by("word").agg(pl.sum("count"))
         return next(iter(totals.sort("count", "word", descending=[True, False])["word"]), word)
+
+    def usual_entries(self) -> pl.DataFrame:
+        """Each `form` of an annotated study, with the `entry` that it most often counts for."""
+        table = self.analyses.with_columns(count=self.stored_counts).filter(
+            ~pl.col("is_later_part")
+        )
+        totals = table.group_by(FORM, "entry").agg(pl.sum("count")).sort("count", "entry")
+        return totals.unique(FORM, keep="last").drop("count")
 
     def suggest(self, word: str) -> str:
         """A sentence that offers the common words most like this one, or nothing."""

@@ -15,7 +15,7 @@ from wordtide.private_columns import (
     TAGGER,
 )
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import Message, Option
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import progress
 from wordtide.store import Store
 
@@ -25,7 +25,10 @@ def tagger_for(store: Store, model: PathLike | None, tokenizer: Tokenizer) -> Ta
         return None
     if not tokenizer.keeps_annotation:
         cause = Message(store.name, " was begun by a release that kept no parts of speech.")
-        advice = Message("Add the texts to a new study with ", Option("tag"), ".")
+        advice = Message(
+            "Give it today's rules first: ",
+            Command("wordtide clean", store.name, Option("new_rules")),
+        )
         raise WordtideError(cause, advice=advice)
     return Tagger(model, tokenizer)
 

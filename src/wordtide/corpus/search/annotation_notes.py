@@ -11,6 +11,7 @@ from wordtide.corpus.search.term_members import Form
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.vocabulary import FORM, LEMMA
 from wordtide.runtime.errors import closest
+from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
@@ -63,6 +64,7 @@ def warn_of_hidden_lemmas(corpus: Corpus, query: str) -> None:
         return
     typed = replace(corpus.tokenizer, lemmatize=None).words(query)
     lemmas = corpus.tokenizer.words(query)
+    new_rules = Command("wordtide clean", corpus.store.name, Option("new_rules"))
     for word, lemma, found in zip(typed, lemmas, corpus.normalize(query), strict=True):
         lemma = corpus.entries.spelling.get(lemma, lemma)
         n = corpus.count(lemma, corpus.kept)
@@ -70,7 +72,7 @@ def warn_of_hidden_lemmas(corpus: Corpus, query: str) -> None:
             warn(
                 f'Words that are written "{word}" count here as "{lemma}" ({counted(n, "use")}), '
                 f'and are not shown. These are other words, which got the lemma "{found}".',
-                f'Ask for "{lemma}". A new study would keep the written forms too.',
+                Message(f'Ask for "{lemma}", or get the written forms back: ', new_rules),
             )
 
 
@@ -78,7 +80,7 @@ def _note_forms(corpus: Corpus, word: Word) -> None:
     if "*" in word.text:
         return
     forms = annotated_uses.counts_by(corpus, word.rows, FORM)
-    if forms["word"].to_list() not in ([], [word.typed]):
+    if forms["word"].to_list() not in ([], [word.text]):
         lemma = f"{word.text}/{word.tag}" if word.tag else word.text
         note(f'The lemma "{lemma}" is written {_with_counts(forms)}.')
 

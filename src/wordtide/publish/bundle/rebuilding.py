@@ -104,7 +104,9 @@ def rebuild(
 
 def _taggers(documents: pl.DataFrame, tokenizer: Tokenizer, tag: str | None) -> dict[str, Tagger]:
     """A pipeline for each that tagged the documents: the one that is given, or that of its name."""
-    names = documents[TAGGER].drop_nulls().unique() if TAGGER in documents.columns else []
+    if TAGGER not in documents.columns:
+        return {}
+    names = documents[TAGGER].drop_nulls().unique()
     return {name: Tagger(tag or name.split()[0], tokenizer) for name in names}
 
 
