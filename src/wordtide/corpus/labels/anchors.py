@@ -159,7 +159,7 @@ def characters_of(corpus: Corpus, anchors: list[Anchor]) -> dict[Anchor, tuple[i
             texts.update(zip(of_shard[ROW], read_texts(corpus.store, of_shard), strict=True))
         for anchor in some:
             offset = None if row is None else _offset_in(texts[row], anchor)
-            if offset is not None:
+            if row is not None and offset is not None:
                 characters[anchor] = row, offset
             elif place := find_again(anchor.left, anchor.match, anchor.right, texts):
                 characters[anchor] = place
