@@ -146,14 +146,13 @@ def power(study: wordtide.Study, folder: Path) -> None:
     ]
     thinned = wordtide.Study.create(folder / "thinned.study")
     table = books.table.with_columns(side=side.astype(str), text=pl.Series(texts))
-    thinned.add(table)
-    order = table.select(
-        pl.Series(rng.permutation(books.author.max() + 1)[books.author]).rank("dense").over("side")
-    ).to_series()
+    thinned.add(table, copies="all")
+    dealt = table.select("side", place=rng.permutation(books.author.max() + 1)[books.author])
+    order = dealt.select(pl.col("place").rank("dense").over("side")).to_series()
     print("Planted words found, by uses per million words and the ratio:")
     for authors in (10, 30, 100):
-        thinned.annotate(table.select("id", taken=(order <= authors).cast(pl.String)))
-        found = thinned.keywords("0", "1", by="side", where="taken=true", all=True)
+        thinned.annotate(table.select("id", taken=np.where(order <= authors, "yes", "no")))
+        found = thinned.keywords("0", "1", by="side", where="taken=yes", all=True)
         called = found.filter("is_keyword")["word"]
         shares = truth.group_by("band", "kept").agg(pl.col("word").is_in(called.implode()).mean())
         cells = [
