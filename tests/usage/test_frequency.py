@@ -138,3 +138,10 @@ def test_copies_are_counted_and_marked(study_of):
     notice += " and carries mail and coal for the keepers of the light beyond the bar"
     study = study_of([{"year": year, "text": f"{notice} in {year}"} for year in (1900, 1901)])
     assert study.frequency("ferry")["count", "copied"].rows() == [(1, 0), (1, 1)]
+
+
+def test_a_slice_too_small_to_learn_from_is_still_counted_and_read(study_of):
+    study = study_of([{"year": 1900, "text": "a ferry"}, {"year": 1950, "text": "no boat"}])
+    study.slice(every=50)
+    assert study.frequency("ferry")["slice", "count"].rows() == [("1900", 1), ("1950", 0)]
+    assert len(study.passages("ferry", slice="1900")) == 1

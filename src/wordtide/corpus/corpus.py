@@ -315,8 +315,8 @@ class Corpus:
         common = np.argsort(-counts, kind="stable")[: min(30_000, np.count_nonzero(counts))]
         return closest(word, self.words.gather(common))
 
-    def label(self, name: str | int) -> str:
-        """The slice that the user means, which holds enough text to analyse."""
+    def label(self, name: str | int, any_size: bool = False) -> str:
+        """The slice that the user means. Unless `any_size`, it holds enough text to analyse."""
         self.require_slices(0)
         label, labels = str(name), self.slices["slice"].to_list()
         label = self.renamed_slices.get(label, label)
@@ -325,7 +325,7 @@ class Corpus:
             if not alike:
                 raise self._no_such_slice(label)
             label = alike[0]
-        if label not in self.usable_slices:
+        if label not in self.usable_slices and not any_size:
             raise self.too_small(label)
         return label
 

@@ -102,7 +102,7 @@ class Passages(Table, FindingHits, Beside):
         from wordtide.usage.passages import passages
 
         corpus, window = models.corpus, Window(self.window, self.side, self.pos)
-        label = None if self.slice is None else corpus.label(self.slice)
+        label = None if self.slice is None else corpus.label(self.slice, any_size=True)
         documents = corpus.of(label, self.where)
         if self._is_about_concepts:
             term, uses = None, self._hits(models, documents)
