@@ -45,10 +45,13 @@ class Tab:
 
     def follow(self, name):
         """Click, and wait for the next page."""
-        self.until(
-            f"(addEventListener('click', () => window.left = true, {{once: true}}), {_RESET})"
-        )
+        self.until(_LEFT_BY_CLICK)
         self.click(name)
+        self.until("true")
+
+    def follow_at(self, x, y):
+        self.until(_LEFT_BY_CLICK)
+        self.press(x, y)
         self.until("true")
 
     def leave(self, script):
@@ -65,6 +68,7 @@ class Tab:
 
 # A page that comes back from the browser's cache still has its variables.
 _RESET = "(addEventListener('pageshow', () => setTimeout(() => window.left = false)), true)"
+_LEFT_BY_CLICK = f"(addEventListener('click', () => window.left = true, {{once: true}}), {_RESET})"
 
 
 class Chromium(Tab):

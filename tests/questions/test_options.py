@@ -44,6 +44,7 @@ EXAMPLES = {
     "slice": "1850",
     "slices": ["1850", "1900"],
     "where": ["kind=a"],
+    "among": ["kind=a"],
     "unit": "pair",
     "balance": "genre",
     "by": "kind",

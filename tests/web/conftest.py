@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from browsers import Chromium, firefox
 from playwright.sync_api import sync_playwright
 
 
@@ -35,6 +36,16 @@ def browser():
     system = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=system, args=quiet)
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def tab(request, tmp_path_factory):
+    if request.param == "firefox":
+        with firefox(tmp_path_factory.mktemp("firefox")) as tab:
+            yield tab
+    else:
+        with request.getfixturevalue("browser").new_context() as context:
+            yield Chromium(context.new_page())
 
 
 @pytest.fixture

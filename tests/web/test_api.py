@@ -173,7 +173,8 @@ def test_every_route_is_documented_with_its_parameters():
     for route, kind in (ROUTES | {"bundle": Article}).items():
         (line,) = (line for line in lines if line.startswith(f"| `/api/{route}` "))
         line = line.replace(
-            "concept options", "`concept` `threshold` `exclude` `include` `size` `per_slice`"
+            "concept options",
+            "`concept` `threshold` `own_size` `exclude` `include` `size` `per_slice`",
         )
         assert all(f"`{name}`" in line for name in parameters_of(kind) if name != "width")
 

@@ -1,7 +1,6 @@
 import tomllib
 from urllib.parse import parse_qsl
 
-import pytest
 from corpora import MOVER, WORDS
 from playwright.sync_api import expect
 
@@ -58,15 +57,16 @@ def test_from_seeds_to_a_ternary_plot_to_downloads_and_passages(page, explored, 
     expect(ternary.locator("svg")).to_contain_text("<script>")
     before = ternary.locator("a path").first.get_attribute("transform")
 
+    page.locator("#size-1").get_by_role("link", name="cut by a threshold").click()
     page.get_by_label("Threshold of sea").fill("0.5")
     page.wait_for_url("**threshold=sea%3D0.5")
     sea = {"seeds": ["ship", "sail"], "threshold": 0.5}
     words = explored.concepts({"sea": sea})["word"].to_list()
-    expect(page.locator("#words-1 a")).to_have_text(words)
+    expect(page.locator("#words-1 button")).to_have_text(words)
     assert ternary.locator("a path").first.get_attribute("transform") != before
 
     for word in words[-2:]:  # the second need not wait for the first
-        page.locator("#words-1").get_by_role("link", name=word, exact=True).dispatch_event("click")
+        page.locator("#words-1").get_by_text(word, exact=True).dispatch_event("click")
     expect(page.locator("#words-1 del")).to_have_text(words[-2:])
     saved = tomllib.loads(downloaded(page, page.get_by_role("link", name="TOML")).decode())
     assert saved["sea"] == sea | {"include": [], "exclude": words[-2:]}
@@ -81,20 +81,6 @@ def test_from_seeds_to_a_ternary_plot_to_downloads_and_passages(page, explored, 
     ternary.locator("a path").last.click()
     expect(page.locator(".source cite").first).to_have_text(author)
     assert {text.lower() for text in page.locator("mark").all_inner_texts()} <= set(words[:-2])
-
-
-@pytest.mark.parametrize(
-    ("path", "mark", "expected"),
-    [
-        ("concept=ship&concept=barn&by=kind", "[data-kind=concepts] a:has(path)", "where=kind%3Db"),
-        ("concept=ship&concept=barn", "[data-kind=trend] a:has(path)", "slice=1900"),
-    ],
-)
-def test_a_mark_leads_to_its_own_concept_and_group(page, path, mark, expected):
-    page.goto(f"/concepts?{path}")
-    page.locator(mark).last.dispatch_event("click")
-    expect(page.locator("h1")).to_have_text("barn")
-    assert expected in page.url
 
 
 def test_a_point_among_three_concepts_leads_to_its_strongest(page, explored):

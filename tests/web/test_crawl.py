@@ -1,21 +1,84 @@
+import socket
+import threading
+
+import polars as pl
 import pytest
-from corpora import MOVER, QUICK, planted
+import uvicorn
+from corpora import MOVER, QUICK, WORDS, planted
 from crawling import crawl
+from fastapi.testclient import TestClient
 
 import wordtide
+from wordtide.web.server import create_app
+
+# Two values of the column that is also grouped by, a range of dates, and a value left out.
+FILTER = "where=party=Whig&where=party=Tory&where=year=1800..1953&where=id!=1950-1"
+THREE = "concept=sea=ship,sail&concept=barn&concept=cash&exclude=sea=mast&own_size=sea=8"
+STARTS = [
+    f"/word?word={MOVER}&{FILTER}&by=party&toward=ship,saill&against=barn,hay&spread=party"
+    "&window=2&balance=paper#neighbors",
+    f"/word?word={MOVER}&{FILTER}&smooth=2&collocates=slices",
+    f"/changes?{FILTER}&start=1850&sort=count_to",
+    f"/concepts?{THREE}&{FILTER}&by=paper&color=party",
+    f"/concepts?concept=ship&concept=barn,qqq&{FILTER}&by=year",
+    f"/passages?word=ship&{FILTER}&collocate=sail&page=2",
+    f"/frequency?words={MOVER},ship&{FILTER}&by=party&every=25",
+    f"/keywords?{FILTER}&by=party",
+    "/check",
+    "/",
+]
 
 
 def slow(address):
-    """Senses, and pictures other than SVG, have tests of their own."""
-    return any(part in address for part in ("senses", ".png", ".pdf", "report.html"))
+    """Groups of like uses, and pictures other than SVG, have tests of their own."""
+    return any(part in address for part in ("senses=", ".png", ".pdf", "report.html"))
 
 
-def test_every_kind_of_link_leads_somewhere(client):
-    starts = ["/", f"/word?word={MOVER}", "/concepts?concept=ship&concept=barn&concept=cash"]
-    visited, faults = crawl(client, starts, skip=slow)
+@pytest.fixture(scope="module")
+def parties(tmp_path_factory):
+    """A client of a running explorer. One paper begins late, so balancing gives it no weight."""
+    rows = planted(years=(1800, 1850, 1900, 1950), authors=12, sentences=100)
+    for n, row in enumerate(rows):
+        paper = "Star" if n >= 45 else ["Times", "Post"][n % 2]
+        row |= {"party": ["Whig", "Tory", "Radical"][n % 3], "paper": paper}
+        row["year"] += n % 4
+    rows[43]["text"] += rows[0]["text"][:4000]  # a Tory copies a Whig
+    rows[39]["text"] += rows[2]["text"][:4000]  # and a Whig a Radical, whom the filter leaves out
+    study = wordtide.Study.create(tmp_path_factory.mktemp("crawl") / "parties.study")
+    study.add(rows)
+    study.slice(every=50)
+    study.train(**QUICK)
+    sample = study.label(MOVER, sample=40)
+    at_sea = (pl.col("left") + pl.col("right")).str.count_matches("|".join(WORDS["sea"])) > 6
+    senses = pl.when(at_sea).then(pl.lit("sea")).otherwise(pl.lit("farm"))
+    study.label(MOVER, sample.with_columns(sense=senses), coder="First")
+
+    app = create_app(study)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        yield TestClient(app, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        server.should_exit = True
+        thread.join()
+
+
+def test_counts_open_their_passages_ways_lead_back_and_no_note_is_lost(parties, tab):
+    visited, faults = crawl(parties, STARTS, skip=slow, tab=tab)
     assert not faults, "\n".join(faults)
-    for part in ("/document?", "/passages?", "/periods?", "/problems", "drift.csv", "ternary.svg"):
+    figures = ["timeline", "collocates", "associate", "spread", "senses", "ternary", "trend"]
+    for part in (
+        *(f"click {figure} to /point" for figure in [*figures, "concepts", "frequency"]),
+        *("click drift to /word", "click /word to /document", "click /passages to /document"),
+        *("/periods?", "/problems", "drift.csv", "ternary.svg"),
+    ):
         assert any(part in address for address in visited), part
+
+
+def test_markup_in_titles_and_authors_stays_text(client):
+    starts = [f"/word?word={MOVER}", "/concepts?concept=ship&concept=barn&concept=cash&by=author"]
+    faults = crawl(client, starts, skip=lambda address: "/api/" in address or slow(address))[1]
+    assert not faults, "\n".join(faults)
 
 
 def test_a_study_with_no_dates_one_slice_and_markup_in_its_columns(tmp_path, client_of, markup):

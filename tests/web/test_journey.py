@@ -11,7 +11,6 @@ from io import BytesIO
 
 import polars as pl
 import pytest
-from browsers import Chromium, firefox
 from corpora import MOVER, planted
 
 import wordtide
@@ -31,16 +30,6 @@ def serving(folder):
         finally:
             server.kill()
         assert "Traceback" not in server.stderr.read()
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def tab(request, tmp_path_factory):
-    if request.param == "firefox":
-        with firefox(tmp_path_factory.mktemp("firefox")) as tab:
-            yield tab
-    else:
-        with request.getfixturevalue("browser").new_context() as context:
-            yield Chromium(context.new_page())
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import polars as pl
 from wordtide.change.flags import flags, uninformative
 from wordtide.change.methods.scorer import Scorer, scorer_of
 from wordtide.change.same_uses import plainest_name
-from wordtide.compare.comparison import Comparison
+from wordtide.compare.comparison import Comparison, tokens_by_slice
 from wordtide.compare.thin_ends import warn_of_thin_ends
 from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.corpus.columns.selection import ordered
@@ -26,6 +26,7 @@ from wordtide.runtime.wording import counted
 from wordtide.usage import neighbors
 
 _SHORTLIST = 20  # words that a slow method takes from the default one
+_WANTED_TOKENS = 100_000  # in a slice
 
 
 def table(
@@ -38,13 +39,17 @@ def table(
     stable: bool,
     min_count: int,
     only_significant: bool,
+    only_standing_out: bool,
     sort: str | None,
 ) -> Result:
     """The ranking as the user gets it: explained, sorted, and with the facts of its method."""
     scorer = scorer_of(models, comparison, encoder)
     warn_of_thin_ends(comparison)
     terms = None if words is None else names_even_if_absent(models.corpus, listed(words))
-    ranked = ranking(scorer, terms, top, everything, stable, min_count, only_significant)
+    ranked = ranking(
+        scorer, terms, top, everything, stable, min_count, only_significant, only_standing_out
+    )
+    say_if_small(comparison)
     ranked = ordered(explained(scorer, ranked, everything), sort)
     return Result.of(ranked, method=scorer.name, **scorer.facts())
 
@@ -57,6 +62,7 @@ def ranking(
     stable: bool = False,
     min_count: int = 0,
     only_significant: bool = False,
+    only_standing_out: bool = False,
 ) -> pl.DataFrame:
     """Words by how much they changed. A word that was asked for always has a row."""
     models, comparison, method = scorer.models, scorer.comparison, scorer.method
@@ -71,15 +77,16 @@ def ranking(
     if method.flags:
         entries = table["word"].filter(models.corpus.ids(table["word"]) >= 0)
         table = table.join(flags(models, comparison, entries), on="word", how="left")
+    hides_flagged = words is None and method.flags and not everything
+    scorer.say_finding(table.drop_nulls("flag")["word"].to_list() if hides_flagged else [])
     if words is not None:
         table = _asked(scorer, table, measured)
-    elif method.flags and not everything:
+    elif hides_flagged:
         table = _unflagged(table)
 
     before, after = (counts(models.corpus, table["word"], comparison.of(x)) for x in scorer.labels)
-    table = sifted(
-        table.with_columns(count_from=before, count_to=after), min_count, only_significant
-    )
+    table = table.with_columns(count_from=before, count_to=after)
+    table = sifted(table, min_count, only_significant, only_standing_out)
     key = LARGEST_CHANGE if stable and LARGEST_CHANGE in table.columns else "score"
     commoner = pl.min_horizontal("count_from", "count_to")
     table = table.sort(key, commoner, "word", descending=[not stable, True, False], nulls_last=True)
@@ -95,14 +102,35 @@ def ranking(
     return table.with_columns(slice_from=start, slice_to=end)
 
 
-def sifted(table: pl.DataFrame, min_count: int, only_significant: bool) -> pl.DataFrame:
-    """The words with `min_count` uses in both slices and, if so asked, a change beyond chance."""
+def sifted(
+    table: pl.DataFrame, min_count: int, only_significant: bool, only_standing_out: bool
+) -> pl.DataFrame:
+    """The words with `min_count` uses in both slices and, if so asked, a verdict of change."""
+    if only_standing_out:
+        if "stands_out" not in table.columns:
+            raise WordtideError(
+                "This method does not say which words stand out.", advice="Try the context method."
+            )
+        table = table.filter("stands_out")
     if only_significant and "q" not in table.columns:
         raise WordtideError(
             "This method has no test of significance.", advice="Try the context method."
         )
     kept = table.filter(pl.min_horizontal("count_from", "count_to") >= min_count)
     return kept.filter(pl.col("q") < SIGNIFICANT) if only_significant else kept
+
+
+def say_if_small(comparison: Comparison) -> None:
+    """Any two texts give a ranking, however little it can mean."""
+    tokens = tokens_by_slice(comparison.documents)
+    label = min(comparison.labels, key=lambda label: tokens.get(label, 0))
+    size = tokens.get(label, 0)
+    said = f"There are only {counted(size, 'word')} of text in {label}"
+    wanted = f"A slice wants about {_WANTED_TOKENS:,}."
+    if size < _WANTED_TOKENS // 10:
+        warn(f"{said}, far too few to tell which words changed. {wanted}")
+    elif size < _WANTED_TOKENS // 2:
+        note(f"{said}, so only the commonest words can be ranked. {wanted}")
 
 
 def explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.DataFrame:

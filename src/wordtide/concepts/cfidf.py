@@ -23,13 +23,13 @@ from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
 PASSAGE = 200  # tokens
+MIXED = "(mixed)"  # the colour of a group whose documents differ
 _EVERYWHERE = 0.8  # the share of documents beyond which their idf tells little
 _RESULTS = ["concept", "hits", "cf", "idf", "cfidf", "idf_unit"]
 # Working columns. They stand beside the user's own, none of which starts with an underscore.
 _GROUP = "_group"
 _HITS = "_hits"  # followed by the concept's number
 _ALL_HITS = f"^{_HITS}.*$"
-_COLOR_TOKENS = "_color_tokens"  # how much of a group's text has a document's colour
 _KEY = "_key "  # followed by the name of a column that is grouped by
 
 
@@ -226,22 +226,23 @@ def trend(counts: Tally, by: str | None, unit: str | None) -> Result:
 
 
 def points(counts: Tally, by: list[str], color: str | None) -> tuple[pl.DataFrame, str]:
-    """Scores with a label for each point and, for a group, the colour that most of its text has."""
+    """Scores with a label for each point and, with `color`, its value of that column.
+
+    A group that has several values is MIXED, and `color_mix` has their shares of its text.
+    """
     keys = [column(counts.documents, name) for name in by] or ["id"]
     table = scores(counts, keys)
     extras = {"label": pl.concat_str(pl.col(keys).first(), separator=", ")}
     if keys == ["id"]:
         extras["name"] = pl.coalesce("title", "id").first()
+    prefixed = [_KEY + key for key in keys]
+    documents = counts.documents.with_columns(pl.col(keys).name.prefix(_KEY))
+    described = documents.group_by(prefixed).agg(**extras)
     if color:
-        extras["color"] = pl.col(color).cast(pl.String).sort_by(_COLOR_TOKENS, color).last()
-    documents = counts.documents.with_columns(
-        pl.col("tokens").sum().over({*keys, color or keys[0]}).alias(_COLOR_TOKENS)
-    )
-    described = documents.group_by(pl.col(keys).name.prefix(_KEY)).agg(**extras)
+        described = described.join(_colors(documents, prefixed, color), on=prefixed)
     table = table.with_columns(pl.col(keys).name.prefix(_KEY))
-    table = table.drop(set(keys) & set(extras)).join(
-        described, on=[_KEY + key for key in keys], maintain_order="left"
-    )
+    table = table.drop(set(keys) & set(described.columns))
+    table = table.join(described, on=prefixed, maintain_order="left")
     if keys == ["id"]:
         unit = "document"
     elif len(keys) == 1:
@@ -249,6 +250,18 @@ def points(counts: Tally, by: list[str], color: str | None) -> tuple[pl.DataFram
     else:
         unit = "group"
     return table.drop(f"^{_KEY}.*$"), unit
+
+
+def _colors(documents: pl.DataFrame, keys: list[str], name: str) -> pl.DataFrame:
+    values = documents.group_by(*keys, value=pl.col(name).cast(pl.String)).agg(pl.sum("tokens"))
+    percent = 100 * pl.col("tokens") / pl.sum("tokens").clip(1)
+    share = pl.format("{} {}%", pl.col("value").fill_null("(not given)"), percent.round().cast(int))
+    is_mixed = pl.len() > 1
+    groups = values.sort("tokens", "value", descending=[True, False]).group_by(keys)
+    return groups.agg(
+        color=pl.when(is_mixed).then(pl.lit(MIXED)).otherwise(pl.col("value").first()),
+        color_mix=pl.when(is_mixed).then(share.str.join(", ")),
+    )
 
 
 def _with_hits(counts: Tally) -> pl.DataFrame:

@@ -70,7 +70,10 @@ class Lexicon:
             return expansion.with_sureness(space, concept, own)
 
         table = pl.concat(rows(space, c) for c in self.concepts for space in self.spaces)
-        return Result.of(table, chosen_by={c.name: self._chosen_by(c) for c in self.concepts})
+        chosen_by = {c.name: self._chosen_by(c) for c in self.concepts}
+        by_size = [c for c in self.concepts if chosen_by[c.name] == "contexts"]
+        sizes = {c.name: self.spaces[0].size(c) for c in by_size}
+        return Result.of(table, chosen_by=chosen_by, sizes=sizes)
 
     def _chosen_by(self, concept: Concept) -> str:
         if concept.words:

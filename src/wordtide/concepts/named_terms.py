@@ -102,7 +102,9 @@ def check(corpus: Corpus, concept: Concept, vectors: Vectors | None, quiet: bool
             if not part.is_words:
                 problems.append(f'the phrase "{part.name}" never occurs.')
             elif occurs or not expands:
-                problems.append(f'"{part.name}" does not occur.{corpus.suggest(part.name)}')
+                problems.append(
+                    Message(f'"{part.name}" does not occur.', corpus.suggest(part.name))
+                )
         if text in seeds and occurs and not expands and not quiet:
             problems.append(f'"{text}" has no vector, so it counts only itself.')
         usable |= text in seeds and (occurs or expands)

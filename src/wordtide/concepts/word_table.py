@@ -18,6 +18,8 @@ from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
+HOW_TO_STRIKE = 'A word can be struck out of a concept ("exclude", in a file of concepts).'
+
 
 def spaces(
     models: Models, concepts: list[Concept], file: Path | None, per_slice: bool, widen: int
@@ -117,7 +119,7 @@ def checked(spaces: list[Space], concepts: list[Concept]) -> pl.DataFrame:
     shared = words.drop_nulls("also_in")
     if len(shared):
         most = shared.sort("count", "word", descending=True)["word"].unique(maintain_order=True)
-        warn(f"More than one concept counts {listing(most, most=5)}.", "`exclude` can settle that.")
+        warn(f"More than one concept counts {listing(most, most=5)}.", HOW_TO_STRIKE)
     return words
 
 

@@ -44,8 +44,8 @@ from wordtide.private_columns import (
     SHARD,
     WORDS_ASIDE,
 )
-from wordtide.runtime.errors import NotFoundError, WordtideError, closest
-from wordtide.runtime.messages import Command, Message, Option, Text
+from wordtide.runtime.errors import NotFoundError, WordtideError, closest, most_alike
+from wordtide.runtime.messages import Command, Message, Option, Text, did_you_mean
 from wordtide.runtime.wording import counted, listing
 from wordtide.sources.problems import ProblemLog, with_outcomes
 from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
@@ -309,11 +309,11 @@ class Corpus:
         totals = table.group_by(FORM, "entry").agg(pl.sum("count")).sort("count", "entry")
         return totals.unique(FORM, keep="last").drop("count")
 
-    def suggest(self, word: str) -> str:
+    def suggest(self, word: str) -> Message:
         """A sentence that offers the common words most like this one, or nothing."""
         counts = self.counts(self.kept)
         common = np.argsort(-counts, kind="stable")[: min(30_000, np.count_nonzero(counts))]
-        return closest(word, self.words.gather(common))
+        return did_you_mean(word, most_alike(word, self.words.gather(common)))
 
     def label(self, name: str | int, any_size: bool = False) -> str:
         """The slice that the user means. Unless `any_size`, it holds enough text to analyse."""

@@ -44,6 +44,7 @@ class Templates:
             "date_phrase": date_phrase,
             "counted": lambda n, noun: counted(int(n), noun),
             "worded": self._worded,
+            "with_links": lambda text, _: text,  # the report has no pages to link to
             "if_possible_here": self._if_possible_here,
         }
         self.environment.globals |= {

@@ -39,6 +39,7 @@ class Question(Options):
 
     name: ClassVar[str]  # of its method, its command and its route
     bundled: ClassVar[bool] = True  # whether a bundle holds it
+    counts_copies: ClassVar[bool] = False  # whether its counts include the uses in copied text
 
     def answer(self, models: "Models") -> Any:
         raise NotImplementedError

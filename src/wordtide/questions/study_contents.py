@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.question import Question, Table, View, without_blank_columns
 from wordtide.questions.shared_options import Slice, Sort, Top, Where, row_limit
+from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.notes_and_progress import note
+from wordtide.runtime.wording import listing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,9 +38,26 @@ class Documents(Table):
     sort: Sort = None
 
     def answer(self, models: "Models") -> "pl.DataFrame":
-        from wordtide.corpus.columns.selection import shown
+        import polars as pl
 
-        return shown(models.corpus.documents, self.where, self.search, self.sort)
+        from wordtide.corpus.columns.selection import searched, shown
+        from wordtide.output.result import Result
+
+        corpus = models.corpus
+        table = shown(corpus.documents, self.where, self.search, self.sort)
+        if not (self.search or "").strip():
+            return Result.of(table)
+        absent = corpus.problems().filter(~pl.col("item").is_in(corpus.documents["id"].implode()))
+        items = searched(absent.select("item"), self.search)["item"].unique(maintain_order=True)
+        if len(items):
+            note(
+                f"The search also matches what was left out in reading: {listing(items, most=5)}.",
+                Message(
+                    Command("wordtide documents", corpus.store.name, Option("problems")),
+                    " says why.",
+                ),
+            )
+        return Result.of(table, left_out=absent.filter(pl.col("item").is_in(items.implode())))
 
     def view(self, table: "pl.DataFrame") -> View:
         return View(table if table.is_empty() else without_blank_columns(table))
@@ -82,6 +102,7 @@ class Vocabulary(Table):
     """Count the vocabulary, or all that a term matches."""
 
     name = "words"
+    counts_copies = True
     purpose = "See what it holds"
     example = '"sovereign*"'
     columns = ("word", "count")

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
-from wordtide.runtime.messages import WINDOWS, Message, Text
+from wordtide.runtime.messages import WINDOWS, Message, Text, did_you_mean
 from wordtide.runtime.wording import listing
 
 _LONGEST_PATH = 247  # of a folder on Windows, unless its long paths are switched on
@@ -63,11 +63,15 @@ class CancelledError(WordtideError):
     """The user stopped the work."""
 
 
-def closest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the known names most like `name`, or nothing."""
+def most_alike(name: str, known: Iterable[str]) -> list[str]:
     by_lower = {str(candidate).lower(): candidate for candidate in known}
     matches = difflib.get_close_matches(name.lower(), by_lower, n=3, cutoff=0.7)
-    return f" Did you mean {listing((by_lower[m] for m in matches), 'or')}?" if matches else ""
+    return [by_lower[match] for match in matches]
+
+
+def closest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known names most like `name`, or nothing."""
+    return str(did_you_mean(name, most_alike(name, known)))
 
 
 def choice(option: Text, value: str, allowed: Sequence[str]) -> str:

@@ -88,7 +88,18 @@ class Command:
         return " ".join(map(str, self.parts))
 
 
-Mention = Option | StudyName | FileName | Command
+@dataclass(frozen=True)
+class Suggestion:
+    """A word of the texts, offered in the place of one that was `typed`. A page links to it."""
+
+    word: str
+    typed: str
+
+    def __str__(self) -> str:
+        return f'"{self.word}"'
+
+
+Mention = Option | StudyName | FileName | Command | Suggestion
 
 
 @dataclass(frozen=True, init=False)
@@ -127,6 +138,15 @@ def joined(separator: str, texts: list[Text]) -> Message:
     return Message(*pieces[1:])
 
 
+def did_you_mean(typed: str, words: list[str]) -> Message:
+    """A sentence that offers the words, or nothing if there are none."""
+    if not words:
+        return Message()
+    offers: list[Text] = [Suggestion(word, typed) for word in words]
+    before_last = Message(joined(", ", offers[:-1]), " or ") if offers[1:] else ""
+    return Message(" Did you mean ", before_last, offers[-1], "?")
+
+
 def in_plain_words(mention: Mention) -> str:
     """For readers who have no terminal, and who need not know where the files are kept."""
     match mention:
@@ -139,3 +159,5 @@ def in_plain_words(mention: Mention) -> str:
             return PurePath(path).name
         case Command():
             return "the command line"
+        case Suggestion():
+            return str(mention)

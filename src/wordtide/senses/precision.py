@@ -6,6 +6,7 @@ import polars as pl
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.options import Comparing
 from wordtide.concepts.lexicon import Lexicon
+from wordtide.concepts.word_table import HOW_TO_STRIKE
 from wordtide.corpus.labels.reading import RIGHT, WRONG, Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.corpus.search.uses import leading_ids
@@ -60,7 +61,7 @@ def describe_errors(labels: Labels) -> None:
         return
     worst = words.filter(pl.col("wrong") > 0).head(_MOST_NAMED)
     named = ", ".join(f'"{word}" ({errs:,} of {n:,})' for word, n, errs in worst.iter_rows())
-    note(f"{text}{wrong:,} wrong, most often {named}.", "`exclude` takes a word out.", "finding")
+    note(f"{text}{wrong:,} wrong, most often {named}.", HOW_TO_STRIKE, "finding")
 
 
 def with_errors(words: Result, lexicon: Lexicon) -> Result:

@@ -33,7 +33,7 @@ def find_sense(models: Models, whole: Term, name: str) -> Sense | None:
 
 
 def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
-    """Uses of a term and, if it has labels, their `sense`, `sense_by` and `probability`."""
+    """Uses of a term and, if it has labels, each one's `sense` and who or what gave it."""
     found = suggestions_for(models, whole_of(term))
     if found is None:
         return uses
@@ -52,6 +52,8 @@ def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
         sense_by=pl.when("is_read").then(pl.lit("person")).when(by_model).then(pl.lit("model")),
         probability=pl.when(by_model).then(pl.col("probability").round(3)),
     )
+    coders = found.labels.uses.select(ROW, "position", pl.col("coder").replace("", None))
+    answers = answers.join(coders, on=[ROW, "position"], how="left")
     return uses.join(answers, on=[ROW, "position"], maintain_order="left")
 
 
@@ -70,10 +72,10 @@ def _learnt_from(models: Models, term: Term, changes: tuple[str, ...]) -> Sugges
 @lru_cache(maxsize=8)
 def _sense(found: Suggestions, whole: Term, name: str) -> Sense:
     has_it = found.senses == found.names.index(name)
-    by_person = int((has_it & found.is_read).sum())
+    labelled = int((has_it & found.is_read).sum())
     remark = (
-        f'"{whole.name}#{name}" has {counted(int(has_it.sum()), "use")}: {by_person:,} that a '
-        f"person labelled, and the rest by the model. {found.describe()} Its counts favour the "
+        f'"{whole.name}#{name}" has {counted(int(has_it.sum()), "use")}: {labelled:,} that were '
+        f"labelled, and the rest by the model. {found.describe()} Its counts favour the "
         "commoner sense, so do not take shares from them."
     )
     advice = Message("Shares come from ", Command("wordtide senses"), ".")

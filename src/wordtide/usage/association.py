@@ -5,6 +5,7 @@ themselves, as Rodriguez, Spirling and Stewart (2023) do, so that it has an inte
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -37,10 +38,19 @@ _SCHEMA = pl.Schema(
 )
 
 
-def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> np.ndarray:
-    """How far each word of the vocabulary lies along the axis; at index -1, nothing.
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The terms that make its two poles, and how far each word of the vocabulary lies along it."""
 
-    It is in standard deviations of the corpus's running words. Frequent words count for less.
+    toward: list[str]
+    against: list[str]
+    along: np.ndarray  # at index -1, nothing
+
+
+def axis_between(models: Models, toward: Sequence[str], against: Sequence[str]) -> Axis:
+    """It is in standard deviations of the corpus's running words. Frequent words count for less.
+
+    A term that cannot be used is left out of its pole, with a warning.
     """
     if not toward:
         raise WordtideError(
@@ -49,19 +59,23 @@ def nearness(models: Models, toward: Sequence[str], against: Sequence[str]) -> n
         )
     corpus = models.corpus
     features = features_of(models)
-    axis = _pole(models, toward) - (_pole(models, against) if against else 0)
-    along = np.append(features.topic @ axis, 0)[features.row_of]
+    toward, direction = _pole(models, toward)
+    if against:
+        against, opposite = _pole(models, against)
+        direction = direction - opposite
+    along = np.append(features.topic @ direction, 0)[features.row_of]
     counts = corpus.counts(corpus.counted())
     spread = np.sqrt(np.cov(along[:-1], fweights=counts))
     if not spread > 1e-6:
         raise WordtideError("The two poles are the same.", advice="Give one of them other words.")
-    return along / spread
+    return Axis(list(toward), list(against), along / spread)
 
 
-def _pole(models: Models, queries: Sequence[str]) -> np.ndarray:
-    """Each term has one vote, which its words share by their counts."""
+def _pole(models: Models, queries: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The terms that were used, and their mean. Each has one vote, which its words share."""
     corpus = models.corpus
     features = features_of(models)
+    used = []
     votes = []
     problems = []
     for query in queries:
@@ -74,13 +88,14 @@ def _pole(models: Models, queries: Sequence[str]) -> np.ndarray:
                 raise models.too_rare(found.name, None)
             shares = features.pooled.counts[rows] if found.is_words else np.ones(len(rows))
             votes.append(unit(shares @ unit(features.topic[rows])))
+            used.append(query)
         except NotFoundError as error:
             problems.append(error)
     if not votes:
         raise problems[0]
     for problem in problems:
         warn(Message("Left out of its pole: ", problem.cause), problem.advice)
-    return unit(np.mean(votes, axis=0))
+    return used, unit(np.mean(votes, axis=0))
 
 
 def associate(
@@ -93,10 +108,10 @@ def associate(
 ) -> Result:
     """A row for each term, slice and, with `by`, group."""
     words = names_of(models.corpus, queries)
-    poles = listed(toward), listed(against)
-    along = nearness(models, *poles)
+    axis = axis_between(models, listed(toward), listed(against))
+    poles = axis.toward, axis.against
     comparison = Comparison.of_any(models.corpus, as_written(options))
-    table = comparison.by_group(by, lambda part: _table(part, words, along))
+    table = comparison.by_group(by, lambda part: _table(part, words, axis.along))
     units = table["unit"].unique().sort()
     if by and len(units) > 1:
         warn(
@@ -122,10 +137,11 @@ def _table(comparison: Comparison, words: Sequence[str], along: np.ndarray) -> p
     baselines = {x: _baseline(comparison, x, along) for x in comparison.labels}
     for one in terms:
         for label, baseline in baselines.items():
-            uses = placed(one.uses(comparison.of(label)), comparison.units(label))
+            every_use = one.uses(comparison.of(label))
+            uses = placed(every_use, comparison.units(label))  # less those that weigh nothing
             units = by_unit(uses, _scores(one, uses, along) - baseline)
             row = {"word": one.name, "slice": label, "baseline": baseline, "unit": comparison.unit}
-            row |= {"count": len(uses), "units": len(units)}
+            row |= {"count": len(every_use), "units": len(units)}
             if len(uses) < _SCORED_USES or len(units) < _SCORED_UNITS:
                 rows.append(
                     row | {"note": f"needs {_SCORED_USES} uses, from {_SCORED_UNITS} units"}

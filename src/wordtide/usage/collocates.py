@@ -85,14 +85,14 @@ class Window:
             return ids
         return ids[:, : self.reach] if self.side == "left" else ids[:, self.reach :]
 
-    def holding(self, uses: pl.DataFrame, other: Term) -> pl.DataFrame:
-        """The uses that have a use of another term in their window."""
+    def times_beside(self, uses: pl.DataFrame, other: Term) -> np.ndarray:
+        """How many uses of another term each of the uses has in its window."""
         corpus = other.corpus
         self.check(corpus)
         if other.is_entry:
             parts = (self.around(corpus, x) for x in uses.iter_slices(_AT_ONCE // self.reach))
-            held = [(ids == corpus.ids([other.name])).any(axis=1) for ids in parts]
-            return uses.filter(np.concatenate([np.zeros(0, bool), *held]))
+            times = [(ids == corpus.ids([other.name])).sum(axis=1) for ids in parts]
+            return np.concatenate([np.zeros(0, int), *times])
         starts, ends = starts_and_ends(uses)
         its_uses = other.uses(corpus.kept)
         if self.pos:
@@ -100,10 +100,10 @@ class Window:
             its_uses = its_uses.filter(fits)
         others, _ = starts_and_ends(its_uses)
         left, right = (
-            np.searchsorted(others, edge + self.reach) > np.searchsorted(others, edge)
+            np.searchsorted(others, edge + self.reach) - np.searchsorted(others, edge)
             for edge in (starts - self.reach, ends)
         )
-        return uses.filter({"left": left, "right": right, "both": left | right}[self.side])
+        return {"left": left, "right": right, "both": left + right}[self.side]
 
 
 def _tagged_scan(

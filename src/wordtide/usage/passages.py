@@ -17,7 +17,7 @@ from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted, listing
-from wordtide.usage.association import leaning, nearness
+from wordtide.usage.association import axis_between, leaning
 from wordtide.usage.concordance import by_neighbours
 from wordtide.usage.typical_uses import most_typical
 
@@ -54,10 +54,11 @@ def passages(
                 advice=Message("Give no ", Option("order"), " or concept."),
             )
         other = listed(str(against) if isinstance(against, int) else against)
-        near = leaning(term, uses, nearness(models, toward, other))
-        opposed = f" as opposed to {listing(other)}" if other else ""
+        axis = axis_between(models, toward, other)
+        near = leaning(term, uses, axis.along)
+        opposed = f" as opposed to {listing(axis.against)}" if other else ""
         note(
-            f"{counted(len(uses), 'use')}, the nearest to {listing(toward)}{opposed} first, "
+            f"{counted(len(uses), 'use')}, the nearest to {listing(axis.toward)}{opposed} first, "
             "from different authors.",
             kind="order of passages",
         )
@@ -118,7 +119,7 @@ def passages(
 def _quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:
     """The uses of a labelled term keep their senses, and copies their marks."""
     senses = uses.select(
-        pl.selectors.by_name("sense", "sense_by", "probability", require_all=False)
+        pl.selectors.by_name("sense", "sense_by", "probability", "coder", require_all=False)
     )
     more = [pl.lit(order).alias("order"), *senses, *copy_columns(corpus, uses)]
     return with_sources(corpus, uses, width).with_columns(more)

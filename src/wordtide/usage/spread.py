@@ -15,7 +15,7 @@ from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, NEW_TERM_RATIO,
 from wordtide.compare.units import placed
 from wordtide.corpus.columns.selection import column, natural
 from wordtide.corpus.search.quoting import with_sources
-from wordtide.corpus.search.terms import Sense, term
+from wordtide.corpus.search.terms import Sense, parse, term
 from wordtide.dates.spans import FIRST
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
@@ -102,7 +102,7 @@ def spread(
     findings = _findings(change, first["level"], last["level"], models.settings.seed)
     quotations = _earliest(comparison, change.examples, texts)
     findings = findings.join(quotations, on=["group", TIME], how="left")
-    table = _table(comparison, found.name, texts, findings)
+    table = _table(comparison, found.name, by, texts, findings)
     _describe(comparison, table, by, change, overall["level"])
     return Result.of(
         named(table, by),
@@ -128,14 +128,17 @@ def _comparison(
     return comparison
 
 
+def _group(by: str) -> pl.Expr:
+    return pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
+
+
 def _documents(comparison: Comparison, by: str) -> pl.DataFrame:
     """With `_text`, which numbers what one unit wrote for one group in one slice."""
     table = pl.concat(
         comparison.units(label).with_columns(pl.lit(time).alias(TIME))
         for time, label in enumerate(comparison.labels)
     )
-    group = pl.col(NAMED_AUTHOR if by == "author" else by).cast(pl.String).replace("", None)
-    table = table.with_columns(group=group)
+    table = table.with_columns(group=_group(by))
     if missing := table.filter(pl.col("group").is_null())[ROW].n_unique():
         warn(f"{counted(missing, 'document')} with no {by} left out.")
     table = table.drop_nulls("group").filter(pl.col("tokens") > 0)
@@ -301,23 +304,33 @@ def _frequencies_alone(
         "Try other slices, or a word that stands out.",
     )
     note(f"The independent unit is the {comparison.unit}.")
-    table = _table(comparison, word, texts, texts.select("group", TIME).unique())
+    table = _table(comparison, word, by, texts, texts.select("group", TIME).unique())
     overall = spread_levels.frequencies(_as_one_group(texts))["level"] * _MILLION
     return Result.of(named(table, by), by=by, follows=None, overall=overall.to_list())
 
 
+def _plain_counts(comparison: Comparison, word: str, by: str) -> pl.DataFrame:
+    """Each group's `uses` in each slice, even those in documents that balancing gives no weight."""
+    corpus, documents, labels = comparison.corpus, comparison.documents, comparison.labels
+    rows = parse(corpus, word).uses(documents)[ROW].to_numpy()
+    uses = np.bincount(rows, minlength=len(corpus.documents))[documents[ROW].to_numpy()]
+    time = pl.col("slice").replace_strict(labels, range(len(labels)), return_dtype=pl.Int32)
+    counts = documents.select(time.alias(TIME), group=_group(by), uses=uses)
+    return counts.group_by("group", TIME).sum()
+
+
 def _table(
-    comparison: Comparison, word: str, texts: pl.DataFrame, findings: pl.DataFrame
+    comparison: Comparison, word: str, by: str, texts: pl.DataFrame, findings: pl.DataFrame
 ) -> pl.DataFrame:
     """The findings, blank where there are none, beside the frequencies. Leaders come first."""
     frequencies = spread_levels.frequencies(texts).select(
         "group",
         TIME,
-        "uses",
         per_million=pl.col("level") * _MILLION,
         per_million_low=pl.col("low") * _MILLION,
         per_million_high=pl.col("high") * _MILLION,
     )
+    frequencies = frequencies.join(_plain_counts(comparison, word, by), on=["group", TIME])
     findings = pl.concat([pl.DataFrame(schema=_FINDINGS), findings], how="diagonal_relaxed")
     table = findings.join(frequencies, on=["group", TIME]).sort(
         pl.col("role").ne_missing("led"),

@@ -34,6 +34,8 @@ _ANYWHERE = {"size": 20_000}
 def check(asked: Options) -> None:
     """Refuse, before any work, what would take gigabytes or hours, or could not be read."""
     given = asked.given()
+    own_sizes = [concept.get("size", 0) for concept in given.get("concepts", {}).values()]
+    given["size"] = max([given.get("size", 0), *own_sizes])
     for name, most in (_ANYWHERE | _MOST.get(type(asked), {})).items():
         value = given.get(name, 0)
         size = value if isinstance(value, int) else len(value)

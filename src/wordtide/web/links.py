@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 from urllib.parse import urlencode
 
+from wordtide.argument_types import Where
 from wordtide.corpus.columns.selection import condition, conditions, names, narrowed
+from wordtide.corpus.corpus import Corpus
 from wordtide.questions.notation.address import Query, as_query, written
 from wordtide.questions.question import Question
 from wordtide.questions.usage.passages import Passages
@@ -48,6 +50,7 @@ class Point:
     last: str | None = None
     dates: str | None = None  # a range such as 1900..1910, in the place of a slice
     group: object = None  # a value of the column that the question groups by
+    where: Where = None  # all the conditions, if the answer has worked them out itself
 
     @classmethod
     def of_row(cls, row: Mapping[str, Any], by: str | None) -> Self:
@@ -88,24 +91,25 @@ def to_stories(onward: Mapping[str, Any], field: str) -> MarkLinks:
     return MarkLinks(address("/word", onward), {field: "word"})
 
 
-def passages_address(question: Question, point: Point, slices: Sequence[str]) -> str:
-    return address("/passages", as_query(passages_behind(question, point, slices)))
+def passages_address(corpus: Corpus, question: Question, point: Point) -> str:
+    return address("/passages", as_query(passages_behind(corpus, question, point)))
 
 
-def passages_behind(question: Question, point: Point, slices: Sequence[str]) -> Passages:
+def passages_behind(corpus: Corpus, question: Question, point: Point) -> Passages:
     """The question's filter, poles, window and concepts, narrowed to the point."""
     given = question.given()
     terms = names(point.word or given.get("word") or given.get("words") or given.get("term"))
     if not terms:
         raise WordtideError("That point stands for no word.")
-    where = conditions(given.get("where"))
+    where = conditions(point.where or given.get("where"))
     if point.group is not None:
         where = narrowed(where, condition(_group_column(question), point.group))
     if point.dates:
         where = narrowed(where, condition("year", point.dates))
-    labels = _slices_of(point, given, slices)
+    labels = _slices_of(point, given, corpus.slices["slice"].to_list())
     if len(labels) > 1:
         where = narrowed(where, *(condition("slice", label) for label in labels))
+    without_copies = corpus.has_copies and not question.counts_copies
     return question.related(
         Passages,
         word=f"{terms[0]}#{point.sense}" if point.sense else terms[0],
@@ -113,6 +117,8 @@ def passages_behind(question: Question, point: Point, slices: Sequence[str]) -> 
         where=where,
         collocate=point.collocate,
         against=", ".join(names(given.get("against"))) or None,
+        without_copies=without_copies,
+        among=given.get("where") if without_copies else None,
         top=None,
         width=Passages.width,
     )
@@ -126,7 +132,7 @@ def _group_column(question: Question) -> str:
 
 def _slices_of(point: Point, given: Mapping[str, Any], slices: Sequence[str]) -> list[str]:
     """None at all, if the point is not confined to any."""
-    if point.dates or not slices:
+    if point.dates or point.where or not slices:
         return []
     if point.first and point.last:
         first, last = (

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+from markupsafe import Markup, escape
+
 from wordtide.corpus.columns.selection import condition as condition
 from wordtide.corpus.columns.selection import described
 from wordtide.publish.templating import Templates
@@ -13,7 +15,7 @@ from wordtide.questions.declaring import Options, Parameter
 from wordtide.questions.registry import QUESTIONS
 from wordtide.questions.shared_options import Comparing, Expanding
 from wordtide.questions.usage.passages import Passages
-from wordtide.runtime.messages import flag
+from wordtide.runtime.messages import Message, Suggestion, flag
 from wordtide.web.building import uploads
 from wordtide.web.links import address as address
 from wordtide.web.links import to_stories
@@ -40,6 +42,18 @@ def _stored_reason(text: str) -> str:
     return text
 
 
+def _with_links(text: str, message: Message) -> Markup:
+    """The `text` of a message, in which each suggested word leads to its story."""
+    html = escape(text)
+    for one in message.mentions:
+        if isinstance(one, Suggestion):
+            link = Markup('"<a href="{}" data-instead-of="{}">{}</a>"')
+            html = html.replace(
+                escape(one), link.format(address("/word", word=one.word), one.typed, one.word)
+            )
+    return html
+
+
 def _controls() -> dict[str, Parameter]:
     return {
         name: parameter
@@ -52,7 +66,11 @@ def _controls() -> dict[str, Parameter]:
 @cache
 def _templates() -> Templates:
     templates = Templates(["wordtide.web", "wordtide.publish"], _controls())
-    templates.environment.filters |= {"column_name": _column_name, "stored_reason": _stored_reason}
+    templates.environment.filters |= {
+        "column_name": _column_name,
+        "stored_reason": _stored_reason,
+        "with_links": _with_links,
+    }
     templates.environment.globals |= {
         "address": address,
         "condition": condition,

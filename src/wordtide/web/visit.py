@@ -3,7 +3,7 @@
 import math
 import time
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -16,6 +16,7 @@ from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
 from wordtide.compare.balance_tables import Mix, mixes
+from wordtide.corpus.corpus import Corpus
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.declaring import Kind
 from wordtide.questions.notation.address import (
@@ -52,7 +53,7 @@ class ShownAnswer(Answer):
 
     question: Question
     study_path: str
-    slices: Sequence[str]
+    corpus: Corpus
     page_notes: PageNotes
     pending: bool = False  # it is still being worked out, and the page will ask again
 
@@ -87,7 +88,7 @@ class ShownAnswer(Answer):
         """The passages behind a row of its table. `parts` of a `Point` override the row's."""
         table = getattr(self.value, "table", self.value)  # a figure has one too
         point = links.Point.of_row(row, getattr(table, "facts", {}).get("by"))
-        return links.passages_address(self.question, replace(point, **parts), self.slices)
+        return links.passages_address(self.corpus, self.question, replace(point, **parts))
 
     def take_notes(self, only_warnings: bool = False) -> tuple[list[Note], list[Note]]:
         """The notes to show beside it, and those to fold away."""
@@ -153,10 +154,9 @@ class Visit:
         self.query = gathered(request.query_params.multi_items())
         self._mistaken_dates = filtering.take_fields(self.query)
         self.notes = PageNotes()
-        self.slices: list[str] = []
         self.info = self.ask(Info()).required().facts
         self.comparing = self.read(Comparing)
-        self.slices = self.ask(Slices()).required()["slice"].to_list()
+        self.slices: list[str] = self.ask(Slices()).required()["slice"].to_list()
 
     @cached_property
     def documents(self) -> pl.DataFrame:
@@ -256,7 +256,7 @@ class Visit:
         return ShownAnswer(
             question=self._answers.completed(question),
             study_path=str(self.served.study.path),
-            slices=self.slices,
+            corpus=self.served.study._corpus,
             page_notes=self.notes,
         )
 

@@ -51,6 +51,9 @@ class Scorer:
         """How the scores were made, beyond the method's name."""
         return {}
 
+    def say_finding(self, set_aside: list[str]) -> None:
+        """Say what the scores amount to, if the method can. The ranking omits those `set_aside`."""
+
     def explained(self, ranking: pl.DataFrame, hidden: list[np.ndarray]) -> pl.DataFrame:
         """`hidden` marks, for each slice, the word ids that an explanation leaves out."""
         balance_summary.caution(self.comparison, f"The {self.name} method cannot even this out")

@@ -69,6 +69,10 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
     written = [[_written(score * factor, digits) for score in row] for row in scores.tolist()]
     grid = _grid(rows["name"].to_list(), headings, max(map(text.width, chain(*written))))
 
+    hits = {}
+    if "hits" in table.columns:
+        keyed = table.select(pl.col("label", "concept").cast(pl.String), "hits").iter_rows()
+        hits = {(label, concept): count for label, concept, count in keyed}
     cells: list[Spec] = []
     values: list[Spec] = []
     names: list[Spec] = []
@@ -91,6 +95,7 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
             if math.isnan(score):
                 continue
             cell = row | {"concept": concept, "cfidf": score, "shown": score * factor, "row": i}
+            cell["hits"] = hits.get((row["group_id"], concept))
             cells.append(cell | {"x": x, "x2": x + grid.step, "y": y, "y2": y + grid.row})
             ink = theme.PAPER if abs(score) > 0.65 * peak else theme.INK
             # With no room for numbers, the sign still tells the two ramps apart in grey.
@@ -115,6 +120,8 @@ def concept_heatmap(table: pl.DataFrame, unit: str, *, caption: Sequence[str] = 
     if print_width.given():
         color["legend"] |= {"orient": "bottom", "gradientLength": min(130, grid.step * grid.across)}
     tips = tooltip(name="Name", concept="Concept", cfidf=("CF-IDF", ".3~r"))
+    if hits:
+        tips += tooltip(hits=("Uses", ",.0f"))
     shown = {**at(), "text": {"field": "text", "type": "nominal"}}
     ink_color = {"field": "ink", "type": "nominal", "scale": None}
     layers = [

@@ -14,6 +14,7 @@ from wordtide.charts.layout import print_width, spec, text, theme
 from wordtide.charts.layout.label_placement import Array, Box
 from wordtide.charts.layout.point_labels import label, route
 from wordtide.charts.layout.spec import Chart, Spec, at, layer, span, tooltip
+from wordtide.concepts.cfidf import MIXED
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.wording import counted, plural
@@ -116,6 +117,8 @@ def ternary(
     ]
     if path:
         notes.append("Arrows join the points in order.")
+    if "group" in rows.columns and MIXED in rows["group"]:
+        notes.append(f"A mixed point has texts of more than one {color_title or 'kind'}.")
     if side < 1:
         notes.append("Only part of the triangle is shown: see the percentages on its sides.")
     if len(named) < len(rows):
@@ -189,22 +192,24 @@ def _colored(
 
     The box is the legend's. A short legend moves into the empty corner beside the triangle.
     """
-    values = spec.in_order(rows["color"])
+    values = [value for value in spec.in_order(rows["color"]) if value != MIXED]
     if order:
         kept = [str(value) for value in order if str(value) in values]
         colors = theme.ramp(theme.ORDERED, len(kept))
     else:
-        sizes = Counter(rows["color"].drop_nulls())
+        sizes = Counter(value for value in rows["color"].drop_nulls() if value != MIXED)
         kept = sorted(value for value, _ in sizes.most_common(len(theme.SERIES)))
         colors = list(theme.SERIES[: len(kept)])
     others = len(values) - len(kept)
+    if MIXED in rows["color"]:
+        kept, colors = [*kept, MIXED], [*colors, theme.MUTED]
     grey = counted(others, "other") if others else ""
     if rows["color"].has_nulls():
         grey = f"{grey}, or not given" if others else "(not given)"
     own = pl.col("color").is_in(pl.Series(kept, dtype=pl.String).implode()).fill_null(False)
     rows = rows.with_columns(
         group=pl.when(own).then("color").otherwise(pl.lit(grey)),
-        color=pl.col("color").fill_null("(not given)"),
+        color=pl.coalesce(pl.col("^color_mix$"), "color", pl.lit("(not given)")),
     )
     names = [*kept, grey] if grey else kept
     title = title and spec.heading(title)

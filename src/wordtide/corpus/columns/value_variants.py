@@ -7,7 +7,15 @@ import polars as pl
 _NEVER_MERGED = ("id", "title", "source", "date_source", "iso_date")
 _LONGEST = 300  # bytes; a column with longer cells holds prose, and groups nothing
 # Letters that no normal form of Unicode takes apart.
-_BARE = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+_BARE = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
+# Arabic and Persian keyboards differ in kaf and yeh, and many writers leave off dots and signs.
+_BARE |= {"ك": "ک", "ي": "ی", "ى": "ی", "ة": "ه", "ە": "ه", "ٱ": "ا"}
+# Marks that a word may be written without: accents, Hebrew points, Arabic and Syriac vowel signs,
+# hamza, the nukta and the non-joiner. The vowel signs of Indic scripts and Thai are letters.
+_OPTIONAL_MARK = (
+    r"[\u{300}-\u{36F}\u{483}\u{591}-\u{5C7}\u{64B}-\u{65F}\u{670}\u{6D6}-\u{6ED}\u{730}-\u{74A}"
+    r"\u{93C}\u{200C}]"
+)
 
 
 def folded(values: pl.Series) -> pl.Series:
@@ -17,8 +25,9 @@ def folded(values: pl.Series) -> pl.Series:
 
 
 def without_accents(texts: pl.Series) -> pl.Series:
-    """Texts in lower case, less their accents and with their ligatures spelt out."""
-    return texts.str.normalize("NFD").str.replace_all(r"\p{Mn}", "").str.replace_many(_BARE)
+    """Lower-case texts, less their accents and with their ligatures spelt out."""
+    apart = texts.str.normalize("NFD").str.replace_all("и\u0306", "й")  # which is its own letter
+    return apart.str.replace_all(_OPTIONAL_MARK, "").str.replace_many(_BARE)
 
 
 def variants(documents: pl.DataFrame) -> Iterator[tuple[str, dict[str, str]]]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from wordtide.corpus.columns.value_variants import without_accents
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import uses
 from wordtide.corpus.search.term_members import MOST_WORDS, Form, UnspacedForm, parse_form, uses_of
@@ -18,15 +19,6 @@ _SHARE_THAT_MATTERS = 0.01  # of a term's own uses; fewer than this draw a note 
 # Letters that editions and keyboards write in two ways, and that no normal form of Unicode joins.
 _SPELT_OUT = {"œ": "oe", "æ": "ae", "ß": "ss", "ä": "ae", "ö": "oe", "ü": "ue", "ё": "е"}
 _EITHER = re.compile("|".join([*_SPELT_OUT.values(), *_SPELT_OUT]))
-_BARE = {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
-# Arabic and Persian keyboards differ in kaf and yeh, and many writers leave off dots and signs.
-_BARE |= {"ك": "ک", "ي": "ی", "ى": "ی", "ة": "ه", "ە": "ه", "ٱ": "ا"}
-# Marks that a word may be written without: accents, Hebrew points, Arabic and Syriac vowel signs,
-# hamza, the nukta and the non-joiner. The vowel signs of Indic scripts and Thai are letters.
-_OPTIONAL_MARK = (
-    r"[\u{300}-\u{36F}\u{483}\u{591}-\u{5C7}\u{64B}-\u{65F}\u{670}\u{6D6}-\u{6ED}\u{730}-\u{74A}"
-    r"\u{93C}\u{200C}]"
-)
 _ABBREVIATION = re.compile(r"(?:[^\W\d]\. ?)+[^\W\d]\.?")
 _LEAST_LETTERS = 3  # Without its dots, a shorter abbreviation is often a word: us, am.
 
@@ -137,19 +129,14 @@ def variants(corpus: Corpus, word: str) -> list[tuple[str, int]]:
 
 def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     """The words that differ from `word` only in accents and the like, and the uses of each."""
-    return _used(corpus, _bare_words(corpus) == _bare(pl.Series([word]))[0])
+    return _used(corpus, _bare_words(corpus) == without_accents(pl.Series([word]))[0])
 
 
 @lru_cache(maxsize=2)
 def _bare_words(corpus: Corpus) -> pl.Series:
     words = corpus.vocabulary.untagged_words
     rows = words.str.contains(r"[^\x00-\x7F]").arg_true()
-    return words.clone().scatter(rows, _bare(words.gather(rows)))
-
-
-def _bare(words: pl.Series) -> pl.Series:
-    apart = words.str.normalize("NFD").str.replace_all("и\u0306", "й")  # which is its own letter
-    return apart.str.replace_all(_OPTIONAL_MARK, "").str.replace_many(_BARE)
+    return words.clone().scatter(rows, without_accents(words.gather(rows)))
 
 
 def _used(corpus: Corpus, which: pl.Series) -> list[tuple[str, int]]:

@@ -19,9 +19,9 @@ from wordtide.corpus.vocabulary import FORM
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.messages import Command, Message, Option, did_you_mean
 from wordtide.runtime.notes_and_progress import note, warn
-from wordtide.runtime.wording import counted, listing
+from wordtide.runtime.wording import counted
 
 MOST_FORMS = 100  # in a family
 _MOST_MATCHES_SHOWN = 12  # in the note on a wildcard
@@ -306,10 +306,10 @@ def names_even_if_absent(corpus: Corpus, queries: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _suggest(corpus: Corpus, word: str) -> str:
+def _suggest(corpus: Corpus, word: str) -> Message:
     alike = spelling_hints.variants(corpus, word) or spelling_hints.unaccented(corpus, word)
     names = [name for name, _ in alike[:3]]
-    return f" Did you mean {listing(names, 'or')}?" if names else corpus.suggest(word)
+    return did_you_mean(word, names) if names else corpus.suggest(word)
 
 
 def _note_longer_words(term: Term) -> None:
@@ -352,7 +352,7 @@ def _absence(corpus: Corpus, form: Form) -> Message:
         if form.name != name:
             hint = " Without quotation marks, it is also looked for within longer words."
     elif not form.is_word and (others := spelling_hints.other_ways(corpus, form)):
-        name, hint = form.name, f" Did you mean {listing(list(others), 'or')}?"
+        name, hint = form.name, did_you_mean(form.name, list(others))
     elif unused:
         name = unused[0].name
         hint = annotation_notes.absence_hint(corpus, unused[0]) or " Check its spelling."
@@ -363,7 +363,7 @@ def _absence(corpus: Corpus, form: Form) -> Message:
     else:
         name, words_alone = form.name, " ".join(form.words)
         hint = f' Try it as "{words_alone}".' if form.has_marks else " Its words do."
-    return Message(f'"{name}" does not occur in ', corpus.store.name, f".{hint}")
+    return Message(f'"{name}" does not occur in ', corpus.store.name, ".", hint)
 
 
 @lru_cache(maxsize=8)

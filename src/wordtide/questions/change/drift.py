@@ -38,6 +38,9 @@ class RankingFilters(Options):
     only_significant: Annotated[
         bool, Parameter("Only changes that are more than chance.", label="Only more than chance")
     ] = False
+    only_standing_out: Annotated[
+        bool, Parameter("Only the words that stand out.", label="Only those that stand out")
+    ] = False
     all: Flagged = False
 
 
@@ -78,6 +81,7 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
             stable=self.stable,
             min_count=self.min_count,
             only_significant=self.only_significant,
+            only_standing_out=self.only_standing_out,
             sort=self.sort,
         )
         self.warn_of_unused(table.facts["method"])
@@ -149,7 +153,8 @@ class DriftFigure(Figure, RankingFilters, Measuring, TwoSlices):
         scorer = scorer_of(models, self.between(models, self.measuring))
         self.warn_of_unused(scorer.name)
         table = ranking.ranking(scorer, everything=self.all)
-        table = ranking.sifted(table, self.min_count, self.only_significant)
+        table = ranking.sifted(table, self.min_count, self.only_significant, self.only_standing_out)
+        ranking.say_if_small(scorer.comparison)
         notes = []
         if scorer.method.flags and not self.all:
             notes.append("Names and other flagged words are left out.")
@@ -157,6 +162,8 @@ class DriftFigure(Figure, RankingFilters, Measuring, TwoSlices):
             notes.append(f"Only words with {self.min_count:,} uses or more in each slice.")
         if self.only_significant:
             notes.append("Only changes that are more than chance.")
+        if self.only_standing_out:
+            notes.append("Only the words that stand out.")
         notes += captions.comparison(models.corpus, self)
         start, end = scorer.labels
         draw = partial(charts.drift, table, start, end, scorer.name, self.top)

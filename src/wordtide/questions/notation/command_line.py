@@ -36,7 +36,7 @@ def as_command(question: Question, study: str) -> str:
 def needs_concepts_file(question: Question) -> bool:
     """Whether its concepts have settings for which the commands have no option."""
     texts = concept_texts.as_texts(question.given().get("concepts", {}))
-    return "exclude" in texts or "include" in texts
+    return bool(texts.keys() - {"concept", "threshold"})
 
 
 def _options(question: Question, values: dict[str, Any]) -> Iterator[str]:

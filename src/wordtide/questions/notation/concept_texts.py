@@ -6,7 +6,13 @@ from typing import Any
 from wordtide.concepts.names import name_and_seeds
 from wordtide.runtime.errors import WordtideError
 
-SETTINGS = ("threshold", "exclude", "include")
+# Each parameter, and the setting of a concept that it gives. Plain `size` is for all the concepts.
+SETTINGS = {
+    "threshold": "threshold",
+    "own_size": "size",
+    "exclude": "exclude",
+    "include": "include",
+}
 NAMES = ("concept", *SETTINGS)
 
 Concepts = dict[str, dict[str, Any]]
@@ -33,6 +39,8 @@ def from_texts(texts: Mapping[str, list[str]]) -> Concepts:
             concept = concepts[name.strip()]
             if setting == "threshold":
                 concept[setting] = _cosine(value)
+            elif setting == "own_size":
+                concept["size"] = _size(value)
             else:
                 concept.setdefault(setting, []).extend(value.split(","))
     return concepts
@@ -45,11 +53,18 @@ def as_texts(concepts: Concepts) -> dict[str, list[str]]:
         seeds = concept["seeds"]
         is_named_by_seed = name_and_seeds(seeds) == (name, seeds)
         texts.setdefault("concept", []).append(seeds if is_named_by_seed else f"{name}={seeds}")
-        for setting in SETTINGS:
+        for parameter, setting in SETTINGS.items():
             if setting in concept:
-                value = concept[setting] if setting == "threshold" else ",".join(concept[setting])
-                texts.setdefault(setting, []).append(f"{name}={value}")
+                value = concept[setting]
+                value = value if isinstance(value, int | float) else ",".join(value)
+                texts.setdefault(parameter, []).append(f"{name}={value}")
     return texts
+
+
+def _size(text: str) -> int:
+    if not (text.strip().isdecimal() and len(text) < 10):
+        raise WordtideError(f'The size is "{text}".', advice="Give a number of words, such as 100.")
+    return int(text)
 
 
 def _cosine(text: str) -> float:

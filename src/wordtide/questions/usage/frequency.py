@@ -46,6 +46,7 @@ class Frequency(Table, _Counting):
     """Count terms through time, with no model."""
 
     name = "frequency"
+    counts_copies = True
     purpose = "Follow a word or a phrase"
     example = '"human rights" liberty --every 10'
     columns = ("word", "slice", "count", "per_million", "low", "high", "documents")
@@ -77,6 +78,7 @@ class FrequencyFigure(Figure, _Counting):
     """Uses per million words through time. `events` is a table of years and labels."""
 
     name = "frequency"
+    counts_copies = True
 
     events: Events = None
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from wordtide.argument_types import Label, Words
+from wordtide.argument_types import Where as Conditions
 from wordtide.questions.declaring import Parameter, declared
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.question import Question, Table, View
@@ -25,6 +26,7 @@ from wordtide.runtime.wording import counted, is_right_to_left
 if TYPE_CHECKING:
     import polars as pl
 
+    from wordtide.corpus.corpus import Corpus
     from wordtide.embed.models import Models
     from wordtide.output.result import Result
 
@@ -34,6 +36,7 @@ class Passages(Table, FindingHits, Beside):
     """Read a term, or a concept's hits, in the text."""
 
     name = "passages"
+    counts_copies = True
     purpose = "Follow a word or a phrase"
     example = "energy --slice 1981-now --order random"
     columns = ("id", "slice", "left", "match", "right", "title", "author", "year", "offset")
@@ -91,6 +94,19 @@ class Passages(Table, FindingHits, Beside):
             commas=True,
         ),
     ] = None
+    without_copies: Annotated[
+        bool,
+        Parameter("Leave out the uses in copied text, as analyses do.", section="Rarely needed"),
+    ] = False
+    among: Annotated[
+        Conditions,
+        Parameter(
+            "Look for their originals only in these documents, as an analysis with --where does.",
+            "COLUMN=VALUE",
+            "Rarely needed",
+            typed=list[str],
+        ),
+    ] = None
     concepts: OptionalConcepts = None
 
     def answer(self, models: "Models") -> "Result":
@@ -103,7 +119,7 @@ class Passages(Table, FindingHits, Beside):
 
         corpus, window = models.corpus, Window(self.window, self.side, self.pos)
         label = None if self.slice is None else corpus.label(self.slice, any_size=True)
-        documents = corpus.of(label, self.where)
+        documents = self._documents(corpus, label)
         if self._is_about_concepts:
             term, uses = None, self._hits(models, documents)
         elif self.word is None:
@@ -115,8 +131,16 @@ class Passages(Table, FindingHits, Beside):
         if self.collocate is None:
             warn_if_given(self, ["window", "side", "pos"], Message("without ", Option("collocate")))
         else:
-            uses = window.holding(uses, terms.term(corpus, self.collocate))
-        uses = marked(corpus, uses, corpus.counted(label, self.where))
+            collocate = terms.term(corpus, self.collocate)
+            times = window.times_beside(uses, collocate)
+            uses = uses.filter(times > 0)
+            if times.sum() > len(uses):
+                note(
+                    f'"{collocate.name}" stands beside them {times.sum():,} times, since some have '
+                    "it more than once."
+                )
+        if not self.without_copies:
+            uses = marked(corpus, uses, corpus.counted(label, self.where))
         table = passages(
             models,
             uses,
@@ -133,6 +157,16 @@ class Passages(Table, FindingHits, Beside):
         if copied:
             note(f"Marked as copies, which the analyses leave out: {counted(copied, 'use')}.")
         return Result.of(table, uses=len(uses))
+
+    def _documents(self, corpus: "Corpus", label: str | None) -> "pl.DataFrame":
+        documents = corpus.of(label, self.where)
+        if not self.without_copies:
+            warn_if_given(self, ["among"], Message("without ", Option("without_copies")))
+            return documents
+        if not corpus.has_copies:
+            warn_if_given(self, ["without_copies", "among"], "where no copy is set aside")
+        once = corpus.counted(label, self.among)
+        return once.filter(once["id"].is_in(documents["id"].implode()))
 
     @property
     def _is_about_concepts(self) -> bool:

@@ -51,6 +51,7 @@ class Senses(Table, _OfSenses):
     """Measure each labelled sense, slice by slice."""
 
     name = "senses"
+    counts_copies = True
     purpose = "Follow a word or a phrase"
     example = "energy"
     columns = ("word", "sense", "label", "slice", "uses", "share")
@@ -137,6 +138,7 @@ class SensesFigure(Figure, _OfSenses):
     """The share of each sense in each slice."""
 
     name = "senses"
+    counts_copies = True
     bundled = False
 
     events: Events = None

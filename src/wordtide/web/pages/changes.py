@@ -29,7 +29,9 @@ def changes(request: Request) -> Response:
     asked = visit.read(Drift, sort=None)
     # The whole ranking is kept, so a filter or a sort costs nothing.
     top = asked.top if asked.is_slow else None
-    ranking = visit.ask(replace(asked, top=top, min_count=0, only_significant=False))
+    ranking = visit.ask(
+        replace(asked, top=top, min_count=0, only_significant=False, only_standing_out=False)
+    )
     if ranking.error or ranking.value.is_empty():
         is_same_slice = asked.start and asked.start == asked.end
         is_mistake = is_same_slice or isinstance(ranking.error, NotFoundError)
@@ -43,8 +45,12 @@ def changes(request: Request) -> Response:
         visit.drop("only_significant")
         if visit.get("sort") == "q":
             visit.drop("sort", "order")
+    if "stands_out" not in table.columns:
+        asked = replace(asked, only_standing_out=False)
+        visit.drop("only_standing_out")
     sorting = visit.sorting(_SORTS, "score")
-    kept = sifted(table, asked.min_count, asked.only_significant).head(asked.top or len(table))
+    kept = sifted(table, asked.min_count, asked.only_significant, asked.only_standing_out)
+    kept = kept.head(asked.top or len(kept))
     paging = visit.paging(len(kept), _ROWS)
     rows = ordered(kept, sorting.asked).slice(paging.skipped, _ROWS)
 

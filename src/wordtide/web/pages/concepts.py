@@ -4,8 +4,10 @@ from typing import Any
 
 import polars as pl
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 
 from wordtide.concepts.names import name_and_seeds
+from wordtide.output.result import Result
 from wordtide.questions.concepts.cfidf import Cfidf, HeatMapFigure, TernaryFigure, TrendFigure
 from wordtide.questions.concepts.words import ConceptWords
 from wordtide.questions.notation import concept_texts
@@ -18,15 +20,17 @@ _ROWS = 15
 def concepts(request: Request) -> Response:
     visit = Visit(request)
     visit.check_filter()
-    common = {"groups": visit.groups, "seeds": visit.query.get("concept", [])}
-    if not common["seeds"]:
+    seeds = visit.query.get("concept", [])
+    names = [name_and_seeds(text)[0] for text in seeds]
+    common = {"seeds": seeds, "names": names}
+    renamed = _renamed(request, names)
+    _pass_settings_on(visit.query, {name: name for name in names} | renamed)
+    visit.drop("was")
+    if renamed:  # the page's scripts change its address, which must have the new names
+        return RedirectResponse(visit.here())
+    if not names:
         return visit.show("concepts.html", **common)
 
-    # Taking a concept out of the form takes its settings with it.
-    names = [name_and_seeds(text)[0] for text in common["seeds"]]
-    for setting in concept_texts.SETTINGS:
-        texts = visit.query.get(setting, [])
-        visit.query[setting] = [text for text in texts if text.partition("=")[0].strip() in names]
     asked = visit.read(ConceptWords)
     words = visit.ask(asked)
     if words.error:
@@ -54,7 +58,9 @@ def concepts(request: Request) -> Response:
         **common,
         words=words,
         lexicon=lexicon,
-        panels=[_panel(words.value, *item) for item in concept_texts.from_texts(lexicon).items()],
+        panels=[
+            _panel(visit, words.value, *item) for item in concept_texts.from_texts(lexicon).items()
+        ],
         figure=figure,
         trend=trend,
         scores=scores,
@@ -70,13 +76,43 @@ def lexicon_in(query: Query) -> Query:
     return {name: query.get(name, []) for name in parameters_of(ConceptWords)}
 
 
-def _panel(words: pl.DataFrame, name: str, settings: dict[str, Any]) -> dict[str, Any]:
+def _renamed(request: Request, names: list[str]) -> dict[str, str]:
+    """From the name that each box of the form had to its new one, where the old one is gone."""
+    boxes = zip(*map(request.query_params.getlist, ("was", "concept")), strict=False)
+    pairs = [(old, name_and_seeds(text)[0]) for old, text in boxes]
+    olds = [old for old, _ in pairs]
+    return {old: new for old, new in pairs if old and new and old not in names and new not in olds}
+
+
+def _pass_settings_on(query: Query, heirs: dict[str, str]) -> None:
+    """Give each setting to the heir of its concept. One that has none was taken out of the form."""
+    for setting in concept_texts.SETTINGS:
+        parts = [text.partition("=") for text in query.pop(setting, [])]
+        texts = [f"{heirs[x.strip()]}={value}" for x, _, value in parts if x.strip() in heirs]
+        if texts:
+            query[setting] = texts
+    if "sort" in query:
+        query["sort"] = [heirs.get(name, name) for name in query["sort"]]
+
+
+def _panel(visit: Visit, words: Result, name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """It shows a `size` or a `threshold`, whichever chose its words, and links to the other."""
     own = words.filter(concept=name).unique("word", maintain_order=True)  # once for all slices
+    size = words.facts["sizes"].get(name)
+    threshold = own["threshold"][0] if len(own) else settings.get("threshold")
+    cuts = {
+        setting: [x for x in visit.query.get(setting, []) if x.partition("=")[0] != name]
+        for setting in ("threshold", "own_size")
+    }
+    if size and threshold is not None:
+        cuts["threshold"].append(f"{name}={threshold}")
     return {
         "name": name,
         "words": own,
-        "threshold": own["threshold"][0] if len(own) else settings.get("threshold"),
-        "struck": settings.get("exclude", []),
+        "size": size,
+        "threshold": threshold,
+        "other_cut": visit.here(**cuts, page=None),
+        "struck": list(dict.fromkeys(settings.get("exclude", []))),
     }
 
 

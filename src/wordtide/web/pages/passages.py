@@ -59,7 +59,7 @@ def point(request: Request) -> Response:
     mark = Point.of_query(visit.query)
     visit.drop("of", *Point.parameters().values())
     figure = from_query(ROUTES[route], visit.query, route)
-    return RedirectResponse(passages_address(figure, mark, visit.slices))
+    return RedirectResponse(passages_address(visit.served.study._corpus, figure, mark))
 
 
 def _drop_what_has_no_effect(visit: Visit) -> None:
@@ -68,5 +68,7 @@ def _drop_what_has_no_effect(visit: Visit) -> None:
         visit.drop("order")
     elif visit.get("order") != "typical" or visit.get("against") == visit.get("slice"):
         visit.drop("against")
+    if "without_copies" not in visit.query:
+        visit.drop("among")
     if "collocate" not in visit.query:
         visit.drop("window", "side", "pos")

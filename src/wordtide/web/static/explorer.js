@@ -5,6 +5,7 @@ import { showTicks } from "./only_where.js";
 import { goToPlace, remember } from "./ways_back.js";
 
 const STOPPED = "The explorer has stopped. Start it again, and reload this page.";
+const WITH_WORDS = ["word", "words", "toward", "against", "collocate", "concept", "was", "include", "exclude", "threshold", "own_size"];
 const status = document.getElementById("status");
 let wanted = null; // the latest address asked for, while one is on its way
 let loading = false;
@@ -23,6 +24,7 @@ async function show(address, message) {
     }
     history.pushState(null, "", wanted);
     remember();
+    settle();
     shown = location.search;
     status.textContent = "";
   } catch (error) {
@@ -66,6 +68,7 @@ async function complete() {
 // A control shows the view that the page holds, never a choice that the browser remembered.
 function settle() {
   for (const control of document.querySelectorAll("form, input, select")) control.setAttribute("autocomplete", "off");
+  correctSuggestions();
 }
 
 function reset() {
@@ -79,41 +82,57 @@ async function swap(address) {
   for (const part of parts) await drawAll(part);
   for (const part of parts) {
     const old = document.getElementById(part.id);
-    const place = [...old.querySelectorAll("a")].indexOf(document.activeElement);
+    const place = [...old.querySelectorAll("a, button")].indexOf(document.activeElement);
     for (const { id } of old.querySelectorAll("details[id][open]")) {
       part.querySelector(`#${id}`)?.setAttribute("open", "");
     }
     old.replaceWith(part);
-    part.querySelectorAll("a")[place]?.focus({ preventScroll: true });
+    part.querySelectorAll("a, button")[place]?.focus({ preventScroll: true });
   }
 }
 
 addEventListener("click", (event) => {
+  const word = event.target.closest("[data-strike]");
+  if (word) return strike(word);
   const link = event.target.closest("a[data-swap]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  show(wanted ? carried(link.href) : link.href, link.dataset.swap);
+  show(link.href, link.dataset.swap);
 });
 
-// A link on the page predates the view that is loading, so only what it changes is taken from it.
-function carried(href) {
-  const before = new URLSearchParams(shown);
-  const after = new URL(href).searchParams;
-  const address = new URL(wanted);
-  for (const [name, value] of before) if (!after.has(name, value)) address.searchParams.delete(name, value);
-  for (const [name, value] of after) if (!before.has(name, value)) address.searchParams.append(name, value);
-  return address.href;
+// Changes one setting of a concept, in the view that is loading if there is one.
+function change(setting, concept, changed) {
+  const address = new URL(wanted ?? location.href);
+  const own = address.searchParams.getAll(setting).filter((text) => text.startsWith(`${concept}=`));
+  for (const text of own) address.searchParams.delete(setting, text);
+  const value = changed(own.map((text) => text.slice(concept.length + 1)));
+  if (value) address.searchParams.append(setting, `${concept}=${value}`);
+  for (const name of ["page", "was"]) address.searchParams.delete(name);
+  show(address.href);
 }
 
-function moved(slider) {
-  slider.nextElementSibling.textContent = slider.valueAsNumber.toFixed(3);
-  const address = new URL(wanted ?? location.href);
-  const own = `${slider.dataset.concept}=`;
-  for (const text of address.searchParams.getAll("threshold")) {
-    if (text.startsWith(own)) address.searchParams.delete("threshold", text);
+function strike({ dataset, textContent: word }) {
+  change("exclude", dataset.strike, (lists) => {
+    const others = lists.flatMap((list) => list.split(",")).filter((other) => other !== word);
+    return ("undo" in dataset ? others : [...others, word]).join(",");
+  });
+}
+
+function moved({ dataset, value, nextElementSibling: shownValue }) {
+  shownValue.textContent = dataset.setting === "threshold" ? Number(value).toFixed(3) : value;
+  change(dataset.setting, dataset.concept, () => value);
+}
+
+// A suggested word asks the same question again, with itself in the place of what was typed.
+function correctSuggestions() {
+  for (const link of document.querySelectorAll("a[data-instead-of]")) {
+    const address = new URL(location.href);
+    const typed = link.dataset.insteadOf.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const wholeWord = new RegExp(`(?<![\\p{L}\\p{N}])${typed}(?![\\p{L}\\p{N}])`, "giu");
+    const corrected = ([name, text]) => [name, WITH_WORDS.includes(name) ? text.replace(wholeWord, () => link.textContent) : text];
+    const query = new URLSearchParams([...address.searchParams].map(corrected)).toString();
+    if (query !== address.searchParams.toString()) link.href = `${address.pathname}?${query}${address.hash}`;
   }
-  address.searchParams.append("threshold", own + slider.value);
-  show(address.href);
 }
 
 async function suggest(search) {

@@ -64,8 +64,9 @@ class ContextTest(Scorer):
     def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
         return timelines.dated(self, ranking)
 
-    def _say(self, finding: str) -> None:
+    def say_finding(self, set_aside: list[str]) -> None:
         """Give the finding, with what the test took chance to be."""
+        finding = _finding(self._vocabulary, set_aside)
         chance = f"Chance is judged by the differences between {self._units}."
         note(f"{finding} {chance}", kind="finding")
         if self.unit != "author" and self.comparison.options.get("unit") is None:
@@ -80,12 +81,18 @@ class ContextTest(Scorer):
         usual = {"author": "authors", "document": "documents", "block": "blocks of text"}
         return usual.get(self.unit, f'values of "{self.unit}"')
 
+    @cached_property
+    def _chance(self) -> Baseline:
+        return Baseline(self.models.store.cached_array(_baseline, self.sums))
+
+    @cached_property
+    def _vocabulary(self) -> pl.DataFrame:
+        return self._chance.judge(self._chance.vocabulary).insert_column(0, self.sums.words)
+
     def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
         balance_summary.describe(self.comparison)
         self._require_enough_text()
-        baseline = Baseline(self.models.store.cached_array(_baseline, self.sums))
-        table = baseline.judge(baseline.vocabulary).insert_column(0, self.sums.words)
-        self._say(_finding(table))
+        baseline, table = self._chance, self._vocabulary
         if stable:
             note("Rare words come late in this list: a few uses cannot show that nothing changed.")
         terms = [
@@ -169,7 +176,7 @@ def _baseline(sums: SliceSums) -> np.ndarray:
     return summarized(measures, flipped)
 
 
-def _finding(table: pl.DataFrame) -> str:
+def _finding(table: pl.DataFrame, set_aside: list[str]) -> str:
     tested = counted(len(table), "word")
     changed, standing = int((table["q"] < SIGNIFICANT).sum()), int(table["stands_out"].sum())
     if not changed:
@@ -180,6 +187,15 @@ def _finding(table: pl.DataFrame) -> str:
     )
     if not standing:
         return f"{found}, but too slightly for any to stand out."
+    hidden = table.filter("stands_out")["word"].is_in(set_aside).sum()
+    if hidden:
+        left = int(standing - hidden)
+        flagged = counted(int(hidden), "flagged word")
+        if not left:
+            return f"{found}, but none stands out, apart from {flagged}."
+        return (
+            f"{found}. Leaving {flagged} aside, {left:,} {'stands' if left == 1 else 'stand'} out."
+        )
     if standing == 1:
         return f"{found}. One stands out."
     return f"{found}. The {standing:,} that moved most stand out."
