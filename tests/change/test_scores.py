@@ -86,6 +86,23 @@ def test_one_note_says_what_the_ranking_found(trained):
     assert finding.endswith("stands out. Chance is judged by the differences between authors.")
 
 
+def test_the_finding_counts_the_words_that_the_ranking_shows(trained, monkeypatch):
+    def flag_the_mover(models, comparison, words):
+        return words.to_frame().with_columns(flag=pl.when(word=MOVER).then(pl.lit("name")))
+
+    standing = trained.drift()["stands_out"].sum()
+    monkeypatch.setattr("wordtide.change.ranking.flags", flag_the_mover)
+    with watching() as watch:
+        assert trained.drift()["stands_out"].sum() == standing - 1 == 0
+    assert "none stands out, apart from 1 flagged word" in " ".join(map(str, watch.notes))
+
+
+def test_a_ranking_of_very_little_text_comes_with_a_warning(trained):
+    with watching() as watch:
+        trained.drift(where=[f"id={year}-{n}" for year in (1800, 1900) for n in range(4)])
+    assert any(x.warning and "only 9,600 words of text" in str(x) for x in watch.notes)
+
+
 def test_balancing_changes_only_the_weights(trained):
     # Each slice has the same mix of a column that has one value, so every weight is 1.
     even = trained.drift(all=True, where="kind=a", balance="kind")

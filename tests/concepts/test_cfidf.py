@@ -171,6 +171,20 @@ def test_a_figure_names_the_groups_that_rest_on_a_few_hits(study_of, given):
     assert "under 10 hits in all: “pop”." in " ".join(chart.to_dict()["title"]["subtitle"])
 
 
+def test_a_point_that_mixes_parties_has_the_colour_of_none(study_of):
+    texts = [("Ann", "Whig", "a b c"), ("Ann", "Tory", "a"), ("Bo", "Whig", "b c")]
+    rows = [{"author": author, "party": party, "text": text} for author, party, text in texts]
+    study = study_of(rows + [{"author": "Cy", "text": f"other {word}"} for word in "wxyz"])
+    concepts = {word: {"words": [word]} for word in "abc"}
+    chart = study.plot.ternary(concepts, by="author", color="party")
+    assert set(study.plot.table(chart).select("author", "color", "color_mix").rows()) == {
+        ("Ann", "(mixed)", "Whig 75%, Tory 25%"),
+        ("Bo", "Whig", None),
+        ("Cy", None, None),
+    }
+    assert '"domain": ["Whig", "(mixed)"]' in chart.to_json(indent=None, validate=False)
+
+
 def test_a_ternary_plot_refuses_an_idf_of_zero(songs, given):
     with pytest.raises(wordtide.WordtideError, match=r'(?s)"and" is zero or less.*--idf passage'):
         songs.plot.ternary(["money", "love", "and"], idf="document", **given)

@@ -141,6 +141,6 @@ def _slices_of(point: Point, given: Mapping[str, Any], slices: Sequence[str]) ->
         return list(slices[first : last + 1])
     if point.slice:
         return [point.slice]
-    if "start" in given and "end" in given:  # such as a bar for the difference between two
+    if point.collocate and "start" in given and "end" in given:  # a bar for their difference
         return [given["start"], given["end"]]
     return []
