@@ -24,7 +24,6 @@ _SUBJECTS = {
     "concept",
     "suggest",
     "document",
-    "document",
 }
 _COUNTS_TRIED = 4  # of each figure or table, evenly spread
 

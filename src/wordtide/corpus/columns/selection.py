@@ -131,19 +131,17 @@ def narrowed(where: Where, *further: str) -> list[str]:
     """
     new = parsed(further[0])
     span = (new.years or spans.whole(new.value)) if new.is_of_dates else None
-    kept, replaced = [], []
+    kept, cut = [], []
     for text in conditions(where):
         old = parsed(text)
-        is_same_column = bare(old.name) == bare(new.name) or (span and old.is_of_dates)
-        if old.negated or not is_same_column:
+        old_span = (old.years or spans.whole(old.value)) if old.is_of_dates else None
+        if span and old_span and not old.negated:
+            part = spans.overlap(span, old_span)
+            if part:
+                cut.append(condition(old.name, spans.written(part)))
+        elif old.negated or bare(old.name) != bare(new.name):
             kept.append(text)
-        else:
-            replaced.append(old.years or spans.whole(old.value))
-    overlaps = [spans.overlap(span, old) for old in replaced if span and old]
-    parts = [spans.written(part) for part in overlaps if part]
-    if not parts or span in overlaps:
-        return [*kept, *further]
-    return [*kept, *(condition("year", part) for part in parts)]
+    return [*kept, *(cut or further)]
 
 
 def described(where: Where) -> str:
