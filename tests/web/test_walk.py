@@ -120,34 +120,37 @@ class Walker:
             ).raise_for_status()
         self.open(tray)
 
+    @property
+    def jobs(self):
+        return self.client.app.state.studies.named("walk.study").jobs
+
     def wait(self):
-        self.open("progress")
-        while "data-following" in self.page.text:
-            time.sleep(0.02)
-            self.open("progress")
+        """Until the job ends. One that is done leads on to a ranking, which is slow to draw."""
+        while self.jobs.running:
+            time.sleep(0.01)
+        self.page = self.client.get(self.address("progress"), follow_redirects=False)
 
     def work(self, button):
         """Begin a job, which may be cancelled or killed. Returns whether it was done in the end."""
         fate = self.random.choice(["done", "done", "cancelled", "killed"])
         if fate == "done":
-            self.press(button)
+            self.press(button, follow=False)
         elif self.interrupted(button, fate):
             if self.random.random() < 0.3:
-                self.press("Leave it")
+                self.press("Leave it", follow=False)
                 return False
-            self.press("Carry on")
+            self.press("Carry on", follow=False)
         self.wait()
-        assert not self.page.url.path.endswith("/progress"), self.tree.text_content()
+        assert self.page.is_redirect, self.tree.text_content()
         return True
 
     def interrupted(self, button, fate):
         """Stop the job at a random point. Returns False if it ended before that."""
-        before = [self.api(name).text for name in ("documents", "slices", "drift")]
+        before = self.answers()
         trap = self.trap = Trap(self.random.choice([0, 1, 2, 3, 5, 30, 100]))
         self.press(button, follow=False)
-        jobs = self.client.app.state.studies.named("walk.study").jobs
         while not trap.reached.wait(0.01):
-            if not jobs.running:
+            if not self.jobs.running:
                 self.trap = None
                 return False
         self.trap = None
@@ -164,8 +167,11 @@ class Walker:
             self.start_server()
             self.open("progress")
         assert "Nothing is lost" in self.page.text
-        assert [self.api(name).text for name in ("documents", "slices", "drift")] == before
+        assert self.answers() == before
         return True
+
+    def answers(self):
+        return [self.api(name).text for name in ("documents", "slices", "drift?method=cosine")]
 
     def at_a_safe_point(self):
         if trap := self.trap:
@@ -302,7 +308,7 @@ def contents(study):
     return sorted((*facts, study.text(id_)) for id_, *facts in rows)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("WORDTIDE_WALKS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WORDTIDE_WALKS", "3"))))
 def test_a_walk_ends_in_the_study_that_the_command_line_builds(
     seed, tmp_path, command, monkeypatch
 ):
