@@ -117,7 +117,7 @@ def remove(
 
 @subcommand("letters.study --drop '^Page [0-9]+$' --preview")
 def clean(study: StudyPath, cleaning: Cleaning, output: Output) -> None:
-    """Set text aside or repair it, reversibly. With no option, show what has been."""
+    """Set text aside or repair it, reversibly."""
     out = output.destination()
     table = wordtide.Study.open(study).clean(**cleaning.given())
     if len(table) or out != Destination():

@@ -14,7 +14,7 @@ from wordtide.questions.shared_options import Slice
 
 @subcommand("demo.study --order 3,1 --remove 2")
 def kept(study: StudyPath, edits: KeptEdits, output: Output) -> None:
-    """List, order or remove the tables, figures and passages that you kept."""
+    """List, order or remove what you kept."""
     out = output.destination()
     out.show_answer(edits, wordtide.Study.open(study).kept(**edits.given()))
 
