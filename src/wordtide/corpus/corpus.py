@@ -13,7 +13,7 @@ from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.cleaning.texts import UNTOUCHED
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
-from wordtide.corpus.copies.matching import Shards
+from wordtide.corpus.copies.reading import Shards
 from wordtide.corpus.copies.setting import ONCE, setting_of
 from wordtide.corpus.copies.spans import copied_spans, uncounted_spans
 from wordtide.corpus.copies.stretches import stretches, without_spans

@@ -134,6 +134,21 @@ def test_what_very_many_documents_hold_does_not_count_at_all(study_of, holders):
     assert set(spans["documents"]) == {holders}
 
 
+def test_a_masthead_goes_though_it_varies_and_is_misread(study_of):
+    writer = Writer()
+    title, days, imprint = writer.words(3), writer.words(6), writer.words(20)
+    mastheads = [writer.misread([*title, days[n % 6], *imprint], 0.05) for n in range(300)]
+    texts = [words + writer.words(150) for words in mastheads]
+    texts.append(writer.words(20) + imprint[:11] + writer.words(20))
+    study = study_of(rows_of(texts))
+    found = left_out(study)
+    assert all(found[f"d{n}"] <= set(range(len(words))) for n, words in enumerate(mastheads))
+    assert not found["d300"]
+    left = study.words("|".join(days)).select(pl.col("count") - pl.col("copied"))
+    assert left["count"].sum() <= 6  # of nearly 300
+    assert sum(map(len, found.values())) > 0.98 * sum(map(len, mastheads))
+
+
 def test_formulae_short_posts_and_refrains_stay(study_of):
     writer = Writer()
     formula, refrain = writer.words(11), writer.words(20)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from wordtide.corpus.copies.matching import Shards
+from wordtide.corpus.copies.reading import Shards
 from wordtide.corpus.copies.rules import VERY_MANY
 from wordtide.corpus.copies.setting import ONCE, setting_of
 from wordtide.corpus.copies.spans import copied_spans

@@ -5,42 +5,23 @@ bucket, link each seed to its earlier places; shard by shard, grow the links int
 only propose, and the words themselves decide. Nothing depends on how the texts lie in shards.
 """
 
-import os
-import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import IO
 
 import numpy as np
 import polars as pl
 
 from wordtide.corpus.copies.buckets import Buckets, Dealt, deal
+from wordtide.corpus.copies.reading import TEXT_STEP, Shards
 from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
-from wordtide.corpus.shards import file_of
 from wordtide.private_columns import FIRST_TOKEN, ROW, SHARD
 from wordtide.runtime.notes_and_progress import progress
-from wordtide.runtime.threads import cores, workers
-from wordtide.store import Store
 
 MATCHES = pl.Schema(
     dict.fromkeys(["text", "start", "end", "source", "source_start", "source_end"], pl.Int64)
 )
 BUCKET_TOKENS = 3_000_000  # whose seeds make one bucket
-_MOST_JOBS = 4  # more would only wait for the disk, and each takes memory
-
-
-@dataclass(frozen=True)
-class Shards:
-    """Where texts are read. A shard never changes, so its name is enough for a cache's key."""
-
-    store: Store = field(compare=False)
-    jobs: int | None = field(default=None, compare=False)
-
-    def temporary_file(self) -> IO[bytes]:
-        """On the study's drive if it may be written to, since the system's may be in memory."""
-        is_writable = os.access(self.store.cache, os.W_OK)
-        return tempfile.TemporaryFile(dir=self.store.cache if is_writable else None)
 
 
 def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
@@ -54,17 +35,17 @@ def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(schema=MATCHES)
     layout = _Layout.of(texts)
     parts, bucket_count = layout.parts, -(-int(layout.sizes.sum()) // BUCKET_TOKENS)
-    words = _Words.of(shards.store)
+    word_hashes = _word_hashes(shards.vocabulary["word"])
     found = []
     with (
         shards.temporary_file() as token_file,
         shards.temporary_file() as seed_file,
         shards.temporary_file() as link_file,
-        workers(min(shards.jobs or cores(), _MOST_JOBS)) as pool,
+        shards.workers() as pool,
         progress("Finding copies", 2 * len(parts) + bucket_count) as advance,
     ):
         seeds, links = Buckets(seed_file), Buckets(link_file)
-        for tokens, dealt in pool.map(partial(_seeds, shards, words, bucket_count), parts):
+        for tokens, dealt in pool.map(partial(_seeds, shards, word_hashes, bucket_count), parts):
             token_file.write(tokens.data)
             seeds.add(dealt)
             advance(1)
@@ -103,40 +84,22 @@ class _Layout:
         return cls(stored.partition_by("part"), *(x.to_numpy(writable=True) for x in arrays))
 
 
-@dataclass(frozen=True)
-class _Words:
-    """For each stored id: its word's hash and, if lemmas give a word several ids, the first."""
+def _word_hashes(words: pl.Series) -> np.ndarray:
+    from wordtide.corpus.copies.kernels import hash_words
 
-    hashes: np.ndarray
-    first_ids: np.ndarray | None
-
-    @classmethod
-    def of(cls, store: Store) -> "_Words":
-        from wordtide.corpus.copies.kernels import hash_words
-
-        table = store.table(store.manifest["corpus"]["vocabulary"])
-        words = table["word"]
-        letters = np.frombuffer(words.str.join().item().encode(), np.uint8)
-        hashes = hash_words(letters, np.array(words.str.len_bytes(), np.int64))
-        if "lemma" not in table.columns:
-            return cls(hashes, None)
-        first = table.with_row_index().select(pl.col("index").first().over("word"))
-        return cls(hashes, first.to_series().to_numpy())
+    letters = np.frombuffer(words.str.join().item().encode(), np.uint8)
+    return hash_words(letters, np.array(words.str.len_bytes(), np.int64))
 
 
 def _seeds(
-    shards: Shards, words: _Words, bucket_count: int, part: pl.DataFrame
+    shards: Shards, word_hashes: np.ndarray, bucket_count: int, part: pl.DataFrame
 ) -> tuple[np.ndarray, Dealt]:
     """One shard's texts end to end, and their seeds."""
     from wordtide.corpus.copies.kernels import choose_seeds
 
-    whole = shards.store.array(file_of(part[SHARD][0], "tokens"))
-    spans = part.select(FIRST_TOKEN, "tokens").iter_rows()
-    tokens = np.concatenate([whole[start : start + n] for start, n in spans])
-    if words.first_ids is not None:
-        tokens = words.first_ids[tokens]
+    tokens = shards.tokens(part)
     texts, sizes = (np.array(part[name], np.int64) for name in ("text", "tokens"))
-    seeds = choose_seeds(tokens, words.hashes, texts, sizes)
+    seeds = choose_seeds(tokens, word_hashes, texts, sizes)
     # The middle of a hash decides: its top is low, as it was chosen, and `may_recur` takes its end.
     buckets = (seeds[:, 0] >> 24 & 0xFFFFFF) * bucket_count >> 24
     return tokens, deal(seeds, buckets, bucket_count)
@@ -179,7 +142,7 @@ def _matches(
     from wordtide.corpus.copies.kernels import grow_matches
 
     table = pl.DataFrame({"place": links[:, 0], "source": links[:, 1]})
-    links = table.sort(pl.col("source") // 2**32, "place", "source").to_numpy(
+    links = table.sort(pl.col("source") // TEXT_STEP, "place", "source").to_numpy(
         order="c", writable=True
     )
     first, owners = part["start"][0], np.full(int(part["tokens"].sum()), -1, np.int32)

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.copies.matching import Shards, find_matches
+from wordtide.corpus.copies.boilerplate import boilerplate_runs
+from wordtide.corpus.copies.matching import find_matches
+from wordtide.corpus.copies.reading import TEXT_STEP, Shards
 from wordtide.corpus.copies.rules import SHORTEST, VERY_MANY
 from wordtide.private_columns import DAY, DIGEST, FIRST_TOKEN, ROW, SHARD, SOURCE_ROW
 
@@ -18,7 +20,6 @@ SPANS = pl.Schema(
         "counts": pl.Boolean,  # only an original does, and none that very many documents hold
     }
 )
-_TEXT_STEP = 2**32  # text * _TEXT_STEP + position is a place that sorts all the texts' tokens
 
 
 def copied_spans(shards: Shards, documents: pl.DataFrame) -> pl.DataFrame:
@@ -70,10 +71,10 @@ def _spans(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
     matches = find_matches(shards, texts).select(
         "text",
         "source",
-        start=pl.col("text") * _TEXT_STEP + pl.col("start"),
-        end=pl.col("text") * _TEXT_STEP + pl.col("end"),
-        source_start=pl.col("source") * _TEXT_STEP + pl.col("source_start"),
-        source_end=pl.col("source") * _TEXT_STEP + pl.col("source_end"),
+        start=pl.col("text") * TEXT_STEP + pl.col("start"),
+        end=pl.col("text") * TEXT_STEP + pl.col("end"),
+        source_start=pl.col("source") * TEXT_STEP + pl.col("source_start"),
+        source_end=pl.col("source") * TEXT_STEP + pl.col("source_end"),
     )
     is_own = pl.col("text") == pl.col("source")
     passages = _passages(matches.filter(~is_own))
@@ -92,14 +93,27 @@ def _spans(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
         (pl.col("end") - pl.col("start") >= SHORTEST)
         | (pl.col("documents") >= VERY_MANY)
         | pl.col("passage").is_in(copies["passage"].implode())
-    ).with_columns(source=pl.col("start") // _TEXT_STEP, counts=pl.col("documents") < VERY_MANY)
+    ).with_columns(source=pl.col("start") // TEXT_STEP, counts=pl.col("documents") < VERY_MANY)
     spans = pl.concat([_outside(originals, copies), copies.select(originals.columns)])
+    spans = _with_misread(shards, texts, spans.sort("start"))
     spans = spans.with_columns(
-        texts[ROW].gather(spans["start"] // _TEXT_STEP),
+        texts[ROW].gather(spans["start"] // TEXT_STEP),
         texts[ROW].gather(spans["source"]).alias(SOURCE_ROW),
-        pl.col("start", "end") % _TEXT_STEP,
+        pl.col("start", "end") % TEXT_STEP,
     )
     return spans.select(SPANS.names()).cast(SPANS).sort(ROW, "start")
+
+
+def _with_misread(shards: Shards, texts: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:
+    """Add the further copies of what very many documents hold. They displace any other span."""
+    is_common = pl.col("documents") >= VERY_MANY
+    known = spans.filter(is_common)
+    if known.is_empty():
+        return spans
+    runs = _outside(boilerplate_runs(shards, texts, known), known)
+    passages = known.group_by("passage").agg(pl.col("documents", "source", "counts").min())
+    more = runs.join(passages, on="passage").select(spans.columns)
+    return pl.concat([known, more, _outside(spans.filter(~is_common), runs)])
 
 
 def _passages(matches: pl.DataFrame) -> pl.DataFrame:
@@ -115,7 +129,7 @@ def _passages(matches: pl.DataFrame) -> pl.DataFrame:
         pl.col("start").min(), pl.col("end").max(), pl.col("documents").max()
     )
     shared = passages.filter(pl.col("documents") > 1).sort("start")
-    return shared.with_columns(pl.col("passage").rank("dense") - 1)
+    return shared.with_columns(pl.col("passage").rank("dense").cast(pl.Int64) - 1)
 
 
 def _merged(spans: pl.DataFrame, owner: str) -> pl.DataFrame:
