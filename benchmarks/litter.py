@@ -105,7 +105,14 @@ def trial(books: Books, scratch: Path, seed: int) -> None:
         # A planted word that is flagged, and so not ranked, counts as missed.
         precisions = is_changed.cumsum() / np.arange(1, len(words) + 1)
         wrong = words.head(100).filter(~is_changed[:100])
-        litter = [x for x in wrong if x in added or x.partition("'")[0] not in known]
+        if name == "clean":
+            clean_ranks = {word: rank for rank, word in enumerate(words, 1)}
+        # A menu's words are ordinary ones, and some are near the top by chance without it.
+        litter = [
+            f"{x} (clean rank {clean_ranks.get(x)})"
+            for x in wrong
+            if x in added or x.partition("'")[0] not in known
+        ]
         print(
             f"seed {seed} {name:9} left out {share:5.1%}  average precision "
             f"{precisions[is_changed].sum() / len(changed):.3f}  precision of the top 100 "
