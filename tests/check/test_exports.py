@@ -57,9 +57,10 @@ def test_a_database_export_becomes_its_articles(cleaned):
     [
         "{date}\n{text}\n",
         "Headline: {title}\nDate: {date}\n{text}\n",
+        "{text}\nPublication date: {date}\nSource: Canal Post\n",
         "{year}-03-14 09:10 <reed> {text}\n",
     ],
-    ids=["diary", "records", "chat"],
+    ids=["diary", "records", "trailing records", "chat"],
 )
 def test_a_file_of_dated_entries_is_divided(entry, cleaned):
     years = list(range(1990, 2002))

@@ -36,7 +36,7 @@ class _Divider:
     pattern: str
     lines: str  # what the finding calls them
     is_sure: bool = False  # A diary's dates or a row of dashes may also divide one work.
-    opener: str | None = None  # for Polars, if the pattern looks ahead
+    line: str | None = None  # a pattern for Polars, if that one looks around
 
 
 def find(sample: Sample) -> Iterator[Finding]:
@@ -45,14 +45,14 @@ def find(sample: Sample) -> Iterator[Finding]:
         pl.col("stored").str.count_matches("\n", literal=True) >= _LEAST - 1
     )
     for divider in _dividers(sample):
-        starts = pl.col("stored").str.count_matches(by_lines(divider.opener or divider.pattern))
+        starts = pl.col("stored").str.count_matches(by_lines(divider.line or divider.pattern))
         divided = texts.select("id", "tokens", "stored", parts=starts).filter(
             pl.col("parts") >= (_LEAST if divider.is_sure else _LEAST_UNDATED)
         )
         is_usual = divided["tokens"].sum() >= 0.8 * int(sample.texts["tokens"].sum())
         if len(divided) and (divider.is_sure or is_usual):
             first = divided["stored"].str.extract(
-                by_lines(f"{divider.opener or divider.pattern}.*"), 0
+                by_lines(f"{divider.line or divider.pattern}.*"), 0
             )
             yield Finding(
                 "many texts",
@@ -73,15 +73,14 @@ def _dividers(sample: Sample) -> Iterator[_Divider]:
         yield _Divider(_MESSAGE, "lines begin with a date, a time and a name", is_sure=True)
     if tag := _commonest(lines, _TAG):
         yield _Divider(rf"^<{tag}(?: [^>]*)?>", f'lines begin with "<{tag}"', is_sure=True)
-    field, records = _first_field(lines)
     marks = [*_rules(lines), *_counted_headings(lines)]
-    if field:
+    if found := _by_field(lines):
+        by_field, records = found
         for pattern, name in marks:
             # One for each record, or a rule that also ends the last.
             if abs(_most_in_a_text(lines, pattern) - records) <= max(2, 0.2 * records):
                 yield _Divider(pattern, f"{name} stand between records", is_sure=True)
-        label = rf"[ \t]*{literal(field)}\s?:"
-        yield _Divider(f"^(?={label})", f'records begin with "{field}"', True, opener=f"^{label}")
+        yield by_field
     if _has_dates(lines, _DATE_LINE):
         yield _Divider(_DATE_LINE, "lines are dates")
     if _has_dates(lines, _DATED_ENTRY):
@@ -118,16 +117,32 @@ def _counted_headings(lines: pl.DataFrame) -> Iterator[tuple[str, str]]:
         yield rf"^[ \t#*=]*{literal(word)}{_NUMBER}", f'headings such as "{word} 1"'
 
 
-def _first_field(lines: pl.DataFrame) -> tuple[str | None, int]:
-    """The label that opens the records of the text that has most of them, and how many it has."""
-    fields = labelled(lines).filter("in_record")
-    counts = fields.group_by("id", "label", maintain_order=True).len()
-    if counts.is_empty() or max(counts["len"]) < _LEAST:
-        return None, 0
-    counts = counts.filter(id=counts.sort("len", "id")["id"][-1])
+def _by_field(lines: pl.DataFrame) -> tuple[_Divider, int] | None:
+    """A divider at the field that opens or closes each record, and how many records there are.
+
+    The text that has most of them decides.
+    """
+    lines = labelled(lines)
+    counts = lines.filter("in_record").group_by("id", "label", maintain_order=True).len()
+    counts = counts.filter(pl.col("len") >= _LEAST)
+    if counts.is_empty():
+        return None
+    id_ = counts.sort("len", "id")["id"][-1]
     # Some fields are missing from some records, and some are given twice.
-    usual = counts.filter(pl.col("len") >= _LEAST)["len"].mode().max()
-    return counts.filter(len=usual).select("label", "len").row(0)
+    records = max(counts.filter(id=id_)["len"].mode())
+    steady = counts.filter(id=id_, len=records)["label"]
+
+    own = lines.filter(id=id_)
+    places = own["label"].is_in(steady.implode()).arg_true()
+    sizes = own["line"].str.len_chars()
+    follows_its_text = sizes[: places[0]].sum() > sizes[places[-1] + 1 :].sum()
+    field = steady[-1] if follows_its_text else steady[0]
+    label = rf"^[ \t]*{literal(field)}\s?:"
+    if follows_its_text:
+        pattern, name = f"(?<={label}.*)$", f'records end with "{field}"'
+    else:
+        pattern, name = f"(?={label})", f'records begin with "{field}"'
+    return _Divider(pattern, name, is_sure=True, line=label), records
 
 
 def _has_dates(lines: pl.DataFrame, pattern: str) -> bool:
