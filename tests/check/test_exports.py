@@ -93,6 +93,13 @@ def test_an_editions_header_and_page_codes_are_set_aside(cleaned):
     assert words(study) == sorted(["فاض", "النهر", "في", "الليل", "ثم", "هدأ"])
 
 
+def test_a_page_that_was_saved_as_text_loses_its_tags(cleaned):
+    page = 'Lock news\n<p class="a">Carts&nbsp;pay &amp; go.</p><p>Barges&nbsp;pass.<br></p>'
+    study, met = cleaned("page.txt", page)
+    assert met == ["markup"]
+    assert words(study) == ["barges", "carts", "go", "lock", "news", "pass", "pay"]
+
+
 def test_a_text_layer_of_shifted_letters_is_not_language(study_of):
     text = "The barge came down the river with stone for the new bridge at the weir. " * 3
     shifted = "".join(chr(ord(c) - 29) if c.isalpha() else c for c in text)

@@ -49,7 +49,7 @@ def clean_counts(tmp_path_factory):
 @pytest.fixture
 def sliced(study_of):
     def make(rows, **options):
-        study = study_of(rows, skip="none", **options)  # or reading would take out the HTML
+        study = study_of(rows, **options)  # or reading would take out the HTML
         study.slice(every=100)
         return study
 
@@ -58,7 +58,7 @@ def sliced(study_of):
 
 NAMES = ["Ada Quill", "Bram", "First Sailor"]
 ADDITIONS = {
-    "tags": ("markup", each_line(lambda n, line: f'<p class="a">{line}&nbsp;</p>')),
+    "codes": ("markup", each_line(lambda n, line: f"[quote=a]{line}[/quote] {{{{stub}}}}")),
     "tagged words": ("markup", lambda text: re.sub(r"(\w+)\.?", r"\1/nn", text)),
     "coded lines": ("markup", lambda text: f"#+TITLE: Of ferries\n#+DATE: today\n{text}"),
     "record": (
@@ -74,6 +74,10 @@ ADDITIONS = {
     "names above": ("speakers", each_line(lambda n, line: f"{NAMES[n % 3].upper()}\n{line}")),
     "applause": ("notes", each_line(lambda n, line: f"{line} (Applause.)" if n % 4 else line)),
     "a site's name": ("headers", lambda text: f"{text}\nThe Ferry Library\nHome | Search | Help"),
+    "a break": (
+        "headers",
+        each_line(lambda n, line: f"{line}\nStation Break" if n == 20 else line),
+    ),
     "private use": ("private-use letters", lambda text: f"{text} o\ue001ce"),
     "lost letters": ("garbled", lambda text: f"{text} caf\ufffd"),
 }
@@ -139,7 +143,7 @@ def test_a_finding_flags_the_lemmas_of_its_words(sliced):
 
 
 def test_of_two_findings_of_one_size_the_uneven_one_is_first(sliced):
-    marked = [row | {"text": row["text"] + " <br>" * 20} for row in CLEAN]
+    marked = [row | {"text": row["text"] + " {{stub}}" * 20} for row in CLEAN]
     found = sliced(spoilt(lambda text: text + " [Pg 4]" * 38, marked)).check()
     assert found.select("finding", "tokens").rows() == [("page marks", 228), ("markup", 240)]
 
@@ -208,17 +212,15 @@ def test_a_large_study_is_estimated_from_a_sample(sliced, monkeypatch):
 
 
 def test_run_the_preview_the_report_and_the_pages_show_a_finding(command, client_of, tmp_path):
-    pl.DataFrame(spoilt(ADDITIONS["tags"][1])).write_csv("texts.csv")
-    said = "Markup is counted as words: tags, entities."
-    assert said in command("add x.study texts.csv --preview --skip none").err
-    assert (
-        said in command("run texts.csv -o x.study --every 100 --dim 24 --epochs 1 --skip none").err
-    )
+    pl.DataFrame(spoilt(ADDITIONS["codes"][1])).write_csv("texts.csv")
+    said = "Markup is counted as words: templates, forum codes."
+    assert said in command("add x.study texts.csv --preview").err
+    assert said in command("run texts.csv -o x.study --every 100 --dim 24 --epochs 1").err
     assert said in (tmp_path / "x.study" / "report.html").read_text("utf-8")
     client = client_of(Study.open("x.study"))
     assert said in client.get("/").text
     assert 'href="check">See them' in client.get("/changes").text
     page = client.get("/check").text
-    assert "&lt;p class" in page
+    assert "[quote=a]" in page
     button = re.search(r'class="button" href="(clean\?drop=[^"]*)"', page)[1]
     assert client.get(button.replace("&amp;", "&")).status_code == 200

@@ -137,4 +137,4 @@ def _example(finding: Finding, sample: Sample, id_: str) -> str:
     text = sample.texts.filter(id=id_)["text"]
     matches = text.str.extract_all(by_lines(any_of(finding.patterns))).item()
     worded = matches.filter(matches.str.contains(r"\p{L}")).str.strip_chars()
-    return " … ".join(worded.unique(maintain_order=True).head(4))
+    return " · ".join(worded.unique(maintain_order=True).head(4))

@@ -75,7 +75,7 @@ def _can_be_repaired(texts: pl.Series) -> bool:
 
     lines = suspects.select(text.str.split("\n").explode(empty_as_null=False))
     lines = lines.filter(text.str.contains(_TWICE_ENCODED))
-    tried = lines["text"].gather_every(max(1, len(lines) // _TRIED)).str.head(5000)
+    tried = lines["text"].gather_every(max(1, len(lines) // _TRIED)).str.head(200_000)
     return 2 * sum(fix_encoding(line) != line for line in tried) > len(tried)
 
 

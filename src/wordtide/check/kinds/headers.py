@@ -42,16 +42,23 @@ def find(sample: Sample) -> Iterator[Finding]:
     if with_menus >= max(_LEAST_DOCUMENTS, 0.1 * len(sample.excerpts)):
         patterns.append(_MENU)
     if patterns:
-        description = "Lines that stand above or below many texts are counted as words."
+        description = (
+            "Lines that many texts share, such as headers and menus, are counted as words."
+        )
         yield Finding("headers", description, patterns=patterns)
 
 
 def _edges(sample: Sample) -> pl.DataFrame:
-    """The shape of each `line` near an end of a text, its `slice`, and the texts `in_slice`."""
+    """The shape of each `line` that is near an end of a text, or is a caption such as "Read More".
+
+    Also its `slice`, and the number of texts `in_slice`.
+    """
     place, lines = pl.int_range(pl.len()).over("id"), pl.len().over("id")
+    is_caption = pl.col("line").str.len_bytes() < 30
+    is_caption &= pl.col("line").str.contains(r"^\W*\p{Lu}.*\p{L}\s*$")
     searched = sample.texts.join(sample.excerpts, on="id", how="semi")
     return (
-        sample.lines.filter(lines > 1, (place < _EDGE) | (place >= lines - _EDGE))
+        sample.lines.filter(lines > 1, (place < _EDGE) | (place >= lines - _EDGE) | is_caption)
         .filter(pl.col("line").str.len_chars() < 200)
         .with_columns(shape(pl.col("line")))
         .unique(maintain_order=True)

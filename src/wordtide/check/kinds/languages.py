@@ -51,7 +51,7 @@ def find(sample: Sample) -> Iterator[Finding]:
             options=[Option("finding", "not language")],
         )
     foreign = judged.filter(~pl.col("not_language")).join(unlike, on="id", how="semi")
-    if len(foreign):
+    if len(foreign) and not is_all_suspect:
         own = _commonest(uses.join(foreign, on="id", how="semi"))[:5]
         yield Finding(
             "another language",

@@ -24,6 +24,9 @@ _PECULIAR = 20  # times as frequent in a slice as in the others
 _ALIKE = 6  # words that differ in one way make a habit
 _LEAST_SHARE = 0.005  # of a slice's tokens
 _AMPLE = 500_000  # tokens in the other slices; fewer lack many real words
+_LONG = 6  # letters
+_LEAST_MISREAD = 0.02  # of the uses of common words so long, beyond the other slices' share
+_CAUTION = 300  # uses that are added to those, so that a few prove nothing
 _MORE_SLIPS = 4  # times as many as the other slices have
 PAIR = pl.Schema({"variant": pl.String(), "word": pl.String()})
 _COLUMNS = pl.Schema({**PAIR, "slice": pl.String(), "count": pl.Int64()})
@@ -76,22 +79,27 @@ def _differing(sample: Sample, most_words: int) -> list[pl.DataFrame]:
         return np.array([own.filter(judged)["count"].sum() for own in by_slice]) / sizes
 
     habit, slip = pl.col("is_habit"), pl.col("is_slip") & pl.col("is_peculiar")
-    habits, slips, near_misses = shares(habit), shares(slip), shares(pl.col("is_slip"))
+    habits, slips = shares(habit), shares(slip)
+    # Short words have many real neighbours, above all in Arabic, and long ones hardly any.
+    in_long = np.array([_share_misread(own) for own in by_slice])
     differing = []
     for i, own in enumerate(by_slice):
-        # Beside small slices every rare word is peculiar, so the near misses must be more in all.
         least = _LEAST_SHARE if sizes.sum() - sizes[i] >= _AMPLE else 2 * _LEAST_SHARE
-        has_slips = (
-            slips[i] >= max(least, _MORE_SLIPS * _among_the_best(np.delete(slips, i)))
-            and near_misses[i] - _among_the_best(np.delete(near_misses, i)) >= 0.7 * slips[i]
-        )
-        if has_slips:
+        has_many = slips[i] >= max(least, _MORE_SLIPS * _among_the_best(np.delete(slips, i)))
+        if has_many and in_long[i] >= _LEAST_MISREAD + _among_the_best(np.delete(in_long, i)):
             differing.append(own.filter(habit | slip))
         elif habits[i] >= _LEAST_SHARE:
             differing.append(own.filter(habit))
     if len(slices) == 2:
         differing = differing[:1]
     return [own.sort("count", "variant", descending=[True, False]) for own in differing]
+
+
+def _share_misread(near_misses: pl.DataFrame) -> float:
+    """Of a slice's uses of long, common words."""
+    long = near_misses.filter(pl.col("rank") < _JUDGED, pl.col("word").str.len_chars() >= _LONG)
+    slips = int(long.filter("is_slip", "is_peculiar")["count"].sum())
+    return slips / (_CAUTION + slips + max(near_misses["long_uses"][:1], default=0))
 
 
 def _among_the_best(by_slice: np.ndarray) -> np.ndarray:
@@ -108,6 +116,9 @@ def _near_misses(sample: Sample, slices: list[pl.DataFrame], most_words: int) ->
     counts = np.array([sample.counts(some)[ids] for some in slices])  # [slice, column, pair]
     sizes = np.array([some["tokens"].sum() for some in slices])
 
+    judged = commonest[:_JUDGED]
+    long = places(judged.filter(judged.str.len_chars() >= _LONG), sample.words)
+
     count, expected = pl.col("count"), pl.col("expected")
     found = []
     for i, some in enumerate(slices):
@@ -116,6 +127,7 @@ def _near_misses(sample: Sample, slices: list[pl.DataFrame], most_words: int) ->
         own = pairs.with_columns(
             slice=pl.lit(some["slice"][0]),
             count=counts[i, 0],
+            long_uses=sample.counts(some)[long].sum(),
             standard=counts[i, 1],
             expected=word,  # uses of the word, at the other slices' rate
             is_peculiar=np.minimum(counts[i, 0], word) > _PECULIAR * variant,
