@@ -22,7 +22,7 @@ EXTENT = pl.Schema(
     }
 )
 _USES = pl.Schema({"slice": pl.String(), "word": pl.String(), "uses": pl.Int64()})
-_LARGELY = 1 / 3  # of a word's uses in a slice, beyond the share that any word has there
+_LARGELY = 0.2  # of a word's uses in a slice, beyond the share that any word has there
 _LEAST_USES = 3
 
 

@@ -14,7 +14,6 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus, by_shard
 from wordtide.corpus.shards import read_texts
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
-from wordtide.corpus.vocabulary import FORM
 from wordtide.private_columns import DIGEST
 
 READ = 3_000_000  # tokens, in whose texts a finding's matches are counted
@@ -80,9 +79,6 @@ def owners(documents: pl.DataFrame) -> np.ndarray:
 
 
 def of_corpus(corpus: Corpus) -> Sample:
-    if corpus.vocabulary.analyses is not None:  # Lemmas would hide what is wrong with the letters.
-        merged, corpus = corpus.entries.spelling, corpus.with_count_by(FORM)
-        corpus.entries = replace(corpus.entries, spelling=merged)
     documents = corpus.kept.filter(pl.col("tokens") > 0)
     parts = [documents.clear().with_columns(stored=pl.lit(""), text=pl.lit(""))]
     for some in by_shard(_chosen(documents)):
