@@ -115,7 +115,7 @@ def main() -> None:
         study.add(*arguments.files)
         for count_by, expected in vocabularies.items():
             study.train(count_by=count_by, dim=8, epochs=1, window=2)
-            found = dict(study.words().iter_rows())
+            found = dict(study.words().select("word", "count").iter_rows())
             entries = [x for x in found.keys() | expected.keys() if found.get(x) != expected.get(x)]
             differing = [x for x, n in terms.items() if study.words(x)["count"].sum() != n]
             print(
