@@ -57,7 +57,9 @@ def _is_markup(sample: Sample, name: str, pattern: str) -> bool:
         return len(matches) > 0
     if name == "web addresses":  # Writers give a few themselves.
         return len(matches) >= max(_LEAST, sample.lines["line"].str.len_bytes().sum() / 20_000)
-    if name in ("tags", "forum codes"):
+    if name == "forum codes":  # and not an index, as in a[i]
+        return matches.str.starts_with("[/").sum() >= _LEAST
+    if name == "tags":
         # Editors put the words that they supply in brackets too, but those seldom recur.
         return _recur(matches)
     return len(matches) >= _LEAST

@@ -10,6 +10,7 @@ from wordtide.check.sample import Sample
 _SQUARE = r"\[[ _]*\p{L}{4,}"
 # Round brackets are mostly the writer's, unless they stand between sentences.
 _ROUND = r"(?:^|[.!?][\"”]?) *\(\p{L}\p{Ll}{3,}"
+_OWN_LINE = r"^[ \t]*\([^()]*\)[ \t]*$"
 _LEAST = 5  # notes that begin with one word
 _MOST_WORDS = 12
 
@@ -20,6 +21,9 @@ def find(sample: Sample) -> Iterator[Finding]:
         patterns.append(rf"\[[ _]*(?i:{any_of(square)})[^\[\]]*\]")
     if round_ := _first_words(sample, _ROUND):
         patterns.append(rf"\((?i:{any_of(round_)})[^()]*\)")
+        # Where such notes have lines of their own, so have the rarer ones, such as heckling.
+        if 2 * len(sample.matches(_OWN_LINE)) > len(sample.matches(_ROUND)):
+            patterns.append(_OWN_LINE)
     if patterns:
         description = "A transcriber's or an editor's notes in brackets are counted as words."
         yield Finding("notes", description, patterns=patterns)

@@ -30,6 +30,7 @@ _NO_SPEAKER = r"(?i)^\W*(?:[IVXLC]+|mrs?|dr|st|chapter|section|art|sec|article|e
 _MOST_NAMES = 60
 _LEAST_TURNS = 6  # in a document
 _LEAST_SHARE = 0.08  # of its lines
+_LEAST_SHARE_WITH_COLONS = 0.02  # which headings lack, and the long speeches of a debate have
 
 
 def find(sample: Sample) -> Iterator[Finding]:
@@ -68,6 +69,7 @@ def _narrowed(pattern: str, sample: Sample, turns: pl.DataFrame) -> str:
 def _turns(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
     """The `id`, `label` and `name` of each label, in the texts in which a few names take turns."""
     name = pl.col("name")
+    least = _LEAST_SHARE_WITH_COLONS if pattern.endswith(":") else _LEAST_SHARE
     label = pl.col("line").str.head(120).str.extract(pattern, 0)
     named = lines.select("id", label=label, name=label, lines=pl.len().over("id")).drop_nulls()
     named = named.with_columns(name.str.replace(r"[(\[].*", "").str.strip_chars(" \t*_:.：<>"))
@@ -78,7 +80,7 @@ def _turns(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
     documents = recurring.group_by("id").agg(
         takes_turns=((name != name.shift()).sum() >= _LEAST_TURNS - 1)
         & ((name != name.shift()).mean() > 0.5)
-        & (pl.len() >= _LEAST_SHARE * pl.col("lines").first())
+        & (pl.len() >= least * pl.col("lines").first())
         & (pl.len() >= 0.5 * pl.col("labels").first())
     )
     dialogues = documents.filter("takes_turns")
