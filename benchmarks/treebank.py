@@ -30,6 +30,8 @@ class Word(NamedTuple):
 
 def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.replace("\xad", "")).replace("’", "'")
+    text = re.sub("[“”]", '"', text)
+    text = re.sub(r"^(?:[^\W\d]\.)+[^\W\d]$", r"\g<0>.", text)  # U.S.A is U.S.A.
     return "_".join(text.lower().split())
 
 

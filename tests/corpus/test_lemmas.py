@@ -15,6 +15,7 @@ from wordtide.pipeline import reslice
 from wordtide.publish.bundle.repeat import Repeat
 from wordtide.runtime.threads import workers
 from wordtide.store import Store
+from wordtide.web import write_report
 
 TINY = {"dim": 8, "epochs": 1, "window": 2, "min_count": 1}
 
@@ -35,6 +36,7 @@ TOKENS = [
     "e-mail e-mail/NOUN/NN",
     "gonna go/VERB/VBG to/PART/TO",
     "to to/PART/TO",
+    "example.org example.org/X/ADD",
     ", ,/PUNCT/,",
 ]
 
@@ -228,7 +230,7 @@ def test_a_slash_may_be_part_of_a_word_or_stand_between_two(by_form, texts):
 @pytest.mark.parametrize(
     ("term", "message"),
     [
-        ("bank/NOUM", r'(?s)Did you mean "NOUN".*are "VERB", "NOUN"'),
+        ("bank/NOUM", r'(?s)Did you mean "NOUN".*are .*"VERB"'),
         ("energy/VERB", r"It is tagged NOUN \(\d+\)"),
         ("lemma:went", 'It is a form of "go"'),
         ("lemma:*", "holds no word"),
@@ -270,6 +272,14 @@ def test_a_corpus_that_is_partly_annotated_says_so(treebank, texts, tmp_path, sa
         ask()
         assert 'of the words, and none in 1 document ("plain")' in said.text
     assert count(study, "lemma:go") == plain_count(texts, "lemma:go") + 100
+
+
+def test_the_methods_say_what_was_counted(treebank, tmp_path):
+    study = study_from(tmp_path, treebank, lemmas=True)
+    write_report(study, tmp_path / "a.html")
+    methods = " ".join((tmp_path / "a.html").read_text("utf-8").split())
+    assert "from the corpus itself: 100% of the words had a lemma" in methods
+    assert "Words were counted by lemma." in methods
 
 
 def test_annotation_outlasts_removal_and_follows_its_source(texts, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from wordtide.corpus.tokenizing.patterns import BRACKET, GREEK_ELISION
+from wordtide.corpus.tokenizing.patterns import ABBREVIATION, BRACKET, GREEK_ELISION
 
 _INNER_MARK = f"{BRACKET}|[.״׳“”]|''"
 _ACUTE, _GRAVE, _CIRCUMFLEX = "\u0301", "\u0300", "\u0342"
@@ -35,7 +35,9 @@ def changed_where(
 
 def _without_marks(spellings: pl.Series) -> pl.Series:
     words = spellings.str.replace_all(BRACKET, "")
-    words = words.str.replace(r"(\.\p{L}+\p{M}*)$", "${1}.")  # U.S.A is U.S.A.
+    # U.S.A is U.S.A., but an annotated corpus's token, such as a web address, gets no dot.
+    dotted = words.str.replace(r"(\.\p{L}+\p{M}*)$", "${1}.")
+    words = dotted.zip_with(words.str.contains(f"(?i)^(?:{ABBREVIATION})$"), words)
     return words.str.replace_all("[“”״]|''", '"').str.replace_all("׳", "'")
 
 

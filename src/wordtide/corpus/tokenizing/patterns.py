@@ -82,7 +82,7 @@ MAY_HAVE_MARKS = "|".join(
     ]
 )
 _INITIAL = rf"{_LETTER}\p{{M}}*"
-_ABBREVIATION = (
+ABBREVIATION = (
     r"(?:Ph\.D|L[Ll]\.[BDM]|[BDM]\.(?:Sc|Phil|Litt))\b\.?"
     rf"|\p{{Nd}}*{_INITIAL}(?:\.{_INITIAL})+(?:\.(?:['’]s\b)?|\b)"
 )
@@ -101,7 +101,7 @@ _SMALL_GREEK = r"[\p{Greek}&&\p{Ll}--ς]"
 WORD_WITH_MARKS = "|".join(
     [
         _RUN,
-        _ABBREVIATION,
+        ABBREVIATION,
         *_SPECIAL,
         f"[{_GREEK}--ς]{_GREEK_LETTERS}(?:{LINE_BREAK}{_SMALL_GREEK}{_GREEK_LETTERS})*{GREEK_ELISION}",
         rf"(?:{_OPEN}{_LETTER}{_WITHIN}*{_CLOSE}(?:{_SMALL}|\p{{Lu}}{{2}})|\p{{Nd}}*{_LETTER})"
