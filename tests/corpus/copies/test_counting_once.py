@@ -126,7 +126,7 @@ def test_the_marks_show(littered, command, client_of):
     screen = command(f"passages {littered.path} login --format table").out
     assert screen.count("copy") > 10
     page = client_of(littered).get("/passages", params={"word": "ownb", "order": "date"}).text
-    assert "copied from 1800-1" in page
+    assert "a copy; also in 1800-1" in page
 
 
 def test_a_word_or_a_slice_that_is_all_copies_says_so(littered, study_of):
