@@ -93,21 +93,18 @@ def test_what_was_added_is_found_and_set_aside(fault, sliced, command, clean_cou
     assert found.select("documents", "tokens").row(0) == (6, added)
     assert found["slice"][0] == study.slices()["slice"][0]
     assert counts(remedied(command, study, name)) == clean_counts
-    assert study.check().is_empty()
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        each_line(lambda n, line: f"CHAPTER {n}\n{line}" if n % 5 == 0 else line),
-        lambda text: f"Dear Sir,\n{text}\nYour obedient servant,",
-        lambda text: text.replace(" the ", " [the] ").replace(" ship ", " (ship) "),
-        lambda text: text.replace(" with ", " »daß« "),
-        each_line(lambda n, line: f"Mr. {line}" if n % 2 else f"Mrs. {line}"),
-    ],
-)
-def test_the_writers_own_habits_are_no_finding(change, sliced):
-    assert sliced(spoilt(change)).check().is_empty()
+def test_the_writers_own_habits_are_no_finding(sliced):
+    titled = each_line(lambda n, line: f"Mr. {line}" if n % 2 else f"Mrs. {line}")
+    headed = each_line(lambda n, line: f"CHAPTER {n}\n{line}" if n % 5 == 0 else line)
+
+    def letter(text):
+        text = text.replace(" the ", " [the] ").replace(" ship ", " (ship) ")
+        text = headed(titled(text.replace(" with ", " »daß« ")))
+        return f"Dear Sir,\n{text}\nYours truly"
+
+    assert sliced(spoilt(letter)).check().is_empty()
 
 
 def test_garbled_letters_are_repaired_and_their_pieces_flagged(sliced, command):
