@@ -77,6 +77,8 @@ def test_utf16_without_a_mark_is_read_when_named(load, write):
     ("encoding", "called", "text"),
     [
         ("shift_jis", "Shift_JIS", JAPANESE),
+        ("euc_jp", "EUC-JP", JAPANESE),
+        ("euc_kr", "EUC-KR", "배는 아침에 항구를 떠나고, 사람들은 바다를 보고 있었다."),
         ("gb18030", "GB18030", "我们的研究讨论词义在历史上的变化，这是一个很有意思的问题。"),
         ("big5", "Big5", "我們的研究討論詞義在歷史上的變化，這是一個很有意思的問題。"),
         ("tis_620", "TIS-620", "เรือออกจากท่าในตอนเช้า เมื่อน้ำขึ้นและลมพัดมาจากทางทะเล"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
+from wordtide.sources import east_asian_encodings
 from wordtide.sources.archives.limits import UnreadableError
 
 NAME_THE_ENCODING = Message(
@@ -21,20 +22,6 @@ _SUPERSETS = {
 }
 # Text in these is often valid UTF-8 as well, so they must be tried before it.
 _MISTAKEN_FOR_UTF8 = ("utf-16", "utf-32", "utf-7", "iso2022", "hz")
-# Those that are recognised when none is named, and what users call them.
-GUESSED = {
-    "cp932": "Shift_JIS",
-    "euc_jp": "EUC-JP",
-    "gb18030": "GB18030",
-    "cp950": "Big5",
-    "cp949": "EUC-KR",
-    "cp874": "TIS-620",
-}
-# A text that fits one of these better is in none of those.
-_ALPHABETS = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "koi8_r", "cp866"]
-_ASCII = bytes(range(128))
-_LEAST_BEYOND_ASCII = 0.1  # of a text's bytes, for a guess
-_LEAST_BYTES = 16  # beyond ASCII
 # The library takes an empty text for a failure.
 _EMPTY_FILES = (
     b"",
@@ -66,7 +53,7 @@ def text_and_encoding(
 
     A byte order mark is obeyed, and valid UTF-8 is UTF-8. The rest is in the encoding that its
     format has `declared`, if that fits, and else in the user's `encoding`. Failing that,
-    it is in one of GUESSED if it looks so, or in cp1252.
+    it is in an encoding of East Asia or Thailand if it reads as such, or in cp1252.
     """
     from bs4.dammit import UnicodeDammit
 
@@ -84,7 +71,7 @@ def text_and_encoding(
     used = result.original_encoding or ""
     is_expected = used in candidates or used == result.detector.sniffed_encoding
     has_failed = result.contains_replacement_characters or not is_expected
-    guess = _guessed(data) if not encoding and (has_failed or used == "cp1252") else None
+    guess = east_asian_encodings.guessed(data) if not encoding and (has_failed or used == "cp1252") else None
     if guess:
         return text_and_encoding(data, guess)
     if has_failed:
@@ -93,17 +80,6 @@ def text_and_encoding(
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     text = (result.unicode_markup or "").removeprefix("\ufeff")
     return Decoded(line_ends.decode(text, final=True), used)
-
-
-def _guessed(data: bytes) -> str | None:
-    """The encoding of Chinese, Japanese, Korean or Thai that the bytes seem to be in, if any."""
-    beyond_ascii = len(data.translate(None, _ASCII))
-    if beyond_ascii < max(_LEAST_BYTES, _LEAST_BEYOND_ASCII * len(data)):
-        return None
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=[*GUESSED, *_ALPHABETS], threshold=0.5).best()
-    return best.encoding if best and best.encoding in GUESSED else None
 
 
 def check_encoding(encoding: str) -> str:

@@ -11,7 +11,8 @@ from wordtide.runtime.messages import Message, Option, Text
 from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
-from wordtide.sources.decoding import GUESSED, NAME_THE_ENCODING, Decoded, text_and_encoding
+from wordtide.sources.decoding import NAME_THE_ENCODING, Decoded, text_and_encoding
+from wordtide.sources.east_asian_encodings import CALLED
 from wordtide.sources.options import ReadOptions
 from wordtide.sources.tables import column_roles
 
@@ -87,8 +88,8 @@ class ReaderContext:
             raise UnreadableError("It is not text.", advice=advice)
         if decoded.encoding == "cp1252" and not self.options.encoding:
             self.record("cp1252", file.id, "not UTF-8")
-        if decoded.encoding in GUESSED and not self.options.encoding:
-            self.record("encoding guessed", file.id, GUESSED[decoded.encoding])
+        if decoded.encoding in CALLED and not self.options.encoding:
+            self.record("encoding guessed", file.id, CALLED[decoded.encoding])
         return decoded
 
     def _stream(

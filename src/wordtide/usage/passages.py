@@ -86,18 +86,19 @@ def passages(
         corpus.require_slices(2)
         labels = [x for x in corpus.usable_slices if x in uses["slice"]]
         is_copied = pl.col("copied") if "copied" in uses.columns else pl.lit(False)
+        is_no_example = is_copied | term.is_of_another_word
         ranked = [
             most_typical(
                 models,
-                uses.filter(~is_copied, slice=label),
-                term.uses(corpus.counted(against or _far(models, label))),
+                uses.filter(~is_no_example, slice=label),
+                term.as_words(corpus.counted(against or _far(models, label))),
             )
             for label in labels
         ]
         if against or len(labels) == 1:
             rivals = against or _far(models, labels[0])
         turn = pl.int_range(pl.len()).over("slice")
-        others = uses.filter(is_copied | ~pl.col("slice").is_in(labels).fill_null(False))
+        others = uses.filter(is_no_example | ~pl.col("slice").is_in(labels).fill_null(False))
         uses = pl.concat(
             [pl.concat([uses.clear(), *ranked]).sort(turn, maintain_order=True), others]
         )

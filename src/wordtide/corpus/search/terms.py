@@ -81,14 +81,14 @@ class Term:
         entries = uses.first_ids(self.corpus, found, "entries")
         return found.filter(entries == self.corpus.ids([self.name])[0])
 
+    @property
+    def is_of_another_word(self) -> pl.Expr:
+        """For each of its uses, whether the models know it as part of a longer word instead."""
+        return unspaced.IS_INSIDE_A_WORD if self.is_entry and self.is_unspaced else pl.lit(False)
+
     def as_words(self, documents: pl.DataFrame) -> pl.DataFrame:
-        """Its uses, less those inside longer words if it is a word that the models know."""
-        found = self.uses(documents)
-        return (
-            found.filter(~unspaced.IS_INSIDE_A_WORD)
-            if self.is_entry and self.is_unspaced
-            else found
-        )
+        """Its uses, less those that are of another word."""
+        return self.uses(documents).filter(~self.is_of_another_word)
 
     def count(self, documents: pl.DataFrame) -> int:
         if self.is_entry:
