@@ -23,6 +23,8 @@ einem einer eines im zum zur vom beim seine seinen meine ihre le les l' un une d
 una il lo gli het een en et ett""".split()  # noqa: SIM905
 _COMMONEST = 100  # words; they make about half of running prose
 _NUMERAL = "^(l?x{0,3}(ix|iv|v?i{1,3}|v)|l?x{1,3})$"
+_HAN_NUMBER = "^第?[〇零一二三四五六七八九十百千万萬亿億]+$"
+_KANA = r"^[\p{Hiragana}\p{Katakana}ー]$"
 
 _Count = Callable[[Tokens, pl.DataFrame], np.ndarray]
 
@@ -35,7 +37,17 @@ def flags(models: Models, comparison: Comparison, words: pl.Series) -> pl.DataFr
     # A menu's words have capitals, so a finding of `check` is the truer reason where there are two.
     found = flagged_words(models.corpus, comparison.labels)
     found = found.filter(pl.col("word").is_in(words.implode()))
+    if models.corpus.tokenizer.finds_words_in_any_script:
+        found = pl.concat([found, _no_words(words)])
     return pl.concat([found, own]).unique("word", keep="first", maintain_order=True)
+
+
+def _no_words(words: pl.Series) -> pl.DataFrame:
+    """What dividing Chinese and Japanese gives besides words: numbers, and lone kana."""
+    word = pl.col("word")
+    number = pl.when(word.str.contains(_HAN_NUMBER)).then(pl.lit("number"))
+    flag = number.when(word.str.contains(_KANA)).then(pl.lit("fragment"))
+    return words.to_frame("word").with_columns(flag=flag).drop_nulls()
 
 
 def by_author(documents: pl.DataFrame) -> pl.DataFrame:
