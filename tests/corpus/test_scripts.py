@@ -3,6 +3,7 @@
 import random
 import unicodedata
 
+import polars as pl
 import pytest
 
 import wordtide
@@ -125,3 +126,24 @@ def test_a_study_of_earlier_rules_keeps_them_for_queries_and_later_texts(tmp_pat
     assert study.problems()["kind"].to_list() == ["unsplit"]
     with pytest.raises(wordtide.WordtideError, match="--new-rules"):
         study.add([{"text": "我们的研究讨论词义的历史变化"}])
+
+
+def test_a_label_and_a_cleaning_rule_find_characters_inside_a_word(study_of):
+    study = study_of(["手を洗う。相手に会う。（注：手紙は略す）手紙を書く。"])
+    study.clean(drop=["（.*?）"])
+    assert study.passages("手")["offset"].to_list() == [0, 6, 20]
+    sheet = study.label("手", sample=3).with_columns(sense=pl.lit("hand"))
+    study.label("手", sheet)
+    stored = wordtide.Study.open(study.path).label("手").sort("offset")
+    assert stored.select("offset", "sense").rows() == [(0, "hand"), (6, "hand"), (20, "hand")]
+
+
+def test_numerals_and_lone_kana_are_flagged(study_of):
+    rng = random.Random(0)
+    words = ["学校", "先生", "電車", "十六", "が", "、", "音楽", "、"]
+    texts = [{"text": "".join(rng.choices(words, k=300)), "year": 1900 + i} for i in range(12)]
+    study = study_of(texts, copies="all")
+    study.slice(every=6)
+    study.train(dim=24, epochs=1)
+    flags = dict(study.drift(words=["十六", "が", "学校"]).select("word", "flag").rows())
+    assert flags == {"十六": "number", "が": "fragment", "学校": None}

@@ -71,7 +71,11 @@ def text_and_encoding(
     used = result.original_encoding or ""
     is_expected = used in candidates or used == result.detector.sniffed_encoding
     has_failed = result.contains_replacement_characters or not is_expected
-    guess = east_asian_encodings.guessed(data) if not encoding and (has_failed or used == "cp1252") else None
+    guess = (
+        east_asian_encodings.guessed(data)
+        if not encoding and (has_failed or used == "cp1252")
+        else None
+    )
     if guess:
         return text_and_encoding(data, guess)
     if has_failed:

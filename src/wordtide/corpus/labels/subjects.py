@@ -11,6 +11,7 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import terms
 from wordtide.corpus.search.uses import first_ids
+from wordtide.private_columns import ROW
 from wordtide.runtime.errors import WordtideError
 from wordtide.store import label_files
 
@@ -28,7 +29,10 @@ class Subject:
 
     @classmethod
     def of_term(cls, term: terms.Term) -> Self:
-        return cls(term.corpus, "term", term.name, term.uses(term.corpus.kept))
+        uses = term.uses(term.corpus.kept)
+        if term.is_unspaced:  # A label belongs to a token, and 人人 has 人 twice.
+            uses = uses.unique([ROW, "position"], keep="first", maintain_order=True)
+        return cls(term.corpus, "term", term.name, uses)
 
     @classmethod
     def of_concept(cls, corpus: Corpus, name: str, hits: pl.DataFrame) -> Self:

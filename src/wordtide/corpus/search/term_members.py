@@ -11,7 +11,7 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import annotated_uses, annotated_words, unspaced, uses
 from wordtide.corpus.search.annotated_words import Word
 from wordtide.corpus.search.quoting import quote
-from wordtide.corpus.tokenizing.patterns import WILDCARD as _STAR
+from wordtide.corpus.tokenizing.patterns import WILDCARD
 from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
 from wordtide.runtime.errors import NotFoundError, WordtideError
 
@@ -52,12 +52,12 @@ def parse_form(corpus: Corpus, text: str, query: str) -> Form:
     """The form in `text`, which is a part of the `query` that errors quote."""
     if corpus.vocabulary.analyses is not None:
         return _annotated_form(corpus, text, query)
-    text = " ".join(re.sub(r"\*+", _STAR, text).split())
+    text = " ".join(re.sub(r"\*+", WILDCARD, text).split())
     pieces = corpus.tokenizer.split(pl.Series([text.replace("\0", " ")]))[0].to_list()
     _check_length(len(pieces) // 2, text, query)
     unlemmatized = replace(corpus.tokenizer, lemmatize=None).words(text)
     words = [
-        typed.replace(_STAR, "*") if _STAR in typed else normal
+        typed.replace(WILDCARD, "*") if WILDCARD in typed else normal
         for typed, normal in zip(unlemmatized, corpus.normalize(text), strict=True)
     ]
     _require_a_word(words, query)
@@ -74,8 +74,8 @@ def _annotated_form(corpus: Corpus, text: str, query: str) -> Form:
     for piece in typed:
         own = ["", piece, ""]
         if not annotated_words.is_one_word(corpus, piece):
-            divided = corpus.tokenizer.split(pl.Series([re.sub(r"\*+", _STAR, piece)]))[0]
-            own = divided.str.replace_all(_STAR, "*").to_list()
+            divided = corpus.tokenizer.split(pl.Series([re.sub(r"\*+", WILDCARD, piece)]))[0]
+            own = divided.str.replace_all(WILDCARD, "*").to_list()
         pieces[-1] += " " + own[0]
         pieces += own[1:]
     pieces[0] = pieces[0].lstrip()

@@ -129,14 +129,16 @@ class Tokenizer:
 
     def _standard(self, spellings: pl.Series) -> pl.Series:
         """Tokens without what the printer or the editor chose, but still with their capitals."""
-        joined = spellings.str.replace_all(rf"{LINE_BREAK}|[\u{{AD}}\u{{200D}}ـ]", "")
+        distinct = spellings.unique()  # Text without spaces gives each word over and over.
+        joined = distinct.str.replace_all(rf"{LINE_BREAK}|[\u{{AD}}\u{{200D}}ـ]", "")
         if self.rules > 1:  # Fraktur writes an umlaut as a small e, and has a second r.
             joined = joined.str.replace_all("([aouAOU])\u0364", "${1}\u0308")
             joined = joined.str.replace_all("ꝛ", "r")
         if self.finds_words_in_any_script:
             joined = normal_forms.before_nfkc(joined)
         forms = joined.str.normalize("NFKC").str.replace_all(r"[’ʼ]", "'").str.replace_all(" ", "")
-        return normal_forms.after_nfkc(forms) if self.rules > 2 else forms
+        forms = normal_forms.after_nfkc(forms) if self.rules > 2 else forms
+        return forms.gather(places(spellings, distinct))
 
     def words(self, text: str) -> list[str]:
         """The words of a query."""
