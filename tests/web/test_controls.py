@@ -83,7 +83,7 @@ def test_the_ranking_is_cut_to_the_words_that_stand_out(client, explored):
 def test_a_word_that_was_left_out_of_a_pole_is_warned_of_and_not_claimed(client):
     page = read(client, f"/word?word={MOVER}&toward=ship,saill").get_element_by_id("association")
     assert page.xpath(".//*[@data-source]/@aria-label") == [f"Association of “{MOVER}” with “ship”"]
-    assert page.xpath(".//figure//li[@class='warning']/a/text()")[0] == "sail"
+    assert page.xpath(".//li[@class='warning']/a/text()")[0] == "sail"
     assert len(page.xpath(".//tbody/tr")) == 3
     passages = read(client, page.xpath(".//a[@class='uses']/@href")[0])
     assert 'nearest to "ship" first' in passages.get_element_by_id("total").text
@@ -154,5 +154,5 @@ def test_a_note_that_no_part_of_a_page_showed_is_left_over():
     notes = PageNotes()
     notes.add(said.notes)
     assert notes.take([first]) == ([first], [])
-    assert notes.take([first]) == ([], [first])
+    assert notes.take([first], "warnings") == ([], [first])
     assert notes.left_over() == [second]

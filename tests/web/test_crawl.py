@@ -75,6 +75,15 @@ def test_counts_open_their_passages_ways_lead_back_and_no_note_is_lost(parties, 
         assert any(part in address for address in visited), part
 
 
+def test_the_crawl_sees_a_wrong_count_and_a_lost_note(parties, monkeypatch):
+    monkeypatch.setattr("wordtide.web.links.narrowed", lambda where, *more: [*where, *more])
+    monkeypatch.setattr("wordtide.web.page_notes.PageNotes.take", lambda *_: ([], []))
+    start = f"/frequency?words=ship&{FILTER}&by=party"
+    faults = crawl(parties, [start], skip=lambda address: True)[1]
+    assert any("a count of" in fault for fault in faults)
+    assert any("lacks the note" in fault for fault in faults)
+
+
 def test_markup_in_titles_and_authors_stays_text(client):
     starts = [f"/word?word={MOVER}", "/concepts?concept=ship&concept=barn&concept=cash&by=author"]
     faults = crawl(client, starts, skip=lambda address: "/api/" in address or slow(address))[1]

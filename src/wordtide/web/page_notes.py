@@ -1,8 +1,11 @@
-"""Which notes a page has shown, so that none is missed and none is pressed on the reader twice."""
+"""Which notes a page has shown, so that none is missed."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from wordtide.runtime.notes_and_progress import Note, NoteKind, foremost
+
+Unfolded = Literal["foremost", "warnings", "none"]
 
 
 class PageNotes:
@@ -18,18 +21,14 @@ class PageNotes:
         self._given |= dict.fromkeys(notes)
 
     def take(
-        self, notes: Iterable[Note], only_warnings: bool = False
+        self, notes: Iterable[Note], unfolded: Unfolded = "foremost"
     ) -> tuple[list[Note], list[Note]]:
-        """One result's notes: those to show, and those to fold away.
-
-        Every warning is shown, the first time that the page meets it.
-        """
+        """One result's notes: those to show, and those to fold away. Any warning is foremost."""
         notes = [note for note in dict.fromkeys(notes) if note not in self._worded]
-        new = [note for note in notes if note not in self._shown]
-        shown = [note for note in new if note.warning]
-        if not only_warnings:
-            shown += [note for note in foremost(new)[0] if not note.warning]
         self._shown.update(notes)
+        shown = [] if unfolded == "none" else [note for note in notes if note.warning]
+        if unfolded == "foremost":
+            shown += [note for note in foremost(notes)[0] if not note.warning]
         return shown, [note for note in notes if note not in shown]
 
     def take_kind(self, notes: Iterable[Note], kind: NoteKind) -> list[Note]:

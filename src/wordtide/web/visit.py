@@ -36,7 +36,7 @@ from wordtide.runtime.notes_and_progress import Note
 from wordtide.web import filtering, links
 from wordtide.web.guard import LOCKED, may_write
 from wordtide.web.links import address
-from wordtide.web.page_notes import PageNotes
+from wordtide.web.page_notes import PageNotes, Unfolded
 from wordtide.web.studies import served_study
 from wordtide.web.templating import render
 
@@ -90,9 +90,12 @@ class ShownAnswer(Answer):
         point = links.Point.of_row(row, getattr(table, "facts", {}).get("by"))
         return links.passages_address(self.corpus, self.question, replace(point, **parts))
 
-    def take_notes(self, only_warnings: bool = False) -> tuple[list[Note], list[Note]]:
-        """The notes to show beside it, and those to fold away."""
-        return self.page_notes.take(self.notes, only_warnings)
+    def take_notes(
+        self, unfolded: Unfolded, beside: Answer | None
+    ) -> tuple[list[Note], list[Note]]:
+        """The notes to show and to fold away, less those of an answer that is shown `beside` it."""
+        own = [note for note in self.notes if not (beside and note in beside.notes)]
+        return self.page_notes.take(own, unfolded)
 
 
 @dataclass(frozen=True)
