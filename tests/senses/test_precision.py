@@ -64,5 +64,5 @@ def test_every_view_agrees(craft, judged, command, client_of, said):
     assert "corrected_low" in printed.out
     page = client_of(study).get("/concepts", params={"concept": concept, "size": 3})
     section = lxml.html.fromstring(page.text).get_element_by_id("precision")
-    assert section.xpath(".//a[@data-swap]/text()") == ["craft"]
+    assert section.xpath(".//button[@data-strike]/text()") == ["craft"]
     assert len(section.xpath(".//tbody/tr")) == 3
