@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -40,7 +41,7 @@ class _Document(NamedTuple):
     @property
     def path(self) -> list[str]:
         """Its folders and its name. A row's name starts with that of its table."""
-        is_row = suffix(self.source) in TABLE_READERS
+        is_row = _is_table(self.source)
         return (f"{self.source}:{self.own_id}" if is_row else self.own_id).split("/")
 
 
@@ -61,7 +62,8 @@ class Recogniser:
 
     def __init__(self, store: Store, before: pl.DataFrame, update: bool, replace: bool) -> None:
         self._store, self._before = store, before
-        self._accepted = {"read before": True, "same text": update, "same name": replace}
+        accepted = {"read before": True, "same text": update, "same name": replace}
+        self._accepted = [likeness for likeness, counts in accepted.items() if counts]
         self._by_source: dict[tuple[str | None, str], _Document] = {}
         self._by_text: dict[str, list[_Document]] = defaultdict(list)
         self._by_name: dict[str, list[_Document]] = defaultdict(list)
@@ -82,30 +84,36 @@ class Recogniser:
 
         A source that was named twice counts once.
         """
+        matches = self._matches(batch)
+        marked = batch.with_columns(
+            pl.Series(RESEMBLES, [match and match.stored.id for match in matches], pl.String),
+            pl.Series(LIKENESS, [match and match.likeness for match in matches], pl.String),
+        )
+        stored_digests = pl.Series(
+            [match and match.stored.digest for match in matches], dtype=pl.String
+        )
+        is_known = pl.col(LIKENESS).is_in(self._accepted).fill_null(False)
+        marked = marked.with_columns(
+            pl.when(is_known).then(RESEMBLES).alias(KNOWN_AS),
+            (~is_known | pl.col(DIGEST).ne_missing(stored_digests)).alias(IS_NEW_TEXT),
+        )
+        is_first = []
+        for origin, own_id in batch.select(ORIGIN, OWN_ID).iter_rows():
+            is_first.append((origin, own_id) not in self._just_read)
+            if origin:
+                self._just_read.add((origin, own_id))
+        return marked.filter(pl.Series(is_first, dtype=pl.Boolean))
+
+    def _matches(self, batch: pl.DataFrame) -> list[_Match | None]:
+        if self._before.is_empty():
+            return [None for _ in range(len(batch))]
         documents = list(_documents(batch))
         # The surest matches come first, so that no copy takes the place of its original.
         sure = [self._noted(self._read_before(document)) for document in documents]
-        rows, is_first = [], []
-        for i, (document, match) in enumerate(zip(documents, sure, strict=True)):
-            match = match or self._part(document, batch, i) or self._noted(self._alike(document))
-            if match is None:
-                rows.append(dict.fromkeys([RESEMBLES, LIKENESS, KNOWN_AS]) | {IS_NEW_TEXT: True})
-            else:
-                is_known = self._accepted.get(match.likeness, False)
-                rows.append(
-                    {
-                        RESEMBLES: match.stored.id,
-                        LIKENESS: match.likeness,
-                        KNOWN_AS: match.stored.id if is_known else None,
-                        IS_NEW_TEXT: not is_known or match.stored.digest != document.digest,
-                    }
-                )
-            is_first.append((document.origin, document.own_id) not in self._just_read)
-            if document.origin:
-                self._just_read.add((document.origin, document.own_id))
-        schema = dict.fromkeys([RESEMBLES, LIKENESS, KNOWN_AS], pl.String)
-        marks = pl.DataFrame(rows, {**schema, IS_NEW_TEXT: pl.Boolean})
-        return batch.hstack(marks).filter(pl.Series(is_first, dtype=pl.Boolean))
+        return [
+            sure[row] or self._part(document, batch, row) or self._noted(self._alike(document))
+            for row, document in enumerate(documents)
+        ]
 
     def _noted(self, match: _Match | None) -> _Match | None:
         if match:
@@ -162,6 +170,11 @@ class Recogniser:
 
     def _text(self, stored: _Document) -> str:
         return shards.read_texts(self._store, self._before.filter(id=stored.id))[0]
+
+
+@lru_cache
+def _is_table(source: str) -> bool:
+    return suffix(source) in TABLE_READERS
 
 
 def _documents(table: pl.DataFrame) -> Iterator[_Document]:

@@ -6,7 +6,7 @@ OCR_ADVICE = (
 )
 _ADVICE = {
     "doc dot wpd wps pages sxw abw": (
-        "Open it in Word, Pages or the free LibreOffice, and save it as a Word document (.docx)."
+        "Open it in Word, Pages or the free LibreOffice, and save it as a Word .docx file."
     ),
     "ppt pptx odp key ps xps": "Save it as PDF.",
     "mobi azw azw3 fb2 lit": "Convert it with Calibre: ebook-convert FILE book.epub.",

@@ -72,8 +72,8 @@ def annotate(
     problem_table.report(store, problems)
 
 
-def preview(store: Store, table: Any, on: Sequence[str], options: ReadOptions) -> bool:
-    """Say what a table would change, and return whether that is anything. Nothing is written."""
+def preview(store: Store, table: Any, on: Sequence[str], options: ReadOptions) -> None:
+    """Say what a table would change. Nothing is written."""
     before, problems = stored_documents(store), ProblemLog()
     facts = facts_from_table(applied(before), table, on, options, problems)
     after = _annotated(before, facts, options.date_order, problems)
@@ -81,7 +81,6 @@ def preview(store: Store, table: Any, on: Sequence[str], options: ReadOptions) -
     note(changes or "Nothing will change.", kind="finding")
     for summary in problems.notes():
         warn(summary.text, summary.advice)
-    return bool(changes)
 
 
 def _without_annotation(documents: pl.DataFrame, name: str, problems: ProblemLog) -> pl.DataFrame:
