@@ -19,7 +19,7 @@ from wordtide.corpus.vocabulary import FORM
 from wordtide.output.result import Result
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
-from wordtide.runtime.messages import Command, Message, Option, did_you_mean
+from wordtide.runtime.messages import Command, Message, Option, Text, did_you_mean
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
@@ -346,6 +346,7 @@ def _absence(corpus: Corpus, form: Form) -> Message:
     parts = _TERM_AND_SENSE.fullmatch(form.name)
     if parts:
         return Message(f'"{form.name}" is no sense, since "{parts[1]}" has no labelled uses.')
+    hint: Text
     unused = [word for word in form.annotated or [] if not corpus.stored_counts[word.rows].any()]
     if isinstance(form, UnspacedForm):
         name, hint = form.characters.bare, " Check its spelling."
