@@ -8,6 +8,7 @@ the alphabet, and so is new text with new words, and one of the same books again
 """
 
 import argparse
+import logging
 import resource
 import shutil
 import string
@@ -82,6 +83,7 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=10, help="at most 26; 1 for no larger corpus")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
+    logging.getLogger("wordtide").setLevel(logging.ERROR)
     print(machine())
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "books.study")
