@@ -5,7 +5,9 @@ import sys
 
 import pytest
 from browsers import Chromium, firefox
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

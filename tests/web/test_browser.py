@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from wordtide.web import write_report
 
-expect.set_options(timeout=60_000)
 CONCEPTS = "/concepts?concept=ship&concept=barn&concept=cash"
 
 

@@ -92,7 +92,6 @@ def test_a_word_that_was_left_out_of_a_pole_is_warned_of_and_not_claimed(client)
 def test_a_suggested_word_takes_the_place_of_the_one_that_was_typed(page):
     page.goto(f"/word?word={MOVER}&where=kind=a&toward=ship,saill")
     link = page.locator("#association .warning a").first
-    link.wait_for()
     expect(link).to_have_attribute("href", f"/word?word={MOVER}&where=kind%3Da&toward=ship%2Csail")
 
 
