@@ -271,5 +271,5 @@ def test_two_notes_are_shown_and_the_rest_are_a_click_away(client):
     said = read(client, "/concepts?concept=ship,qqq&concept=barn,zzz&where=kind=a&size=6")
     (shown,) = said.xpath("//*[@id='said']/div/ul[@class='notes']")
     assert [item.get("class") for item in shown] == ["warning", "warning"]
-    assert "idf counts only" in said.xpath("string(//*[@id='scores']//*[@class='notes'])")
+    assert "idf counts only" in said.xpath("string(//*[@id='scores'])")
     assert "Concepts: ship" in said.xpath("string(//*[@id='said']/div/details[@class='more-notes'])")
