@@ -7,10 +7,6 @@ from wordtide.runtime.errors import WordtideError
 from wordtide.sources import decode
 from wordtide.sources.archives import limits
 
-JAPANESE = "港の朝は早い。潮が引くと、船は静かに沖へ出て行くのであった。"
-JAPANESE += "町の人たちは、その日も海を見ながら、いつものように仕事をしていました。"
-JAPANESE += "コーヒーを飲んでから、私は友だちと一緒に駅まで歩くことにした。"
-
 
 def test_encodings(load, write):
     text = "Brontë’s café – “naïve”, she said."
@@ -73,30 +69,8 @@ def test_utf16_without_a_mark_is_read_when_named(load, write):
     assert load(path, encoding="utf-16-be")["text"] == ["The tide"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "called", "text"),
-    [
-        ("shift_jis", "Shift_JIS", JAPANESE),
-        ("euc_jp", "EUC-JP", JAPANESE),
-        ("euc_kr", "EUC-KR", "배는 아침에 항구를 떠나고, 사람들은 바다를 보고 있었다."),
-        ("gb18030", "GB18030", "我们的研究讨论词义在历史上的变化，这是一个很有意思的问题。"),
-        ("big5", "Big5", "我們的研究討論詞義在歷史上的變化，這是一個很有意思的問題。"),
-        ("tis_620", "TIS-620", "เรือออกจากท่าในตอนเช้า เมื่อน้ำขึ้นและลมพัดมาจากทางทะเล"),
-    ],
-)
-def test_east_asian_and_thai_encodings_are_recognised_and_named(
-    load, write, encoding, called, text
-):
-    loaded = load(write("a.txt", (text * 4).encode(encoding)))
-    assert loaded["text"] == [text * 4]
-    assert loaded.noted("encoding guessed") == {"a.txt": called}
-
-
-def test_nothing_else_is_guessed_or_replaced(capfd):
-    for data in (
-        "Ѓ. Корабль вышел из гавани утром. ".encode("cp1251") * 9,
-        codecs.BOM_UTF8 + b"\x81",
-    ):
+def test_nothing_is_guessed_or_replaced(capfd):
+    for data in ("これは日本語の文章です。、潮".encode("shift_jis") * 9, codecs.BOM_UTF8 + b"\x81"):
         with pytest.raises(WordtideError, match="not text in UTF-8"):
             decode(data)
     assert capfd.readouterr().err == ""

@@ -272,4 +272,6 @@ def test_two_notes_are_shown_and_the_rest_are_a_click_away(client):
     (shown,) = said.xpath("//*[@id='said']/div/ul[@class='notes']")
     assert [item.get("class") for item in shown] == ["warning", "warning"]
     assert "idf counts only" in said.xpath("string(//*[@id='scores'])")
-    assert "Concepts: ship" in said.xpath("string(//*[@id='said']/div/details[@class='more-notes'])")
+    assert "Concepts: ship" in said.xpath(
+        "string(//*[@id='said']/div/details[@class='more-notes'])"
+    )

@@ -1,4 +1,4 @@
-"""Bytes to text. Beautiful Soup tries the encodings that we list, in order."""
+"""Bytes to text. Beautiful Soup tries the encodings that we list, in order; nothing is guessed."""
 
 import codecs
 import io
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
-from wordtide.sources import east_asian_encodings
 from wordtide.sources.archives.limits import UnreadableError
 
 NAME_THE_ENCODING = Message(
@@ -52,8 +51,7 @@ def text_and_encoding(
     """The text, with "\\n" line ends, and the encoding in which it was read.
 
     A byte order mark is obeyed, and valid UTF-8 is UTF-8. The rest is in the encoding that its
-    format has `declared`, if that fits, and else in the user's `encoding`. Failing that,
-    it is in an encoding of East Asia or Thailand if it reads as such, or in cp1252.
+    format has `declared`, if that fits, and else in the user's `encoding` or in cp1252.
     """
     from bs4.dammit import UnicodeDammit
 
@@ -70,15 +68,7 @@ def text_and_encoding(
     # When none of them fits, the library goes on to guess, or replaces bytes. Neither will do.
     used = result.original_encoding or ""
     is_expected = used in candidates or used == result.detector.sniffed_encoding
-    has_failed = result.contains_replacement_characters or not is_expected
-    guess = (
-        east_asian_encodings.guessed(data)
-        if not encoding and (has_failed or used == "cp1252")
-        else None
-    )
-    if guess:
-        return text_and_encoding(data, guess)
-    if has_failed:
+    if result.contains_replacement_characters or not is_expected:
         tried = f"in {encoding}" if encoding else "text in UTF-8, UTF-16 or cp1252"
         raise UnreadableError(f"It is not {tried}.", advice=NAME_THE_ENCODING)
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)

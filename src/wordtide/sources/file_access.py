@@ -12,7 +12,6 @@ from wordtide.sources.archives import limits
 from wordtide.sources.archives.limits import UnreadableError
 from wordtide.sources.archives.walking import File
 from wordtide.sources.decoding import NAME_THE_ENCODING, Decoded, text_and_encoding
-from wordtide.sources.east_asian_encodings import CALLED
 from wordtide.sources.options import ReadOptions
 from wordtide.sources.tables import column_roles
 
@@ -36,9 +35,9 @@ class ReaderContext:
         """The names, without case and punctuation, by which a table's header is recognised."""
         return column_roles.likely_names(self.options)
 
-    def text(self, file: File, data: bytes | None = None) -> str:
-        """All of a file as text. Give `data` if it is read already."""
-        return self._decode(file, file.whole() if data is None else data).text
+    def text(self, file: File, data: bytes | None = None, declared: str | None = None) -> str:
+        """All of a file as text. Give `data` if it is read already, and its format's encoding."""
+        return self._decode(file, file.whole() if data is None else data, declared).text
 
     def lines(self, file: File) -> tuple[list[str], Iterator[str]]:
         """The first lines of a text file, and all its lines as a stream."""
@@ -79,8 +78,8 @@ class ReaderContext:
             limits.check_size(size, file.meter)
         yield mark, "".join(held)
 
-    def _decode(self, file: File, data: bytes) -> Decoded:
-        decoded = text_and_encoding(data, self.options.encoding)
+    def _decode(self, file: File, data: bytes, declared: str | None = None) -> Decoded:
+        decoded = text_and_encoding(data, self.options.encoding, declared)
         # Binary files are full of control characters, and so is UTF-16 with no byte order mark.
         start = decoded.text[:4000].rstrip("\0")
         if len(_CONTROL_CHARACTER.findall(start)) > 2 + len(start) // 20:
@@ -88,8 +87,6 @@ class ReaderContext:
             raise UnreadableError("It is not text.", advice=advice)
         if decoded.encoding == "cp1252" and not self.options.encoding:
             self.record("cp1252", file.id, "not UTF-8")
-        if decoded.encoding in CALLED and not self.options.encoding:
-            self.record("encoding guessed", file.id, CALLED[decoded.encoding])
         return decoded
 
     def _stream(

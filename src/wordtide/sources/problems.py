@@ -37,11 +37,6 @@ _WORDING = {
         "read without",
         Message(Option("skip"), " chooses the parts, and ", Option("skip", "none"), " reads all."),
     ),
-    "encoding guessed": _Wording(
-        "file",
-        "read in an encoding that was guessed",
-        Message("If the text looks wrong, give ", Option("encoding"), "."),
-    ),
     "cp1252": _Wording(
         "file", "read as cp1252", Message("If accents look wrong, give ", Option("encoding"), ".")
     ),

@@ -18,6 +18,11 @@ _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
 _RUBY = re.compile(r"《[^《》\n]*》|｜")
 
 
+def encoding_of(data: bytes) -> str | None:
+    """The format prescribes Shift_JIS, and a file in that has the credit in it at its end."""
+    return "cp932" if _CREDIT.encode("cp932") in data[-2 * _EDGE :] else None
+
+
 def is_one(text: str) -> bool:
     """Whether a text has their legend of symbols, or their credit."""
     has_legend = "【テキスト中に現れる記号について】" in text[:_EDGE]

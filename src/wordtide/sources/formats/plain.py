@@ -18,7 +18,8 @@ _RECORDS |= {"speech", "intervention", "rede", "text", "page", "message"}
 
 def text(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read plain text."""
-    content = context.text(file)
+    data = file.whole()
+    content = context.text(file, data, aozora.encoding_of(data))
     yield aozora.read(content) if aozora.is_one(content) else Document(content)
 
 
