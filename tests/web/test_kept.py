@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import polars as pl
 import pytest
 from corpora import MOVER, WORDS
@@ -15,6 +16,7 @@ from lxml import html
 
 import wordtide
 from wordtide import NotFoundError, StudyError, WordtideError
+from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.web import write_report
 from wordtide.web.server import create_app
 
@@ -100,6 +102,37 @@ def test_a_report_and_a_bundle_repeat_five_kinds_of_item_exactly(user, study, tm
         if name.startswith("figures/"):
             again = html.fromstring((tmp_path / "bundle/repeated" / name).read_bytes())
             assert drawing(again) == drawing(html.fromstring(bundle.read(name)))
+
+
+def test_long_tables_are_kept_as_far_as_they_were_seen(user, study, tmp_path):
+    words = "&".join(f"words={word}" for word in WORDS["sea"] + WORDS["farm"])
+    counts = press_keep(user, f"/frequency?{words}&page=2", "frequency", "")
+    press_keep(user, "/keywords?by=kind", "keywords", "")
+    study.keep("keywords", rows=(0, 6))
+    study.keep("cfidf", {"sea": {"words": ["ship"]}}, by="kind")
+    assert study.kept()["settings"][1] == "by = kind; top = 10"
+
+    write_report(study, tmp_path / "r.html", kept=True)
+    report = html.fromstring((tmp_path / "r.html").read_bytes())
+    frequency, keywords, sliced, scores = report.xpath("//section[@class='kept-item']")
+    assert len(frequency.xpath(".//tbody/tr")) == len(counts.getparent().xpath(".//tbody/tr")) == 22
+    assert sorted(keywords.xpath(".//tbody/tr/td[1]/text()")) == ["a"] * 10 + ["b"] * 10
+    assert set(sliced.xpath(".//tbody/tr/th/text()")) == set(study.keywords()["word"][:6])
+    assert "95% interval" in scores.text_content()
+
+
+def test_the_report_encodes_no_word_beyond_a_kept_ranking(study, tmp_path, monkeypatch):
+    encoded = set()
+
+    def encode(self, texts, advance):
+        encoded.update(texts["match"].str.to_lowercase())
+        return np.random.default_rng(0).normal(size=(len(texts), 8))
+
+    monkeypatch.setattr(UseEncoder, "_run", encode)
+    study.keep("drift", method="contextual", top=1, encoder="another")
+    write_report(study, tmp_path / "r.html", kept=True)
+    assert encoded == {MOVER}
+    assert "contextual vectors (another)" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_the_page_orders_annotates_and_removes_and_leads_back(user, study):

@@ -76,9 +76,10 @@ class ShownAnswer(Answer):
         query = dict(sorted(as_query(self.question).items()))
         return address(path, query, **changes, bom=format == "csv")
 
-    def keep_address(self, rows: Sequence[int] = ()) -> str:
+    def keep_address(self, rows: Sequence[int] = (), **changes: Any) -> str:
         """Where to post, to keep it. `rows` are the first that the page shows, and how many."""
-        return address("/keep", as_query(self.question), of=self.question.route(), rows=rows)
+        query = as_query(replace(self.question, **changes))
+        return address("/keep", query, of=self.question.route(), rows=rows)
 
     @property
     def to_passages(self) -> links.MarkLinks:

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from wordtide.output.result import Result
 from wordtide.publish.report import concepts
 from wordtide.publish.report.draft import MOST_ROWS, Draft
 from wordtide.questions.answers import Answer, attempt
@@ -54,13 +55,14 @@ def _shown(draft: Draft, item: Item, question: Question) -> Shown:
     if isinstance(question, Figure):
         return Shown(item, draft.placed(answer), differs=item.differs(answer.value.table))
     assert isinstance(question, Table)
-    table: pl.DataFrame = answer.value
-    caption = ""
-    if question.name not in ("passages", "quote"):  # which are quoted, with all their columns
-        view = question.view(answer.value)
-        table, caption = view.table, view.title
-    rows = draft.first(item.seen(table), MOST_ROWS, "row", of=f"“{item.title}”")
-    return Shown(item, replace(answer, value=rows), caption, item.differs(answer.value))
+    # The rows are taken first, as in a bundle, since a view may reorder them.
+    table: pl.DataFrame = Result.of(item.seen(answer.value), **getattr(answer.value, "facts", {}))
+    caption, notes = "", answer.notes
+    if len(table) and question.name not in ("passages", "quote"):  # which are quoted whole
+        view = attempt(question.view, table)
+        table, caption, notes = view.required().table, view.value.title, notes + view.notes
+    rows = draft.first(table, MOST_ROWS, "row", of=f"“{item.title}”")
+    return Shown(item, Answer(rows, notes), caption, item.differs(answer.value))
 
 
 def _methods(draft: Draft, questions: dict[int, Question]) -> dict[str, Any]:
@@ -68,13 +70,12 @@ def _methods(draft: Draft, questions: dict[int, Question]) -> dict[str, Any]:
     rankings = []
     scorings: dict[str, dict[str, Any]] = {}
     senses: dict[str, dict[str, Any]] = {}
+    groupings = []
     used: dict[str, list[Question]] = {}
     for number, question in questions.items():
         used.setdefault(question.name, []).append(question)
         if question.name in _RESTS_ON_A_RANKING:
-            drift = question.related(Drift, top=None, sort=None)
-            if "word" in question.parameters():
-                drift = replace(drift, words=[question.given()["word"]])
+            drift = _ranking_behind(question)
             answer = draft.ask(drift)
             if not answer.error and len(answer.value):
                 rankings.append({"answer": answer, "chosen": bool(drift.words), "number": number})
@@ -85,9 +86,22 @@ def _methods(draft: Draft, questions: dict[int, Question]) -> dict[str, Any]:
             if not shares.error and shares.value.facts.get("sample"):
                 word = question.given()["word"]
                 senses[word] = {"word": word, "shares": shares, **shares.value.facts}
+            elif not shares.error and "encoder" in shares.value.facts:
+                groupings.append(shares.value.facts)
     return {
         "rankings": rankings,
         "scorings": [one for one in scorings.values() if not one["words"].error],
         "senses": list(senses.values()),
+        "groupings": groupings,
         "used": used,
     }
+
+
+def _ranking_behind(question: Question) -> Drift:
+    """A kept ranking stays as it is, since `top` says how many words an encoder must read."""
+    if isinstance(question, Drift):
+        return question
+    drift = question.related(Drift, top=None, sort=None)
+    if "word" in question.parameters():
+        return replace(drift, words=[question.given()["word"]])
+    return drift

@@ -118,7 +118,7 @@ class Senses(Table, _OfSenses):
             advice = Message(error.advice, "\nOr label a sample, which needs no extra: ", draw)
             cause = Message(lacking, " ", error.cause)
             raise WordtideError(cause, advice=advice, about="extra", extra=error.extra) from error
-        return Result(table)
+        return Result.of(table, encoder=encoder.model, lens=encoder.lens is not None)
 
     def view(self, table: "Result") -> View:
         import polars as pl

@@ -67,7 +67,8 @@ def keywords(request: Request) -> Response:
     visit.drop("sides_of")
     asked = visit.read(Keywords, top=None)
     found = visit.ask(asked)
-    shown = {"found": found, "sides": _sides(visit), "onward": visit.chosen("where")}
+    shown: dict[str, Any] = {"found": found, "sides": _sides(visit)}
+    shown["onward"] = visit.chosen("where")
     if found.error:
         is_mistake = bool(visit.query)
         return visit.show("keywords.html", found.error if is_mistake else None, **shown)
@@ -75,10 +76,9 @@ def keywords(request: Request) -> Response:
     most = max(facts["keywords"])
     paging = visit.paging(most, _KEYWORDS)
     table = found.value.filter("is_keyword") if most else found.value
-    lists = [
-        table.filter(commoner_in=label).slice(paging.skipped, _KEYWORDS if most else 10)
-        for label in facts["labels"]
-    ]
+    size = _KEYWORDS if most else 10
+    lists = [table.filter(commoner_in=x).slice(paging.skipped, size) for x in facts["labels"]]
+    shown["listed"] = paging.skipped + size  # of each side, down to the end of this page
     figure = visit.soon(asked.related(KeywordsFigure)) if most else None
     return visit.show("keywords.html", **shown, lists=lists, paging=paging, figure=figure)
 
