@@ -135,6 +135,19 @@ def test_the_report_encodes_no_word_beyond_a_kept_ranking(study, tmp_path, monke
     assert "contextual vectors (another)" in (tmp_path / "r.html").read_text("utf-8")
 
 
+def test_the_report_describes_each_choice_of_words_and_outlasts_a_move(study, tmp_path):
+    for size, by in ((3, "kind"), (5, "kind"), (3, "year")):
+        study.keep("cfidf", {"sea": ["ship"]}, size=size, by=by)
+    for name in ("info", "check", "problems"):
+        study.keep(name)
+    moved = wordtide.Study.open(study.path.rename(tmp_path / "moved.study"))
+    write_report(moved, tmp_path / "r.html", kept=True)
+    text = " ".join(html.fromstring((tmp_path / "r.html").read_bytes()).text_content().split())
+    assert re.search(r"In items 1, 3, concepts.*sea, 3 words.*In item 2, .*sea, 5 words", text)
+    assert "The table has no rows." in text
+    assert str(tmp_path) not in text and "has changed" not in text
+
+
 def test_the_page_orders_annotates_and_removes_and_leads_back(user, study):
     for word in ("ship", "barn", "cash"):
         press_keep(user, f"/passages?word={word}&slice=1800", "passages", word)

@@ -96,7 +96,8 @@ def _plan_of_kept(models: Models, texts: bool, omitted: list[str]) -> _Plan:
     for entry in entries:
         given = entry.question.given()
         if "concepts" in given and not entry.numbers:
-            with suppress(WordtideError):  # The entry's own answer will say what is wrong.
+            # The entry's own answer will say what is wrong.
+            with watching(), suppress(WordtideError):
                 lexicon = entry.question.related(FindingHits).lexicon_of(models, given["concepts"])
                 files[f"concepts/{entry.name}.toml"] = toml_files.frozen(lexicon).encode()
                 labelled += labelled_concepts(lexicon)

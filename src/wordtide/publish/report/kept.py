@@ -12,6 +12,7 @@ from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.change.drift import Drift
 from wordtide.questions.kept.items import Item, required_items
 from wordtide.questions.question import Figure, Question, Table
+from wordtide.questions.shared_options import FindingHits
 from wordtide.questions.usage.senses import Senses
 from wordtide.runtime.messages import Message
 from wordtide.runtime.notes_and_progress import warn
@@ -58,7 +59,10 @@ def _shown(draft: Draft, item: Item, question: Question) -> Shown:
     # The rows are taken first, as in a bundle, since a view may reorder them.
     table: pl.DataFrame = Result.of(item.seen(answer.value), **getattr(answer.value, "facts", {}))
     caption, notes = "", answer.notes
-    if len(table) and question.name not in ("passages", "quote"):  # which are quoted whole
+    is_gone = item.rows and table.is_empty()
+    if question.name == "check":  # whose remedies are commands for this copy of the study
+        table = table.select("finding", "description", "documents", "tokens", "example", "id")
+    elif not is_gone and question.name not in ("passages", "quote"):  # which are quoted whole
         view = attempt(question.view, table)
         table, caption, notes = view.required().table, view.value.title, notes + view.notes
     rows = draft.first(table, MOST_ROWS, "row", of=f"“{item.title}”")
@@ -80,7 +84,10 @@ def _methods(draft: Draft, questions: dict[int, Question]) -> dict[str, Any]:
             if not answer.error and len(answer.value):
                 rankings.append({"answer": answer, "chosen": bool(drift.words), "number": number})
         if "concepts" in question.given():
-            scorings[repr(question.given()["concepts"])] = concepts.described(draft, question)
+            chosen = repr([question.given()["concepts"], question.related(FindingHits)])
+            if chosen not in scorings:
+                scorings[chosen] = concepts.described(draft, question) | {"numbers": []}
+            scorings[chosen]["numbers"].append(number)
         if question.name == "senses":
             shares = draft.ask(question.related(Senses, by=None))
             if not shares.error and shares.value.facts.get("sample"):

@@ -58,6 +58,8 @@ class Item:
 
     def seen(self, table: pl.DataFrame) -> pl.DataFrame:
         """The part of its answer's table that was kept."""
+        if self.route == "info":  # Where the study lies is private, and may change.
+            table = table.filter(pl.col("setting") != "path")
         return table.slice(*self.rows) if self.rows else table
 
     def differs(self, table: pl.DataFrame) -> bool:
