@@ -1,10 +1,7 @@
-import re
 import shutil
-import subprocess
-import sys
 
 import pytest
-from browsers import Chromium, firefox
+from browsers import Chromium, firefox, serving
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=60_000)
@@ -17,14 +14,8 @@ def site(key):
 
 @pytest.fixture(scope="session")
 def key(explored):
-    """The address and token of a real `wordtide serve`, which must say nothing else."""
-    command = ["-m", "wordtide", "serve", explored.path, "--port", "0", "--no-browser"]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", server.stderr.readline())[0]
-        finally:
-            server.terminate()
-        assert not (said := server.stderr.read()), said
+    with serving(explored) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
