@@ -128,7 +128,8 @@ def _by_column(where: list[str]) -> list[list[str]]:
 
 
 def _arranged(documents: pl.DataFrame, where: list[str], mistakes: list[WordtideError]) -> Filter:
-    ticks, others = [], []
+    ticks: list[Ticks] = []
+    others: list[str] = []
     dates = None
     for texts in _by_column(where):
         for negated, same in groupby(sorted(texts, key=_is_negated), _is_negated):

@@ -15,6 +15,7 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from wordtide import NotFoundError, WordtideError
+from wordtide.argument_types import Label
 from wordtide.compare.balance_tables import Mix, mixes
 from wordtide.corpus.corpus import Corpus
 from wordtide.questions.answers import Answer, attempt
@@ -204,11 +205,11 @@ class Visit:
         """What the address gives for these parameters. Links pass on no default as a choice."""
         return {name: self.query[name] for name in names if name in self.query}
 
-    def mixes(self, start: str | None, end: str | None) -> list[Mix]:
+    def mixes(self, start: Label, end: Label) -> list[Mix]:
         """How the columns' values share the text of two slices, to choose what to balance."""
         if not (start and end):
             return []
-        return mixes(self.served.study._corpus, [start, end], self.comparing.where)
+        return mixes(self.served.study._corpus, [str(start), str(end)], self.comparing.where)
 
     def read(self, kind: type[Kind], **fixed: Any) -> Kind:
         """A question or a group of options, with all that the address gives for it."""
