@@ -58,7 +58,9 @@ def parties(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
-        yield TestClient(app, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        client = TestClient(app, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        client.get("/", params={"token": app.state.token}, follow_redirects=False)
+        yield client
         server.should_exit = True
         thread.join()
 
