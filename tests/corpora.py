@@ -14,6 +14,18 @@ WORDS = {topic: words.split() for topic, words in TOPICS.items()}
 GLUE = ["the", "of", "and", "to", "in", "was", "with", "for"]
 MOVER = "engine"  # a word of the farm that becomes a word of the sea
 QUICK = {"dim": 24, "window": 5, "epochs": 5}  # each length of vector compiles the kernel again
+# Two senses of "bank", in English that a language model can read.
+RIVER = [
+    "We rowed along the muddy bank of the river among the {} reeds.",
+    "The {} willows grew on the bank of the stream, by the water.",
+    "A {} heron stood fishing on the grassy river bank at dawn.",
+]
+MONEY = [
+    "She paid the {} cheque into her savings account at the bank on Monday.",
+    "The bank refused the {} firm a loan and raised its interest rates.",
+    "A {} clerk at the bank counted the cash deposits and the mortgages.",
+]
+FILLS = ["old", "small", "grey", "new", "large", "quiet", "thin", "last"]
 
 
 def planted(years=(1800, 1900), authors=16, sentences=150, changes_in=1900, seed=0):

@@ -5,23 +5,12 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from corpora import QUICK
+from corpora import FILLS, MONEY, QUICK, RIVER
 
 import wordtide
 from wordtide.embed.encoder import use_vectors
 
 SMALL = {"encoder": "distilbert/distilbert-base-uncased", "device": "cpu"}
-RIVER = [
-    "We rowed along the muddy bank of the river among the {} reeds.",
-    "The {} willows grew on the bank of the stream, by the water.",
-    "A {} heron stood fishing on the grassy river bank at dawn.",
-]
-MONEY = [
-    "She paid the {} cheque into her savings account at the bank on Monday.",
-    "The bank refused the {} firm a loan and raised its interest rates.",
-    "A {} clerk at the bank counted the cash deposits and the mortgages.",
-]
-FILLS = ["old", "small", "grey", "new", "large", "quiet", "thin", "last"]
 
 
 @pytest.fixture(autouse=True)

@@ -1,12 +1,13 @@
 """The pages that need a language model, in a browser, with a real small one."""
 
+import itertools
 import re
 
 import numpy as np
 import polars as pl
 import pytest
 from browsers import serving
-from corpora import QUICK
+from corpora import FILLS, MONEY, QUICK, RIVER
 from playwright.sync_api import expect
 
 import wordtide
@@ -14,34 +15,17 @@ from wordtide.embed.encoder.use_vectors import UseEncoder
 
 PATIENCE = 600_000  # milliseconds. The first run downloads the model
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SENTENCES = {
-    "river": [
-        "We rowed along the muddy bank of the river among the {} reeds.",
-        "The {} willows grew on the bank of the stream, by the water.",
-        "A {} heron stood fishing on the grassy river bank at dawn.",
-    ],
-    "money": [
-        "She paid the {} cheque into her savings account at the bank.",
-        "The bank refused the {} firm a loan and raised its interest rates.",
-        "A {} clerk at the bank counted the cash deposits and the mortgages.",
-    ],
-}
 STEADY = "Mother baked {} bread in the kitchen oven for supper."
-FILLS = ["old", "small", "grey", "new", "large", "quiet", "thin", "last"]
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     """In 1800 every bank is a river's, and in 1900 three in four hold money. Bread stays bread."""
     rng, rows = np.random.default_rng(0), []
-    for year in (1800, 1900):
-        for n in range(12):
-            sense = "money" if year == 1900 and n % 4 else "river"
-            for line in (*SENTENCES[sense], STEADY):
-                text = line.format(rng.choice(FILLS))
-                rows.append(
-                    {"year": year, "author": f"{year} {n}", "text": f"{text} ({n}, {year})"}
-                )
+    for year, n in itertools.product((1800, 1900), range(12)):
+        for line in [*(MONEY if year == 1900 and n % 4 else RIVER), STEADY]:
+            text = f"{line.format(rng.choice(FILLS))} ({n}, {year})"
+            rows.append({"year": year, "author": f"{year} {n}", "text": text})
     study = wordtide.Study.create(tmp_path_factory.mktemp("banks") / "banks.study")
     study.add(rows, copies="all")  # they are made of a few sentences
     study.slice(every=100)

@@ -60,7 +60,7 @@ def _shown(draft: Draft, item: Item, question: Question) -> Shown:
     table: pl.DataFrame = Result.of(item.seen(answer.value), **getattr(answer.value, "facts", {}))
     caption, notes = "", answer.notes
     is_gone = item.rows and table.is_empty()
-    if question.name == "check":  # whose remedies are commands for this copy of the study
+    if question.name == "check" and len(table):  # whose remedies are for this copy of the study
         table = table.select("finding", "description", "documents", "tokens", "example", "id")
     elif not is_gone and question.name not in ("passages", "quote"):  # which are quoted whole
         view = attempt(question.view, table)
