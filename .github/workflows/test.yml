@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - run: sudo apt-get update -qq && sudo apt-get install -qq -y libreoffice-calc-nogui
       - run: scripts/test
         env:
           PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # not the several GB of CUDA
@@ -62,8 +63,8 @@ jobs:
         run: |
           python -m pip install --editable ".[dev]" --extra-index-url https://download.pytorch.org/whl/cpu
           playwright install --with-deps chromium
-      - name: Test, with Chromium as the only browser
-        run: pytest --numprocesses auto --dist loadfile -k "not firefox" ${{ matrix.tests }}
+      - name: Test, with Chromium as the only browser, and no LibreOffice
+        run: pytest --numprocesses auto --dist loadfile -k "not firefox and not test_spreadsheets" ${{ matrix.tests }}
 
   newest:
     name: The demo on ${{ matrix.os }}, Python 3.14

@@ -23,7 +23,7 @@ _SPACING = r"(?:[ \t]*\r?\n[ \t]*|[ \t\u{200B}]+|\u{3000})?"
 _DIGIT, _LATIN = r"\d", "[a-zａ-ｚ]"
 _ACCENT = r"[\p{M}ﾞﾟ]"  # with one, the last letter is another: か is not が
 _COMPATIBLE = [range(0x2E80, 0x2FE0), range(0xF900, 0xFB00), range(0xFF01, 0xFFA0)]
-_SCHEMA = pl.Schema({**USES, CHARACTERS_BEFORE: pl.Int64, CHARACTERS_AFTER: pl.Int64})
+_SCHEMA = pl.Schema({**USES, CHARACTERS_BEFORE: pl.Int64(), CHARACTERS_AFTER: pl.Int64()})
 IS_INSIDE_A_WORD = (pl.col(CHARACTERS_BEFORE) < 0) | (pl.col(CHARACTERS_AFTER) < 0)  # of a use
 
 
