@@ -21,6 +21,21 @@ from wordtide.store import Store
 # A preview compares no more than this, so that it stays quick.
 MOST_DOCUMENTS, MOST_BYTES = 20_000, 100_000_000
 _COLUMNS = {RESEMBLES: "in_study", LIKENESS: "likeness"}  # as the preview's table calls them
+# The likenesses that the user decides: the option, and the words for each.
+_CHOICES: dict[Likeness, tuple[str, str, str, str]] = {
+    "same text": (
+        "update",
+        "under another name",
+        "They would be added a second time.",
+        "To have each once",
+    ),
+    "same name": (
+        "replace",
+        "with another text",
+        "Both would be kept.",
+        "If these are corrected texts",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -84,20 +99,13 @@ def describe(known: Known, joining: Joining) -> None:
 
     if ids := known.ids("read before"):
         note(f"Already in the study: {which(ids)}")
-    if ids := known.ids("same text"):
-        said = f"In the study under another name: {which(ids)}"
-        if joining.update:
-            note(said)
-        else:
-            advice = Message("To have each once, use ", Option("update"), ".")
-            warn(f"{said} They would be added a second time.", advice)
-    if ids := known.ids("same name"):
-        said = f"In the study with another text: {which(ids)}"
-        if joining.replace:
-            note(said)
-        else:
-            advice = Message("If these are corrected texts, use ", Option("replace"), ".")
-            warn(f"{said} Both would be kept.", advice)
+    for likeness, (option, how, otherwise, remedy) in _CHOICES.items():
+        ids = known.ids(likeness)
+        if ids and getattr(joining, option):
+            note(f"In the study {how}: {which(ids)}")
+        elif ids:
+            advice = Message(f"{remedy}, use ", Option(option), ".")
+            warn(f"In the study {how}: {which(ids)} {otherwise}", advice)
     if len(divided := merging.divided_by(known.documents)):
         note(f"Their parts would take the place of {listing(divided, most=3)}.")
     counts = {
