@@ -196,8 +196,8 @@ class Tokenizer:
         opens = ~is_word  # The dot of "U.S." may end a sentence as well.
         if self.finds_words_in_any_script:
             opens |= spellings.str.ends_with(".")
-        starts, ends_in_piece = found["start"].to_numpy(), found["end"].to_numpy()
-        columns = [word_ids, starts, ends_in_piece, _cases(spellings), opens.to_numpy()]
+        spans = found.select("start", "end").to_numpy()
+        columns = [word_ids, spans, _cases(spellings), opens.to_numpy()]
         entries = np.column_stack(columns).astype(np.int32)
         firsts = np.searchsorted(found["piece"].to_numpy(), np.arange(len(pieces) + 1))
         lengths = np.append(pieces.str.len_chars().to_numpy(), 0)
