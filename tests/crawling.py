@@ -114,6 +114,8 @@ def _wrong_counts(client, page, here):
 
 def _missing_notes(client, page, here):
     """Each download comes with the notes that the command line would print."""
+    if urlsplit(here).path.endswith("/label"):  # it offers the list of labels, and does not show it
+        return
     text = " ".join(" ".join(page.xpath("//main//text()[not(ancestor::svg)]")).split())
     text = text.replace('" ', '"').replace(' "', '"')  # a suggested word is a link within quotes
     for link in page.xpath("//*[@class='takeaway']//a[text()='CSV']/@href"):
