@@ -147,3 +147,26 @@ def test_numerals_and_lone_kana_are_flagged(study_of):
     study.train(dim=24, epochs=1)
     flags = dict(study.drift(words=["十六", "が", "学校"]).select("word", "flag").rows())
     assert flags == {"十六": "number", "が": "fragment", "学校": None}
+
+
+def test_characters_are_found_within_one_word_and_across_text_set_aside(study_of):
+    study = study_of(["全国の猫。", "吾輩《わがはい》は猫である。社会。［注］主義"])
+    assert study.passages("全|国|全国の")["match"].to_list() == ["全国の"]
+    assert study.passages("全|国")["match"].to_list() == ["全", "国"]
+    study.clean(drop=["《.*?》", "［.*?］"])
+    assert study.passages("吾輩は|猫")["match"].to_list() == ["猫", "吾輩《わがはい》は", "猫"]
+    for absent in ("わがはい", "社会主義"):
+        with pytest.raises(wordtide.NotFoundError):
+            study.passages(absent)
+
+
+def test_a_wildcard_that_no_lemma_fits_is_offered_as_a_form(study_of):
+    study = study_of(["The mice went home."], lemmatize="en")
+    with pytest.raises(wordtide.NotFoundError, match=r'ask for "form:mic\*"'):
+        study.passages("mic*")
+
+
+def test_a_post_loses_its_links_and_no_text_beside_them(study_of):
+    text = "@ivo_1今日はhttps://t.co/Ab1見てください a.b@example.org連絡先"
+    study = study_of([{"id": "a", "text": text, "created_at": "2020-01-05"}])
+    assert study.text("a") == "今日は見てください 連絡先"

@@ -7,7 +7,7 @@ import polars as pl
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import annotated_uses, uses
 from wordtide.corpus.search.annotated_words import PREFIX, Word, has_tag, word_of
-from wordtide.corpus.search.term_members import Form
+from wordtide.corpus.search.term_members import Form, parse_form, uses_of
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.vocabulary import FORM, LEMMA
 from wordtide.runtime.errors import closest
@@ -56,6 +56,20 @@ def absence_hint(corpus: Corpus, word: Word) -> str:
     every_row = pl.repeat(True, len(corpus.analyses), eager=True).to_numpy()
     common = annotated_uses.counts_by(corpus, every_row, word.layer)["word"].head(30_000)
     return "" if "*" in word.text else closest(word.text, common)
+
+
+def as_written(corpus: Corpus, form: Form) -> str | None:
+    """The term for a wildcard or a phrase by its forms, if it occurs so."""
+    if not form.annotated or corpus.count_by == FORM:
+        return None
+    if len(form.words) == 1 and "*" not in form.name:  # `absence_hint` can name its lemma.
+        return None
+    words = []
+    for word in form.annotated:
+        tag = f"/{word.tag}" if word.tag else ""
+        words.append(word.name if word.text == "*" else f"{FORM}:{word.typed}{tag}")
+    name = Form(words, form.gaps, form.slots).name
+    return name if len(uses_of(corpus, parse_form(corpus, name, name))) else None
 
 
 def warn_of_hidden_lemmas(corpus: Corpus, query: str) -> None:

@@ -354,6 +354,8 @@ def _absence(corpus: Corpus, form: Form) -> Message:
             hint = " Without quotation marks, it is also looked for within longer words."
     elif not form.is_word and (others := spelling_hints.other_ways(corpus, form)):
         name, hint = form.name, did_you_mean(form.name, list(others))
+    elif as_written := annotation_notes.as_written(corpus, form):
+        name, hint = form.name, f' It is written so, with other lemmas: ask for "{as_written}".'
     elif unused:
         name = unused[0].name
         hint = annotation_notes.absence_hint(corpus, unused[0]) or " Check its spelling."
@@ -370,5 +372,7 @@ def _absence(corpus: Corpus, form: Form) -> Message:
 @lru_cache(maxsize=8)
 def _uses(term: Term) -> pl.DataFrame:
     found = pl.concat([uses_of(term.corpus, form) for form in term.forms], how="diagonal_relaxed")
+    if term.is_unspaced and len(term.forms) > 1:
+        return unspaced.apart(term.corpus, found)
     cannot_overlap = (term.is_words or term.is_unspaced) and len(term.forms) == 1
     return found.sort(ROW, maintain_order=True) if cannot_overlap else uses.apart(found)

@@ -11,11 +11,23 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.search.uses import USES
 from wordtide.corpus.shards import Excerpt, read_blocks, read_excerpts
 from wordtide.corpus.tokenizing.patterns import UNSPACED
 from wordtide.corpus.tokenizing.tokenizer import bounds_of, tokens_among
-from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE, FIRST_TOKEN, ROW, SHARD
+from wordtide.corpus.vocabulary import leftmost
+from wordtide.private_columns import (
+    BLOCK_COUNT,
+    CHARACTERS_AFTER,
+    CHARACTERS_BEFORE,
+    CLEANED,
+    FIRST_BLOCK,
+    FIRST_TOKEN,
+    REPAIRED,
+    ROW,
+    SHARD,
+)
 
 _UNSEEN = r"[\u{200C}\u{200D}\u{FE00}-\u{FE0F}\u{E0100}-\u{E01EF}]*"
 # Spaces, or the end of a line. A blank line or an indent ends a paragraph, which no match crosses.
@@ -112,19 +124,49 @@ def _compatible() -> dict[str, str]:
 def uses_of(corpus: Corpus, asked: Characters) -> pl.DataFrame:
     """Each place where it is written, as the tokens that it touches. Two may share a token."""
     shards = by_shard(corpus.kept)
-    wanted = ((some[SHARD][0], _blocks_with(corpus, some[SHARD][0], asked)) for some in shards)
+    wanted = ((some[SHARD][0], _blocks_with(corpus, some, asked)) for some in shards)
     excerpts = read_excerpts(corpus.store, corpus.tokenizer, wanted)
-    found = [_uses_in(some, one, asked) for some, one in zip(shards, excerpts, strict=True)]
+    found = [
+        _uses_in(some, _as_counted(corpus, some, excerpt), asked)
+        for some, excerpt in zip(shards, excerpts, strict=True)
+    ]
     return pl.concat([pl.DataFrame(schema=_SCHEMA), *found])
 
 
-def _blocks_with(corpus: Corpus, shard: str, asked: Characters) -> np.ndarray:
-    """The blocks in which a match may start, and the next, into which it may run."""
+def apart(corpus: Corpus, uses: pl.DataFrame) -> pl.DataFrame:
+    """Like `uses.apart`, but by their characters, since two may lie in one token."""
+    quoted = quote(corpus, uses, 0)
+    starts = uses[ROW].to_numpy().astype(np.int64) << 32 | quoted["offset"].to_numpy()
+    return uses[leftmost(starts, starts + quoted["match"].str.len_chars().to_numpy())]
+
+
+def _blocks_with(corpus: Corpus, documents: pl.DataFrame, asked: Characters) -> np.ndarray:
+    """The blocks in which a match may start, and the next, into which it may run.
+
+    A match may also run across text that is set aside, so documents that have any are read whole.
+    """
     text = pl.col("text")
     start_of_next = text.str.slice(0, 20 * len(asked.name)).shift(-1, fill_value="")
     has_match = (text + start_of_next).str.contains(asked.pattern)
     which = has_match | has_match.shift(1, fill_value=False)
-    return read_blocks(corpus.store, shard, which, "block")["block"].to_numpy()
+    blocks = read_blocks(corpus.store, documents[SHARD][0], which, "block")["block"].to_numpy()
+    return np.concatenate([blocks, *(np.arange(*ends) for ends in _cleaned_blocks(documents))])
+
+
+def _cleaned_blocks(documents: pl.DataFrame) -> list[tuple[int, int]]:
+    """For each document with text set aside, its first block and the one after its last."""
+    cleaned = documents.filter(pl.col(CLEANED) != pl.col(REPAIRED))
+    return cleaned.select(FIRST_BLOCK, end=pl.col(FIRST_BLOCK) + pl.col(BLOCK_COUNT)).rows()
+
+
+def _as_counted(corpus: Corpus, documents: pl.DataFrame, excerpt: Excerpt) -> Excerpt:
+    """The excerpt, with spaces in place of what is set aside."""
+    pieces, done = [], 0
+    for blocks in _cleaned_blocks(documents):
+        start, end = excerpt.bounds[np.searchsorted(excerpt.blocks, blocks)].tolist()
+        pieces += [excerpt.text[done:start], corpus.cleaning.counted(excerpt.text[start:end])]
+        done = end
+    return replace(excerpt, text="".join([*pieces, excerpt.text[done:]]))
 
 
 def _uses_in(documents: pl.DataFrame, excerpt: Excerpt, asked: Characters) -> pl.DataFrame:
@@ -135,7 +177,7 @@ def _uses_in(documents: pl.DataFrame, excerpt: Excerpt, asked: Characters) -> pl
     last = np.searchsorted(excerpt.starts, end) - 1
     before = excerpt.starts.take(first, mode="clip") - begin
     after = end - excerpt.ends[last]
-    fits = first <= last  # Text that was set aside has no tokens.
+    fits = first <= last
     if asked.starts_with_word:
         fits &= before <= 0
     if asked.ends_with_word:
