@@ -105,3 +105,25 @@ def test_a_text_layer_of_shifted_letters_is_not_language(study_of):
     shifted = "".join(chr(ord(c) - 29) if c.isalpha() else c for c in text)
     assert study_of([shifted]).check()["finding"].to_list() == ["not language"]
     assert study_of([text]).check().is_empty()
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "TY  - JOUR\nAU  - Reed, Ivo\nPY  - {year}\nAB  - {text}\nER  - \n",
+        "[14-Mar-{short} 09:15 PM] Ivo#1234\n{text}\n",
+        "作者：张三\n日期：{year}年3月14日\n正文：{text}\n",
+    ],
+)
+def test_other_records_become_dated_texts(cleaned, layout):
+    parts = [layout.format(year=date[-4:], short=date[-2:], text=text) for _, date, text in STORIES]
+    study, _ = cleaned("export.txt", "\n".join(parts))
+    assert study.documents()["year"].to_list() == [1998, 2005, 2012]
+    written = " ".join(text for _, _, text in STORIES)
+    assert words(study) == sorted(written.lower().replace(".", "").split())
+
+
+def test_an_address_takes_no_text_that_has_no_spaces(cleaned):
+    lines = [f"人民http://t.cn/Ab{n}，国家发展。" for n in range(3)]
+    study, _ = cleaned("posts.txt", "\n".join(lines))
+    assert words(study) == sorted(["人民", "国家", "发展"] * 3)

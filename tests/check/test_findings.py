@@ -72,6 +72,10 @@ ADDITIONS = {
     ),
     "names and colons": ("speakers", each_line(lambda n, line: f"{NAMES[n % 3]}: {line} [Sighs]")),
     "names above": ("speakers", each_line(lambda n, line: f"{NAMES[n % 3].upper()}\n{line}")),
+    "times and names": (
+        "speakers",
+        each_line(lambda n, line: f"[00:{n % 60:02}:11] {NAMES[n % 3]}: {line}"),
+    ),
     "applause": ("notes", each_line(lambda n, line: f"{line} (Applause.)" if n % 4 else line)),
     "a site's name": ("headers", lambda text: f"{text}\nThe Ferry Library\nHome | Search | Help"),
     "a break": (

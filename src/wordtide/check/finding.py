@@ -9,6 +9,7 @@ import polars as pl
 
 from wordtide.runtime.messages import Option
 
+TIME = r"\d\d?[:.]\d\d(?::\d\d)?(?:\s?[AaPp]\.? ?[Mm]\.?)?"
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\xa0]")  # which would not survive being printed
 

@@ -13,6 +13,10 @@ _LONGEST_LINE = 200  # characters
 _FIRST_LINES = 4
 _MOST_WORDS = 9  # in a date line. A longer one is prose that mentions a day.
 _LABELLED = re.compile(r"^[ \t]{0,9}(?P<label>\w[\w -]{2,24}):(?P<value>.{4,60})$", re.MULTILINE)
+# The tags of bibliographies, and the labels of Chinese and Japanese.
+_TAGGED = re.compile(
+    r"^(?:(?:PY|DP|Y1) [ -]{0,4}|(?:日期|日付)[:：] ?)(\d{4}.{0,20})$", re.MULTILINE
+)
 _IN_NUMBERS = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}")
 
 
@@ -35,6 +39,7 @@ def own_date(text: str) -> str | None:
         for found in _LABELLED.finditer(text)
         if bare(found["label"]) in DATE_NAMES.split() and parse_year(found["value"])
     ]
+    labelled += filter(parse_year, _TAGGED.findall(text))
     if labelled:
         return max(labelled, key=lambda date: written.read(date).month > 0)
     top = [line.strip() for line in text[:2000].split("\n") if line.strip()][:_FIRST_LINES]

@@ -42,7 +42,7 @@ _OLD_STYLE_ENDED = 1752
 _CORRECTED = re.compile(
     r"([^\s\[(/-]+),? ?[\[(]? ?\b(?:i\. ?e\.|ie\b|recte\b|vielmehr\b),? ?([^\])]+)[\])]?"
 )
-_SHORT_YEAR = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d)(?!\d)\.?(.*)")
+_SHORT_YEAR = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?|[A-Za-z]{3})\2 ?(\d\d)(?!\d)\.?(.*)")
 _FIRST_SHORT_YEAR = 1969  # as POSIX has it
 
 

@@ -156,3 +156,9 @@ def test_a_pdf_that_is_locked_only_against_editing_is_read(load, write, pdf):
     writer.encrypt("", "owner", algorithm="AES-128")
     writer.write(out)
     assert load(write("a.pdf", out.getvalue()))["text"] == ["The tide."]
+
+
+def test_abbyy_letters_make_words(load, write):
+    letters = "".join(f"<charParams>{letter}</charParams>\n" for letter in "The ferry")
+    page = f"<document><page><line><formatting>{letters}</formatting></line></page></document>"
+    assert load(write("1900.xml", page)).words() == [["The", "ferry"]]

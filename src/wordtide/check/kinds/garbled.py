@@ -7,6 +7,7 @@ import polars as pl
 from wordtide.check.finding import Finding
 from wordtide.check.sample import Sample
 from wordtide.runtime.messages import Option
+from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 
 # The later bytes of a UTF-8 character, as cp1252 or Latin-1 shows them.
 _LATER = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -51,14 +52,20 @@ def find(sample: Sample) -> Iterator[Finding]:
         yield Finding(
             "garbled",
             "Letters were lost before the files came here, which leaves pieces of words.",
-            patterns=[r"\w*\uFFFD[\w\uFFFD]*"],
+            patterns=[_word_with(r"\uFFFD")],
         )
     if _occurs(sample, r"\p{L}\p{Co}|\p{Co}\p{L}"):
         yield Finding(
             "private-use letters",
             "Some letters mean something only in one font, which leaves pieces of words.",
-            patterns=[r"\w*\p{Co}[\w\p{Co}]*"],
+            patterns=[_word_with(r"\p{Co}")],
         )
+
+
+def _word_with(character: str) -> str:
+    """A pattern for a word that holds it; or, where there are no spaces, for its neighbours."""
+    unspaced, spaced = f"[{UNSPACED_SCRIPTS}]", rf"[^\W{UNSPACED_SCRIPTS}]"
+    return f"(?:{unspaced}|{spaced}*){character}(?:{spaced}|{character})*{unspaced}?"
 
 
 def _occurs(sample: Sample, pattern: str) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 
 from wordtide.check.finding import Finding, any_of, of_shape, shape
 from wordtide.check.sample import Sample
+from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 
 _EDGE = 12  # lines at either end of a text
 _LEAST_DOCUMENTS = 4  # if they are half of a slice's
@@ -16,10 +17,11 @@ _MANY_DOCUMENTS = 15  # if they are a fifth
 _MENU = r"^.* [|»›] .* [|»›] .*$"
 # The greetings of letters and the headings of books recur too, but are the writers' own.
 _THE_WRITERS = (
-    r"(?i)[,:!;]$|(?:^|\W)(?:dear|yours?|cher|chère|votre|lieber?|ihr|dein|car[oa]|querid[oa]"
+    r"(?i)[,:!;，：！；]$|^第.{1,5}[章回节節幕]|(?:^|\W)(?:dear|yours?|cher|chère|votre|lieber?|ihr|dein|car[oa]|querid[oa]"
     r"|chapter|chapitre|kapitel|cap[ií]t[ou]lo|глава|act|acte|akt|aufzug|scene|book|part|the end"
     r"|[ivx]+)(?:\W|$)"
 )
+_SEVERAL_WORDS = rf"\p{{L}}{{2}}.* \S*\p{{L}}{{2}}|[{UNSPACED_SCRIPTS}]{{4}}"
 _MOST_LINES = 40
 
 
@@ -31,9 +33,7 @@ def find(sample: Sample) -> Iterator[Finding]:
         (holding >= _MANY_DOCUMENTS) & (5 * holding >= pl.col("in_slice"))
     )
     usual = edges.filter(is_usual).select(line.unique(maintain_order=True))
-    usual = usual.filter(
-        line.str.contains(r"\p{L}{2}.* \S*\p{L}{2}"), ~line.str.contains(_THE_WRITERS)
-    )
+    usual = usual.filter(line.str.contains(_SEVERAL_WORDS), ~line.str.contains(_THE_WRITERS))
     patterns = []
     if len(usual):
         shapes = any_of(map(of_shape, usual["line"].head(_MOST_LINES)))

@@ -5,20 +5,26 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from wordtide.check.finding import Finding, by_lines, literal
-from wordtide.check.kinds.field_labels import labelled
+from wordtide.check.finding import TIME, Finding, by_lines, literal
+from wordtide.check.kinds.field_labels import labelled, line_with
 from wordtide.check.sample import Sample
 from wordtide.dates import written
 from wordtide.runtime.messages import Option
 
-_NUMBERS = r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}"
+_NUMBERS = (
+    r"\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-](?:\d\d?|\p{L}{3})[./-]\d{2,4}"
+    r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+)
 _WORDS = (
     r"(?:\p{L}+,? )?(?:\d\d?\w{0,2}\.? (?:de )?\p{L}+\.?,? (?:de )?|\p{L}+\.? \d\d?\w{0,2},? )\d{4}"
 )
 _DATE = f"(?P<date>{_NUMBERS}|{_WORDS})"
-_TIME = r"\d\d?[:.]\d\d(?::\d\d)?(?:\s?[AaPp]\.? ?[Mm]\.?)?"
-_MESSAGE = rf"^\W?\[?(?P<date>{_NUMBERS}),?[ T]{_TIME}\]?[ \t-]+<?(?P<author>[^:>\n]+)[:>]"
-_DATE_LINE = rf"^[ \t#*=\[]*{_DATE}[ \t.:#*=\]]*$"
+_SHORT_YEAR = r"^\W*\d\d?-[A-Za-z]{3}-\d\d(?:\D|$)"  # which is read only if its place is given
+_WEEKDAY = r"[(（]\p{L}+[)）]|星期.|.曜日|.요일"
+_STAMP = rf"^\W?\[?(?P<date>{_NUMBERS}),?[ T]{TIME}\]?[ \t-]+"
+_MESSAGE = rf"{_STAMP}<?(?P<author>[^:>\n]+)[:>]"
+_MESSAGE_HEADING = rf"{_STAMP}(?P<author>.{{1,40}})$"
+_DATE_LINE = rf"^[ \t#*=\[-]*{_DATE}(?: ?(?:{_WEEKDAY}))?(?:,? {TIME})?[ \t.:#*=\]-]*$"
 _DATED_ENTRY = rf"^{_DATE}(?:\.? ?[—–:]|\.?--|\. )"
 _RULE = r"^[ \t]*(_{5,}|={5,}|-{5,}|\*{5,}|#{5,}|~{5,}|%%?)[ \t]*$"
 _TAG = r"^<(doc|DOC|text|article|document|REUTERS)[ >]"
@@ -54,6 +60,9 @@ def find(sample: Sample) -> Iterator[Finding]:
             first = divided["stored"].str.extract(
                 by_lines(f"{divider.line or divider.pattern}.*"), 0
             )
+            options = [Option("split", divider.pattern)]
+            if first.str.contains(_SHORT_YEAR).any():
+                options.append(Option("date_order", "dmy"))
             yield Finding(
                 "many texts",
                 f"What was read as one text seems to be many: {divided['parts'].sum():,} "
@@ -61,19 +70,21 @@ def find(sample: Sample) -> Iterator[Finding]:
                 documents=divided.select("id", "tokens"),
                 example=first[0],
                 command="add",
-                options=[Option("split", divider.pattern)],
+                options=options,
             )
             return
 
 
 def _dividers(sample: Sample) -> Iterator[_Divider]:
     """What may divide the texts, the surest first."""
-    lines = sample.lines
+    lines = labelled(sample.lines)
     if _most_in_a_text(lines, _MESSAGE) >= _LEAST:
         yield _Divider(_MESSAGE, "lines begin with a date, a time and a name", is_sure=True)
+    if _has_senders(lines):
+        yield _Divider(_MESSAGE_HEADING, "lines are a date, a time and a name", is_sure=True)
     if tag := _commonest(lines, _TAG):
         yield _Divider(rf"^<{tag}(?: [^>]*)?>", f'lines begin with "<{tag}"', is_sure=True)
-    marks = [*_rules(lines), *_counted_headings(lines)]
+    marks = [*_rules(lines), *_counted_headings(lines.filter(~pl.col("in_record")))]
     if found := _by_field(lines):
         by_field, records = found
         for pattern, name in marks:
@@ -94,6 +105,12 @@ def _dividers(sample: Sample) -> Iterator[_Divider]:
 def _most_in_a_text(lines: pl.DataFrame, pattern: str) -> int:
     ids = lines.filter(pl.col("line").str.head(200).str.contains(pattern))["id"]
     return max(ids.unique_counts(), default=0)
+
+
+def _has_senders(lines: pl.DataFrame) -> bool:
+    """Whether what follows a date and a time recurs, as names do and a diary's entries do not."""
+    names = lines["line"].str.head(200).str.extract(_MESSAGE_HEADING, 2).drop_nulls()
+    return len(names) >= _LEAST and 2 * names.n_unique() <= len(names)
 
 
 def _commonest(lines: pl.DataFrame, pattern: str) -> str | None:
@@ -122,7 +139,6 @@ def _by_field(lines: pl.DataFrame) -> tuple[_Divider, int] | None:
 
     The text that has most of them decides.
     """
-    lines = labelled(lines)
     counts = lines.filter("in_record").group_by("id", "label", maintain_order=True).len()
     counts = counts.filter(pl.col("len") >= _LEAST)
     if counts.is_empty():
@@ -137,7 +153,7 @@ def _by_field(lines: pl.DataFrame) -> tuple[_Divider, int] | None:
     sizes = own["line"].str.len_chars()
     follows_its_text = sizes[: places[0]].sum() > sizes[places[-1] + 1 :].sum()
     field = steady[-1] if follows_its_text else steady[0]
-    label = rf"^[ \t]*{literal(field)}\s?:"
+    label = line_with(own.filter(label=field).head(1))
     if follows_its_text:
         pattern, name = f"(?<={label}.*)$", f'records end with "{field}"'
     else:

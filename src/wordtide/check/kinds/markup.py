@@ -7,6 +7,7 @@ import polars as pl
 from wordtide.check.finding import Finding, any_of, literal
 from wordtide.check.sample import Sample
 from wordtide.runtime.wording import listing
+from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 
 # What each is called, and its pattern. A pattern comes before any that would match a part of it.
 _SYNTAXES = [
@@ -19,7 +20,10 @@ _SYNTAXES = [
     ("forum codes", r"\[/?(?:quote|url|img|b|i|u|size|color)(?:=[^\]\n]*)?\]"),
     ("JSON keys", r'"[a-z_]\w*": ?(?:true|false|null|["\[{\d])'),
     ("codes of glyphs", r"\(cid:\d+\)"),
-    ("web addresses", r"(?:https?://|www\.)[^\s<>]+"),
+    ("web addresses", rf"(?:https?://|www\.)[^\s<>{UNSPACED_SCRIPTS}]+"),
+    ("mentions", r"<[@#!][\w|]+>"),
+    ("codes between colons", r"(?:^| )(?::[a-z][a-z\d_]+:)+"),
+    ("mail codes", r"(?:=[\dA-F]{2})+"),
     ("readings", r"《[ぁ-ヿ]+》"),
     ("typists' notes", r"［＃[^］\n]*］"),
 ]
@@ -59,6 +63,8 @@ def _is_markup(sample: Sample, name: str, pattern: str) -> bool:
         return len(matches) >= max(_LEAST, sample.lines["line"].str.len_bytes().sum() / 20_000)
     if name == "forum codes":  # and not an index, as in a[i]
         return matches.str.starts_with("[/").sum() >= _LEAST
+    if name == "mail codes":  # and not a sum, as in n=20
+        return matches.str.contains("^=[C-F].=[89AB]").sum() >= _LEAST
     if name == "tags":
         # Editors put the words that they supply in brackets too, but those seldom recur.
         return _recur(matches)

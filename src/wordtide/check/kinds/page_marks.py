@@ -8,10 +8,11 @@ from wordtide.check.finding import Finding, any_of, of_shape, shape
 from wordtide.check.sample import Sample
 
 _PAGE = r"(?i:page|pg|pag|seite|folio|fol|стр)"
-_IN_BRACKETS = [
+_PLAIN_MARKS = [
     rf"[\[{{<] ?(?:{_PAGE}|[pfS])\.? ?(?:\d+[rvab]?|[ivxlc]+) ?[\]}}>]",
     r"\[ ?[IVXLC]+\.? ?\]",
     r"\[\d+[rvab]\]",
+    r"^[^\w\n]*第 ?\d+ ?[页頁](?:\W*共 ?\d+ ?[页頁])?[^\w\n]*$",
 ]
 _CODE = r"[A-Za-z]+\d+(?:[A-Za-z]+\d+)*"
 _LEAST = 5  # of one shape in a document, unless it says that it is a page
@@ -20,7 +21,7 @@ _MOST_SHAPES = 30
 
 
 def find(sample: Sample) -> Iterator[Finding]:
-    patterns = [pattern for pattern in _IN_BRACKETS if len(sample.matches(pattern)) >= 2]
+    patterns = [pattern for pattern in _PLAIN_MARKS if len(sample.matches(pattern)) >= 2]
     if codes := _codes(sample):
         patterns.append(any_of(codes))
     if heads := _running_heads(sample):

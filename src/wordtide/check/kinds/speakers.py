@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from wordtide.check.finding import Finding, any_of, by_lines, literal
+from wordtide.check.finding import TIME, Finding, any_of, by_lines, literal
 from wordtide.check.sample import Sample
 from wordtide.runtime.wording import listing
 
@@ -13,6 +13,13 @@ _NAME = rf"{_CAPITALISED}(?:,? (?:{_CAPITALISED}|and|of|de|von|&|#?\d+)){{0,4}}"
 _BARE_NAME = r"\p{Lu}[\p{L}'’]+(?: (?:\p{Lu}[\p{L}'’]*|of|de|von)){0,3}"
 _IN_CAPITALS = r"(?:\p{Lu}{2,3}\. )?\p{Lu}[\p{Lu}'’-]+(?: [\p{Lu}'’-]+){0,3}"
 _MANNER = r"(?: ?[(\[][^()\[\]\n]*[)\]])?"  # as in "Ross (laughing):"
+_STAMP = rf"[\[(]?(?:오전 |오후 )?{TIME}[\])]?"
+# In chats and recordings, a time stands before the name or after it.
+_TIMED_LABELS = [
+    rf"^{_STAMP}[ \t]+(?:<[^<>\n]{{1,30}}>|[^:：\t\n]{{1,50}}[:：\t])",
+    rf"^{_NAME}(?:  +|\t){_STAMP}[ \t]*$",  # With one space, it may be "John 3:16".
+    rf"^\[[^\]\n]{{1,30}}\] {_STAMP}",
+]
 _LABELS = [
     rf"^[ \t*_]*{_NAME}{_MANNER}[*_ ]*:",
     rf"^[ \t*_]*{_IN_CAPITALS}{_MANNER}[*_]*\.",
@@ -34,7 +41,10 @@ _LEAST_SHARE_WITH_COLONS = 0.02  # which headings lack, and the long speeches of
 
 
 def find(sample: Sample) -> Iterator[Finding]:
-    turns = {pattern: _turns(sample.lines, pattern) for pattern in _LABELS}
+    turns = {pattern: _timed_turns(sample.lines, pattern) for pattern in _TIMED_LABELS}
+    if timed := [pattern for pattern, own in turns.items() if len(own)]:
+        sample = sample.without(any_of(timed))  # or their brackets would pass for directions
+    turns |= {pattern: _turns(sample.lines, pattern) for pattern in _LABELS}
     every = pl.concat(turns.values())
     if every.is_empty():
         return
@@ -58,6 +68,8 @@ def _commonest(texts: pl.Series) -> list[str]:
 
 def _narrowed(pattern: str, sample: Sample, turns: pl.DataFrame) -> str:
     """The pattern, or the labels themselves if it would take much from the other texts."""
+    if pattern in _TIMED_LABELS:
+        return pattern
     others = sample.lines.join(turns, on="id", how="anti")["line"]
     if others.str.head(120).str.contains(pattern).sum() <= 0.2 * len(turns):
         return pattern
@@ -85,6 +97,17 @@ def _turns(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
     )
     dialogues = documents.filter("takes_turns")
     return recurring.join(dialogues, on="id", how="semi").select("id", "label", "name")
+
+
+def _timed_turns(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    """Like `_turns`. A time makes a label surer, so the turns of all the texts count together."""
+    label = pl.col("line").str.head(120).str.extract(pattern, 0)
+    name = label.str.replace(_STAMP, "").str.strip_chars(" \t[]<>:：")
+    named = lines.select("id", label=label, name=name, lines=pl.len().over("id")).drop_nulls()
+    named = named.filter(pl.len().over("id") >= _LEAST_SHARE_WITH_COLONS * pl.col("lines"))
+    recurring = named.filter(pl.len().over("name") >= 3).drop("lines")
+    takes_turns = (recurring["name"] != recurring["name"].shift()).sum() >= _LEAST_TURNS - 1
+    return recurring if takes_turns and 2 * len(recurring) >= len(named) else recurring.clear()
 
 
 def _are_directions(sample: Sample, pattern: str, turns: pl.DataFrame) -> bool:

@@ -15,11 +15,11 @@ import regex
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
+from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 from wordtide.sources.user_patterns import UserPattern
 
 # A letter that the next one joins. In scripts without spaces, a word may end anywhere.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_JOINING = rf"[\p{{L}}\p{{M}}\p{{N}}](?<!{_UNSPACED})"
+_JOINING = rf"[\p{{L}}\p{{M}}\p{{N}}](?<![{UNSPACED_SCRIPTS}])"
 PATTERN, PASSAGE = "pattern", "passage"
 
 Span = tuple[int, int]  # of characters

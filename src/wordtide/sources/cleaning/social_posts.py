@@ -11,6 +11,7 @@ from wordtide.private_columns import (
     WORDLESS,
 )
 from wordtide.runtime.wording import bare
+from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 
 _COLUMNS_OF_POSTS = {
     "createdat",
@@ -29,13 +30,17 @@ _COLUMNS_OF_POSTS = {
 }
 _FULLEST_FIRST = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
 _DELETED = r"^\s*\[(?:deleted|removed|deleted by user| ?Removed by \w+ ?)\]\s*$"
+# An address or a handle in other letters ends where text without spaces begins.
+_IN_NAME = rf"[[\w-]--[{UNSPACED_SCRIPTS}]]"
+_IN_LINK = rf"[^\s)\]{UNSPACED_SCRIPTS}]"
 _NOT_WORDS = (
-    r"^RT @\w+:?|\B@\w[\w-]*(?:\.[\w-]+)*|/?\bu/[\w-]{3,}|(?:https?:|\bwww\.)[^\s)\]]*"
-    r"|\bhtt(?:ps?)?…|\b[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,9}/[^\s)\]]*|(?:com|org|net)\b)"
+    rf"^RT @\w+:?|\B@(?:[^\W{UNSPACED_SCRIPTS}]{_IN_NAME}*(?:\.{_IN_NAME}+)*|\w[\w-]*)"
+    rf"|/?\bu/{_IN_NAME}{{3,}}|(?:https?:|\bwww\.){_IN_LINK}*|\bhtt(?:ps?)?…"
+    rf"|\b[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{{2,9}}/{_IN_LINK}*|(?:com|org|net)\b)"
 )
 _ADDRESSES = (
     r"!\[[^\[\]\n]{0,200}\]\([^()\s]{0,500}\)"  # a picture, in Markdown
-    r"|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+|<[@#!][^<>\s]{1,80}>|\u200b"
+    rf"|[^\W{UNSPACED_SCRIPTS}][{_IN_NAME}.+]*@{_IN_NAME}+(?:\.{_IN_NAME}+)+|<[@#!][^<>\s]{{1,80}}>|\u200b"
 )
 _LINK_TARGET = r"\]\((?:/|mailto:|#)[^()\s]{0,500}\)"
 # On Reddit, such a line is another's. ">!" begins a spoiler, which is the writer's own.

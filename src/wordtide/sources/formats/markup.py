@@ -25,6 +25,7 @@ a abbr b big cite code del em font i ins mark small span strong sub sup time tt 
 add am anchor c choice corr damage date emph ex expan foreign g hi name num orgname orig pc persname
 placename ref reg rs seg sic supplied term unclear socalled phrase
 acronym bdi dfn nobr strike subst surplus handshift app lem rdg bookmark-ref reference-ref sequence
+charparams
 """
 _SPACES = "w s q quote said title td th cell milestone img note phr role roledesc forename surname"
 _LINES = "br l lb li tr item row"
@@ -34,7 +35,8 @@ _AROUND = (
     | dict.fromkeys(_LINES.split(), ("", "\n"))
     | dict.fromkeys(("pb", "cb"), (PAGE, ""))
 )
-_CHOICES = ("choice", "subst")  # They hold only elements, so their white space is indentation.
+# They hold only elements, so their white space is indentation. ABBYY has one for each letter.
+_OF_ELEMENTS = ("choice", "subst", "formatting")
 _SPACE = re.compile(rf"[ \t\n{JOIN}{PAGE}]{{2,}}|\t")
 
 
@@ -134,7 +136,7 @@ def text_of(root: Any, style: Style = HTML) -> str:
                     mark = closer = " "
             opened.append((name, closer))
         pieces.append(mark)
-        if content and not (opened[-1][0] in _CHOICES and content.isspace()):
+        if content and not (opened[-1][0] in _OF_ELEMENTS and content.isspace()):
             pieces.append(content if verbatim else content.replace("\n", " "))
     return _tidy("".join(pieces))
 

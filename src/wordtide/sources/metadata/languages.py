@@ -1,7 +1,10 @@
-"""One code for each language, however a header or a table names it."""
+"""Languages: a code for each, however it is named, and the scripts that have no spaces."""
 
 import re
 from functools import cache, lru_cache
+
+# For a class in a pattern. These scripts have no spaces, so \w+ or \S+ would take a whole sentence.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 # Names that ISO 639 lacks. English is here so that most runs need not load its list.
 _COMMON = {
