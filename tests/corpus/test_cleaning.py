@@ -139,7 +139,7 @@ def test_any_steps_count_what_plain_substitution_leaves(study_of, seed):
     rng = random.Random(seed)
     pieces = ["tide", "Quay", "mast", "<b>", "</b>", "[p. 7]", "\n", "rope,", "x<br>y", "\nNED:"]
     texts = [" ".join(rng.choices(pieces, k=1500)) for _ in range(3)]  # of several blocks each
-    study = study_of([{"text": text} for text in texts])
+    study = study_of(texts, skip="none")  # or reading would take out the HTML
     patterns = ["<[^>]+>", r"\[p\. \d+\]", "^ *NED:", r"Quay\s+mast", "ide rop"]
     for pattern in rng.sample(patterns, 4):
         study.clean(drop=pattern)
