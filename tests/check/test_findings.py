@@ -121,9 +121,19 @@ def test_garbled_letters_are_repaired_and_their_pieces_flagged(sliced, command):
     assert counts(remedied(command, study, "garbled")) == counts(sliced(rows))
 
 
-def test_the_right_encoding_is_named(command, tmp_path):
-    text = "Паром отошёл от пристани поздно вечером, потому что ветер наконец стих."
-    (tmp_path / "1900.txt").write_bytes(text.encode("cp1251"))
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("cp1251", "Паром отошёл от пристани поздно вечером, потому что ветер наконец стих."),
+        ("iso8859-2", "Prom odpłynął wcześniej, a książki zostały."),
+        ("cp1254", "Vapur geç kalktı, yolcuları bekledi."),
+        ("cp874", "เรือข้ามฟากออกจากท่าตอนค่ำ เพราะลมสงบลงแล้ว"),
+        ("euc_jp", "渡し船は夜に岸を離れた。風がやっと止んだのである。"),
+    ],
+)
+def test_the_right_encoding_is_named(command, tmp_path, encoding, line):
+    text = " ".join([line] * 5)
+    (tmp_path / "1900.txt").write_bytes(text.encode(encoding))
     command("add x.study 1900.txt")
     assert remedied(command, Study.open("x.study"), "garbled").text("1900.txt") == text
 

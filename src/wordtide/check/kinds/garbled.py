@@ -13,30 +13,39 @@ from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 _LATER = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _TWICE_ENCODED = rf"[Â-ß]{_LATER}|[à-ô]{_LATER}{_LATER}|‚Ä[ôúùìî]|√[©®†º∂§ü]|[РС][°-»Ђ-Џђ-џ][РС]"
 _NO_ASCII_LETTERS = r"[\xa1-\xff€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]{5,}"
-_CENTRAL_EUROPEAN = r"[a-z][³¹¿][a-z]"  # ł, ą and ż
-# For each encoding, the commonest letters of the languages that use it.
+# For each encoding of Latin letters, what its languages look like in cp1252, and no other does.
+_SIGNS = {
+    "iso8859-2": r"[a-z][±¶][a-z]",  # ą and ś
+    "cp1250": r"[a-z][³¹¿][a-z]|ø[íá]|èí|èn[íýá]",  # ł, ą and ż; ř and č
+    "cp1254": r"larý|ýný|ýðý",  # ı and ğ
+}
+# For each other encoding, the commonest letters of the languages that use it.
 _ENCODINGS = {
     "cp1251": "оеаинт",
     "koi8-r": "оеаинт",
     "cp1253": "αοιετν",
     "cp1255": "יוהלאר",
     "cp1256": "اليمون",
+    "cp874": "านรอกเ",
+    "euc_jp": "のにたをはとてい",
     "cp932": "のにたをはとてい",
     "gb18030": "的一是不了在之人",
     "big5": "的一是不了在之人",
     "cp949": "이다는의에을하고",
 }
+# The share that those must have. Any bytes give an alphabet's about a tenth, and the others' none.
+_LEAST_IN_ALPHABETS, _LEAST_ELSEWHERE = 0.2, 0.03
 _TRIED = 30  # matches that ftfy is asked about
 
 
 def find(sample: Sample) -> Iterator[Finding]:
     texts = sample.texts["text"]
     if encoding := _other_encoding(sample):
-        sign = _CENTRAL_EUROPEAN if encoding == "cp1250" else r"[\xc0-\xff]{3}"
+        sign = _SIGNS.get(encoding, r"[\xc0-\xff]{3}")
         yield Finding(
             "garbled",
             f"Files were read in the wrong encoding. Theirs seems to be {encoding}.",
-            patterns=[rf"\S*{sign}\S*"],
+            patterns=[rf"\S*(?:{sign})\S*"],
             command="add",
             options=[Option("encoding", encoding)],
         )
@@ -90,15 +99,16 @@ def _other_encoding(sample: Sample) -> str | None:
     """The encoding in which runs of accented letters become the common letters of a language."""
     runs = sample.texts["text"].str.head(5000).str.extract_all(_NO_ASCII_LETTERS)
     runs = runs.explode(empty_as_null=False)
-    runs = runs.filter(runs.str.contains(r"\p{L}") & ~runs.str.contains("[ÃÂÐÑ].[ÃÂÐÑ]|â€")).head(
-        2000
-    )
+    is_utf8 = runs.str.contains("[ÃÂÐÑ].[ÃÂÐÑ].[ÃÂÐÑ]|â€")
+    runs = runs.filter(runs.str.contains(r"\p{L}") & ~is_utf8).head(2000)
     data = [run.encode("cp1252", "ignore") for run in runs]
-    shares = {}
+    fits = {}
     for encoding, letters in _ENCODINGS.items():
         text = "".join(run.decode(encoding, "replace") for run in data)
-        shares[encoding] = sum(map(text.count, letters)) / max(1, len(text))
-    best = max(shares, key=shares.__getitem__)
-    if len(runs) >= 3 and shares[best] > 0.08:
+        is_alphabet = len(letters.encode(encoding)) == len(letters)
+        least = _LEAST_IN_ALPHABETS if is_alphabet else _LEAST_ELSEWHERE
+        fits[encoding] = sum(map(text.count, letters)) / max(1, len(text)) / least
+    best = max(fits, key=fits.__getitem__)
+    if len(runs) >= 3 and fits[best] >= 1:
         return best
-    return "cp1250" if len(sample.matches(_CENTRAL_EUROPEAN)) >= 5 else None
+    return next((name for name, sign in _SIGNS.items() if len(sample.matches(sign)) >= 5), None)
