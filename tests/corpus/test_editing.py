@@ -248,3 +248,10 @@ def test_the_metadata_may_lie_inside_the_archive(study, tmp_path, source):
     assert study.documents()["year"].to_list() == [1850]
     with pytest.raises(wordtide.NotFoundError, match=r'Did you mean "l/list\.csv"'):
         study.add(archive, metadata=archive / "list.csv")
+
+
+def test_a_row_for_each_word_is_reported(study_of, said):
+    study_of(["The ferry left.", "It came back."] * 50)
+    assert "single word" not in said.text
+    study_of(["The", "ferry", "left", "."] * 50)
+    assert "Nearly every document is a single word" in said.text

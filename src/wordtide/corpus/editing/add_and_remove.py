@@ -53,6 +53,7 @@ SHAPING = (
     "lemmas",
     "drop_repeated",
 )
+_MANY_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ def add(
     if len(superseded):
         note(f"Other documents now have the text of {listing(superseded, most=3)}.")
     _warn_of_hidden_dates(before, documents)
+    _warn_of_single_words(documents)
     corpus = Corpus(store)
     later_documents.describe(corpus, before)
     coverage.describe(corpus)
@@ -249,6 +251,21 @@ def _warn_of_hidden_dates(before: pl.DataFrame, documents: pl.DataFrame) -> None
             f"The new dates of {counted(hidden, 'document')} are not used, since a table or a "
             "pattern corrected them earlier.",
             "Correct them again in that way.",
+        )
+
+
+def _warn_of_single_words(documents: pl.DataFrame) -> None:
+    """A table from OCR or a tagger has a row for each word."""
+    sizes = documents["tokens"].filter(documents["tokens"] > 0)
+    if len(sizes) >= _MANY_ROWS and (sizes == 1).sum() > 0.9 * len(sizes):
+        warn(
+            "Nearly every document is a single word, so no word has a context.",
+            Message(
+                "If each row is a word, join the rows into texts first. If the texts are in "
+                "another column, name it with ",
+                Option("text_column"),
+                ".",
+            ),
         )
 
 

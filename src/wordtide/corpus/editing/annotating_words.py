@@ -1,10 +1,9 @@
 """Giving new documents their lemmas and parts of speech, and knowing whose have changed."""
 
-import hashlib
-
 import polars as pl
 
 from wordtide.argument_types import PathLike
+from wordtide.corpus.digests import digest_of
 from wordtide.corpus.tagging.spacy_tagger import Tagger
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import (
@@ -37,10 +36,7 @@ def with_digests(batch: pl.DataFrame) -> pl.DataFrame:
     """The batch with the ANNOTATION_DIGEST of its ANNOTATION, if it has that column."""
     if ANNOTATION not in batch.columns:
         return batch
-    digests = [
-        hashlib.sha256(spans).hexdigest()[:32] if spans else None
-        for spans in batch[ANNOTATION].cast(pl.Binary)
-    ]
+    digests = [digest_of(spans) if spans else None for spans in batch[ANNOTATION].cast(pl.Binary)]
     return batch.with_columns(pl.Series(ANNOTATION_DIGEST, digests, pl.String))
 
 
