@@ -12,7 +12,7 @@ from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
 # The later bytes of a UTF-8 character, as cp1252 or Latin-1 shows them.
 _LATER = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _TWICE_ENCODED = rf"[Â-ß]{_LATER}|[à-ô]{_LATER}{_LATER}|‚Ä[ôúùìî]|√[©®†º∂§ü]|[РС][°-»Ђ-Џђ-џ][РС]"
-_NO_ASCII_LETTERS = r"[\xa1-\xff€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]{5,}"
+_NO_ASCII_LETTERS = r"[\xa1-\xff€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]{5,40}"  # a long run counts as several
 # For each encoding of Latin letters, what its languages look like in cp1252, and no other does.
 _SIGNS = {
     "iso8859-2": r"[a-z][±¶][a-z]",  # ą and ś
