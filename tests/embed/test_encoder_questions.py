@@ -91,11 +91,12 @@ def test_typography_is_no_change(study_of):
     sentences = [x.format(fill) for x in MONEY for fill in FILLS[:2]]
     old = {"s": "ſ", "fi": "ﬁ", "count": "coun-\nt", "mort": "mort\xad"}
     printed = pl.Series(sentences).str.replace_many(old).to_list()
-    study = study_of(
+    rows = [
         {"year": year, "author": f"{year} {n}", "text": f"{text} ({n})"}
         for year, texts in {1700: printed, 1900: sentences}.items()
         for n, text in enumerate(texts * 4)
-    )
+    ]
+    study = study_of(rows, copies="all")
     study.slice(every=100)
     row = study.drift(method="contextual", words="bank", **SMALL).row(0, named=True)
     assert row["score"] <= 0  # each use has its twin in the other slice

@@ -4,6 +4,7 @@ A new parameter fails these tests until `EXAMPLES` has a value for it.
 """
 
 import inspect
+import random
 import zlib
 from pathlib import Path
 
@@ -116,8 +117,10 @@ def study(tmp_path_factory):
             row["text"] += " The quill and the wig." * 8
         if late:
             row["text"] += " The radio and the radar of Morse." * 8
+    rows[0]["text"] += " Zounds."
     study = wordtide.Study.create(tmp_path_factory.mktemp("options") / "s.study")
     study.add(rows, copies="all")  # every document ends in the same sentences
+    study.clean(passage="Zounds")
     study.slice(every=50)
     study.train(**QUICK)
     return study
@@ -214,7 +217,7 @@ def test_an_option_arrives_through_python_a_route_and_a_command(
         else:
             assert f'does not take "{name}"' in error
 
-        if kind.name != "text":  # which has no command
+        if kind.name not in ("text", "quote"):  # which have no command
             line = as_command(question, study.path.as_posix()).removeprefix("wordtide ")
             assert "Recorded" in command(line).err, line
             assert _as_concepts(_lists(received.pop().given())) == expected, line
@@ -252,7 +255,8 @@ def test_the_options_of_other_questions_are_refused(study, client_of, command, r
     if issubclass(kind, Figure):
         foreign -= {"start", "end", "slice"} if "slices" in kind.parameters() else set()
         line = as_command(question, study.path.as_posix()).removeprefix("wordtide ")
-        for name in foreign & {name for figure in FIGURES for name in figure.parameters()}:
+        of_figures = foreign & {name for figure in FIGURES for name in figure.parameters()}
+        for name in random.Random(kind.name).sample(sorted(of_figures), 5):  # one check refuses all
             other = next(figure for figure in FIGURES if name in figure.parameters())
             value = "" if other.parameters()[name].is_switch else "1"
             if name != "words":

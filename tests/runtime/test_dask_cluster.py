@@ -12,7 +12,7 @@ from corpora import MOVER, QUICK, planted
 from distributed import Client, LocalCluster
 
 from wordtide import WordtideError
-from wordtide.corpus import shards
+from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.runtime import dask_cluster as remote
 
 ROWS = planted(years=(1800, 1850, 1900))
@@ -126,7 +126,7 @@ def test_unfit_workers_are_named(cluster, study_of, target, value, message):
 
 def test_a_task_that_kills_its_workers_is_given_up(cluster, study_of, monkeypatch):
     monkeypatch.setattr(cluster.scheduler, "allowed_failures", 0)
-    fatal = patched(cluster, "wordtide.corpus.shards.blocks", lambda _: lambda _: os._exit(1))
+    fatal = patched(cluster, "wordtide.corpus.shards.bounds_of", lambda _: lambda _: os._exit(1))
     with fatal, pytest.raises(WordtideError, match="memory-limit"):
         study_of(["a ship"], scheduler=cluster.scheduler_address)
 
@@ -159,7 +159,7 @@ def test_a_cluster_that_goes_away_during_a_task(small, study_of, monkeypatch, fa
     async def never(**_):
         await scheduler.finished()
 
-    def ruin(text):
+    def ruin(_, text):
         if fault == "silent":
             monkeypatch.setattr(remote, "REPLY_SECONDS", 0.1)
             scheduler.handlers["identity"] = never
@@ -171,7 +171,7 @@ def test_a_cluster_that_goes_away_during_a_task(small, study_of, monkeypatch, fa
         over.wait(60)
         return [text]
 
-    monkeypatch.setattr(shards, "blocks", ruin)
+    monkeypatch.setattr(Tokenizer, "blocks", ruin)
     message = "has had no worker" if fault == "no worker" else "has stopped answering"
     try:
         with pytest.raises(WordtideError, match=message):

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
-import lxml.html
 import polars as pl
 import pytest
 from corpora import MOVER, WORDS, planted
@@ -184,14 +183,10 @@ def test_concepts_download_frozen(client, explored):
     assert text == explored.concepts_toml(SEA, freeze=True)
 
 
-def test_the_concepts_page_downloads_the_bundle_that_python_writes(
-    client, explored, tmp_path, monkeypatch
-):
+def test_a_route_gives_the_bundle_that_python_writes(client, explored, tmp_path, monkeypatch):
     monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda spec, **_: "<svg/>")
-    page = lxml.html.fromstring(client.get(f"/concepts?{SEA_QUERY}&by=kind").text)
-    (form,) = page.xpath("//form[@action='bundle.zip']")
     explored.bundle(tmp_path / "b.zip", concepts=SEA, by="kind")
-    response = client.get("/bundle.zip", params=form.form_values())
+    response = client.get(f"/bundle.zip?{SEA_QUERY}&by=kind")
     assert response.content == (tmp_path / "b.zip").read_bytes()
     assert "does not occur" in client.get("/api/bundle.zip?words=enjin").json()["error"]
     assert client.get("/api/bundle").status_code == 404

@@ -1,10 +1,7 @@
 """A reader selects a menu in a document, sees what will go, and can take it back."""
 
-import re
-import subprocess
-import sys
-
 import pytest
+from browsers import serving
 from corpora import MOVER, QUICK, planted
 from playwright.sync_api import expect
 
@@ -26,10 +23,8 @@ def site(key):
 
 @pytest.fixture
 def key(study):
-    command = ["-m", "wordtide", "serve", study.path, "--port", "0", "--no-browser"]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        yield re.search(r"http://\S+token=\S+", server.stderr.readline())[0]
-        server.terminate()
+    with serving(study) as key:
+        yield key
 
 
 def test_from_a_selection_to_a_cleaned_study_and_back(page, key, study):

@@ -4,6 +4,7 @@ import threading
 import polars as pl
 import pytest
 import uvicorn
+from browsers import Chromium
 from corpora import MOVER, QUICK, WORDS, planted
 from crawling import crawl
 from fastapi.testclient import TestClient
@@ -66,13 +67,15 @@ def parties(tmp_path_factory):
 
 
 def test_counts_open_their_passages_ways_lead_back_and_no_note_is_lost(parties, tab):
-    visited, faults = crawl(parties, STARTS, skip=slow, tab=tab)
+    # Beyond its first pages the crawl uses no browser, so it goes on from only one of them.
+    goes_on = isinstance(tab, Chromium)
+    visited, faults = crawl(parties, STARTS, skip=lambda x: slow(x) or not goes_on, tab=tab)
     assert not faults, "\n".join(faults)
     figures = ["timeline", "collocates", "associate", "spread", "senses", "ternary", "trend"]
     for part in (
         *(f"click {figure} to /point" for figure in [*figures, "concepts", "frequency"]),
         *("click drift to /word", "click /word to /document", "click /passages to /document"),
-        *("/periods?", "/problems", "drift.csv", "ternary.svg"),
+        *(["/periods?", "/problems", "drift.csv", "ternary.svg"] if goes_on else []),
     ):
         assert any(part in address for address in visited), part
 
