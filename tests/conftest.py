@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The browsers' files are the longest, so they begin first, and no worker ends alone."""
+    items.sort(key=lambda item: item.path.parent.name != "web")
+
+
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """Three periods; "engine" leaves the farm for the sea in the last. Do not change it."""

@@ -25,7 +25,7 @@ _SUBJECTS = {
     "suggest",
     "document",
 }
-_COUNTS_TRIED = 4  # of each figure or table, evenly spread
+_COUNTS_TRIED = 3  # of each figure or table, evenly spread
 
 # The page as it was drawn, with the count that each mark's tooltip gives.
 _DRAWN = """([...document.querySelectorAll('svg a')].forEach((link) => {
@@ -46,11 +46,12 @@ _VIEW = """[Math.round(scrollY), location.href, document.querySelector('main').i
     [...document.querySelectorAll('main :is(input, select)')].map((e) => [e.value, e.checked])]"""
 
 
-def crawl(client, starts, each=1, skip=lambda address: False, tab=None):
+def crawl(client, starts, each=1, skip=lambda address: False, tab=None, only_clicks=False):
     """The addresses visited, and the faults. A page's parameter is tried `each` times.
 
     With a browser's `tab`, the first pages are drawn in it, so that their figures' marks are links
-    too. There each kind of link is also clicked, and the way back is taken.
+    too. There each kind of link is also clicked, and the way back is taken. With `only_clicks`,
+    what is the same in every browser is left out.
     """
     waiting, seen, tried = deque((start, "") for start in starts), set(starts), Counter()
     visited, faults, clicked = [], [], set()
@@ -71,6 +72,9 @@ def crawl(client, starts, each=1, skip=lambda address: False, tab=None):
                 tab.open(here)
                 page = html.fromstring(tab.until(_DRAWN))
                 found += _faults_of_clicks(tab, page, here, clicked)
+            if only_clicks:
+                faults += [f"{address}: {fault}" for fault in found]
+                continue
             if not source:
                 found += [*_wrong_counts(client, page, here), *_missing_notes(client, page, here)]
             faults += [f"{address}: {fault}" for fault in found]

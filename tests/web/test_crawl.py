@@ -67,9 +67,8 @@ def parties(tmp_path_factory):
 
 
 def test_counts_open_their_passages_ways_lead_back_and_no_note_is_lost(parties, tab):
-    # Beyond its first pages the crawl uses no browser, so it goes on from only one of them.
     goes_on = isinstance(tab, Chromium)
-    visited, faults = crawl(parties, STARTS, skip=lambda x: slow(x) or not goes_on, tab=tab)
+    visited, faults = crawl(parties, STARTS, skip=slow, tab=tab, only_clicks=not goes_on)
     assert not faults, "\n".join(faults)
     figures = ["timeline", "collocates", "associate", "spread", "senses", "ternary", "trend"]
     for part in (

@@ -11,6 +11,7 @@ from io import BytesIO
 
 import polars as pl
 import pytest
+from browsers import Chromium
 from corpora import MOVER, planted
 
 import wordtide
@@ -66,6 +67,9 @@ def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path,
         files = shlex.join(map(str, [dropped[0], "--metadata", dropped[1]]))
         command(f"run {files} --date-column Sent --author-column Hand --breaks 1850,1900 -o s")
         assert ranking.equals(command("drift s --format csv").table)
+
+        if not isinstance(tab, Chromium):  # What follows tries the server, not the browser.
+            return
 
         # Ten thousand epochs outlast the test, so each job is still running when it is stopped.
         manifest = tmp_path / "studies" / "letters.study" / "wordtide.json"

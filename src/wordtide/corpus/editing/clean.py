@@ -71,6 +71,11 @@ def settings_for(corpus: Corpus, copies: str | None, new_rules: bool) -> dict[st
     settings: dict[str, Any] = {}
     if copies:
         settings["copies"] = copies
+    if new_rules and corpus.stores_only_lemmas and not corpus.tokenizer.lemmatize:
+        raise WordtideError(
+            Message(corpus.store.name, " has lemmas in place of its texts' words."),
+            advice="To have both, add the texts to a new study.",
+        )
     if new_rules:
         settings["reading"] = asdict(replace(corpus.tokenizer, rules=Tokenizer().rules))
     return settings
