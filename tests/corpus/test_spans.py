@@ -1,4 +1,4 @@
-"""Tokens' places in the text: stored, read back, and chosen by span."""
+"""Tokens' places in the text: stored and read back."""
 
 import numpy as np
 import polars as pl
@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordtide.corpus import spans
-from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
+from wordtide.corpus.tokenizing.tokenizer import bounds_of
 
 PAIRS = st.lists(st.tuples(st.integers(0, 60), st.integers(0, 40)), max_size=12)
 
@@ -19,18 +19,3 @@ def test_any_spans_come_back_from_any_blocks(pairs, sizes):
     table = spans.packed(starts, ends, bounds_of(texts.str.len_chars())[:-1]).with_columns(texts)
     found_starts, found_ends, _ = spans.unpacked(table)
     assert (found_starts.tolist(), found_ends.tolist()) == (starts.tolist(), ends.tolist())
-
-
-@given(PAIRS)
-def test_tokens_are_chosen_by_spans_that_may_overlap(pairs):
-    tokens = Tokenizer().encode(pl.Series(["the ferry left the quay ", "and the tide went out"]))
-    starts, lengths = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
-    ends = starts + lengths
-    found = tokens.span_of(starts, ends)
-    for start, span in zip(tokens.starts, found, strict=True):
-        holding = np.flatnonzero((starts <= start) & (start < ends))
-        assert span in holding if len(holding) else span == -1
-    left = tokens.only(found < 0)
-    words = tokens.words.gather(tokens.ids[found < 0])
-    assert left.words.gather(left.ids).to_list() == words.to_list()
-    assert left.words.to_list() == sorted(set(words))

@@ -512,16 +512,18 @@ def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.n
 
 
 def _counts(tokens: Tokens, documents: pl.DataFrame, part: str) -> np.ndarray:
-    total = np.zeros(len(tokens.words), np.int64)
-    for _, ids in tokens.scan(documents, part):
-        total += np.bincount(ids, minlength=len(total))
+    total = _tally(tokens, documents, part, len(tokens.words))
     total[(tokens.words == FILLER).to_numpy()] = 0
     return total
 
 
 def _stored_counts(tokens: Tokens, documents: pl.DataFrame) -> np.ndarray:
     assert tokens.vocabulary.analyses is not None
-    total = np.zeros(len(tokens.vocabulary.analyses), np.int64)
-    for _, ids in tokens.scan(documents, "stored"):
-        total += np.bincount(ids, minlength=len(total))
+    return _tally(tokens, documents, "stored", len(tokens.vocabulary.analyses))
+
+
+def _tally(tokens: Tokens, documents: pl.DataFrame, part: str, size: int) -> np.ndarray:
+    total = np.zeros(size, np.int64)
+    for _, ids in tokens.scan(documents, part):
+        total += np.bincount(ids, minlength=size)
     return total

@@ -81,6 +81,10 @@ class Cleaning:
                 rules.append(Rule(PASSAGE, typed, _passage_pattern(self.repaired(typed))))
         return rules
 
+    def typed(self, kind: str) -> list[str]:
+        """The patterns or the passages, as they were given."""
+        return [rule.typed for rule in self.rules if rule.kind == kind]
+
     def repaired(self, text: str) -> str:
         """The text as the study shows it."""
         return repair(text) if self.repairs else text

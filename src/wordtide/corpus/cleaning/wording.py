@@ -38,8 +38,8 @@ def methods(corpus: Corpus) -> str:
         holding = counted(repaired, "document")
         sentences.append(f"Wrongly decoded characters were repaired with ftfy in {holding}.")
     if words := int(documents[WORDS_ASIDE].sum()):
-        patterns = [rule.typed for rule in cleaning.rules if rule.kind == PATTERN]
-        passages = [_start_of(rule.typed) for rule in cleaning.rules if rule.kind == PASSAGE]
+        patterns = cleaning.typed(PATTERN)
+        passages = [_start_of(passage) for passage in cleaning.typed(PASSAGE)]
         what = []
         if patterns:
             noun = "regular expression" if len(patterns) == 1 else "regular expressions"

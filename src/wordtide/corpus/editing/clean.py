@@ -84,8 +84,7 @@ def settings_for(corpus: Corpus, copies: str | None, new_rules: bool) -> dict[st
 def _new_in(step: Step, corpus: Corpus) -> Step:
     """The step without what is in force already."""
     earlier = corpus.cleaning
-    patterns = {rule.typed for rule in earlier.rules if rule.kind == PATTERN}
-    passages = {rule.typed for rule in earlier.rules if rule.kind == PASSAGE}
+    patterns, passages = earlier.typed(PATTERN), earlier.typed(PASSAGE)
     documents = set(corpus.documents.filter(SET_ASIDE)["id"])
     present = {"copies": setting_of(corpus.store), "reading": asdict(corpus.tokenizer)}
     settings = {name: value for name, value in step.settings.items() if value != present[name]}

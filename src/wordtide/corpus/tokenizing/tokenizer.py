@@ -64,25 +64,6 @@ class Tokens:
         """How many tokens start before each of these characters."""
         return np.searchsorted(self.starts, characters.astype(self.starts.dtype))
 
-    def span_of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """For each token the span that its first character is in, or -1.
-
-        The spans are in the order of their starts. Of several, it is the one that reaches furthest.
-        """
-        reach = np.maximum.accumulate(np.append(0, ends))
-        furthest = np.maximum.accumulate(np.where(ends > reach[:-1], np.arange(len(ends)), -1))
-        begun = np.searchsorted(starts, self.starts, "right")
-        return np.where(self.starts < reach[begun], np.append(-1, furthest)[begun], -1)
-
-    def only(self, kept: np.ndarray) -> "Tokens":
-        """The tokens for which `kept` is true, without the words that only the others had."""
-        ids = self.ids[kept]
-        used = np.bincount(ids, minlength=len(self.words)) > 0
-        new_ids = (used.cumsum() - 1).astype(np.uint32)[ids]
-        analyses = None if self.analyses is None else self.analyses.filter(used)
-        starts, ends = self.starts[kept], self.ends[kept]
-        return Tokens(self.words.filter(used), new_ids, self.case[kept], starts, ends, analyses)
-
 
 @dataclass(frozen=True)
 class Tokenizer:
