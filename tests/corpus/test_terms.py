@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordtide
+from wordtide.corpus.search import index
 
 SPELT = ["a", "ab", "abb", "b", "ba", "bab", "c"]
 RESPELT = {"coin": "favour", "troop": "armour", "psalm": "saviour", "door": "parlour"}
@@ -56,6 +57,16 @@ def test_words_phrases_wildcards_and_families(jumble, family):
     longest_first = sorted(family, key=len, reverse=True)
     pattern = "|".join("[^a-z]+".join(map(word, phrase)) for phrase in longest_first)
     assert found(study, "|".join(map(" ".join, family))) == expected(texts, pattern)
+
+
+@pytest.mark.parametrize(("most_indexed", "most_compared"), [(135, 8), (0, 1)])
+def test_words_too_common_for_the_index_are_found(jumble, monkeypatch, most_indexed, most_compared):
+    study, texts = wordtide.Study.open(jumble[0].path), jumble[1]
+    monkeypatch.setattr(index, "MOST_INDEXED_USES", most_indexed)
+    monkeypatch.setattr(index, "_MOST_COMPARED", most_compared)
+    for phrase in (["b"], ["*a*"], ["ab", "*b"]):
+        pattern = "[^a-z]+".join(map(word, phrase))
+        assert found(study, " ".join(phrase)) == expected(texts, pattern)
 
 
 @settings(max_examples=40)

@@ -22,7 +22,7 @@ from wordtide.private_columns import (
     SHARD,
 )
 from wordtide.sources.archives.limits import batches
-from wordtide.store import Entry, Store
+from wordtide.store import Entry, Store, StoredFile
 
 SHARD_BYTES = 12_000_000  # of text
 _ROW_GROUP_BYTES = 100_000  # the least that is read to show one passage
@@ -118,6 +118,10 @@ def finish_shard(
     return pl.concat([words, own.filter(new)]), draft.files | files
 
 
+def _scan(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
 def read_blocks(store: Store, shard: str, which: pl.Expr, *columns: str) -> pl.DataFrame:
     """Some of a shard's blocks of text. Only the row groups that hold them are read.
 
@@ -125,12 +129,22 @@ def read_blocks(store: Store, shard: str, which: pl.Expr, *columns: str) -> pl.D
     """
 
     def read(path: Path) -> pl.DataFrame:
-        table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        table = _scan(path)
         if spans.COLUMNS[0] in columns and spans.COLUMNS[0] not in table.collect_schema():
             table = table.with_columns(pl.lit(None, pl.Binary).alias(c) for c in spans.COLUMNS)
         return table.filter(which).select(*columns).collect()
 
     return store.read(file_of(shard, "text"), read)
+
+
+def block_starts(store: Store, shard: str) -> np.ndarray:
+    """For each block, the tokens of its shard that come before it."""
+    return store.cached_array(_block_starts, StoredFile(store, file_of(shard, "text")))
+
+
+def _block_starts(file: StoredFile) -> np.ndarray:
+    table = file.store.read(file.name, lambda path: _scan(path).select("start").collect())
+    return table["start"].to_numpy()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.uses import located
-from wordtide.corpus.shards import Excerpt, read_blocks, read_excerpts
+from wordtide.corpus.shards import Excerpt, block_starts, read_excerpts
 from wordtide.corpus.tokenizing.patterns import UNSPACED
 from wordtide.private_columns import (
     BLOCK_COUNT,
@@ -96,7 +96,7 @@ def _first_and_last(uses: pl.DataFrame) -> np.ndarray:
 
 def _blocks_around(corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
     """The blocks that one shard's uses are in, and those of the same document beside them."""
-    starts = read_blocks(corpus.store, uses[SHARD][0], pl.lit(True), "start")["start"].to_numpy()
+    starts = block_starts(corpus.store, uses[SHARD][0])
     first, last = np.searchsorted(starts, _first_and_last(uses), "right") - 1
     low = np.maximum(first - 1, uses[FIRST_BLOCK].to_numpy())
     high = np.minimum(last + 2, (uses[FIRST_BLOCK] + uses[BLOCK_COUNT]).to_numpy())
@@ -108,18 +108,18 @@ def _blocks_around(corpus: Corpus, uses: pl.DataFrame) -> np.ndarray:
 
 
 def _quote(uses: pl.DataFrame, excerpt: Excerpt, width: int) -> pl.DataFrame:
-    text, numbers, block_starts = excerpt.text, excerpt.blocks, excerpt.bounds
+    text, numbers, bounds = excerpt.text, excerpt.blocks, excerpt.bounds
     first_token, last_token = np.searchsorted(excerpt.positions, _first_and_last(uses))
     begin, end = excerpt.starts[first_token], excerpt.ends[last_token]
-    rows = np.searchsorted(block_starts, begin, "right") - 1
+    rows = np.searchsorted(bounds, begin, "right") - 1
     if CHARACTERS_BEFORE in uses.columns:
         begin = begin - uses[CHARACTERS_BEFORE].fill_null(0).cast(pl.Int64).to_numpy()
         end = end + uses[CHARACTERS_AFTER].fill_null(0).cast(pl.Int64).to_numpy()
-    offsets = excerpt.offsets[rows] + begin - block_starts[rows]
+    offsets = excerpt.offsets[rows] + begin - bounds[rows]
 
     first_block, block_count = uses[FIRST_BLOCK].to_numpy(), uses[BLOCK_COUNT].to_numpy()
-    document_start = block_starts[np.searchsorted(numbers, first_block)]
-    document_end = block_starts[np.searchsorted(numbers, first_block + block_count)]
+    document_start = bounds[np.searchsorted(numbers, first_block)]
+    document_end = bounds[np.searchsorted(numbers, first_block + block_count)]
     left = np.maximum(document_start, begin - width - 1)
     right = np.minimum(document_end, end + width + 1)
     quoted = [

@@ -67,9 +67,9 @@ def _in_shard(corpus: Corpus, some: pl.DataFrame, forms: list[list[np.ndarray]])
     parts = []
     for slots in forms:
         # The index finds the rarest word. The others are then checked beside it.
-        ranges = [index.ranges(corpus, shard, ids) for ids in slots]
-        rarest = int(np.argmin([(high - low).sum() for low, high in ranges]))
-        at = index.positions(corpus, shard, *ranges[rarest]) - rarest
+        words = [index.look_up(corpus, shard, ids) for ids in slots]
+        rarest = int(np.argmin([counts.sum() for _, counts, _ in words]))
+        at = index.positions(corpus, shard, words[rarest]) - rarest
         document = np.searchsorted(starts, at, "right") - 1
         inside = (document >= 0) & (at + len(slots) <= ends[document])
         at, document = at[inside], document[inside]
