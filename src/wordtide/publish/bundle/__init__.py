@@ -1,1 +1,1 @@
-"""A study without its texts: what a colleague needs to repeat it. See docs/bundle.md."""
+"""A study without its texts: what a colleague needs to repeat it. See docs/publishing.md."""

@@ -1,4 +1,4 @@
-"""Drawing uses at random, and offering others. docs/labelling.md gives the design."""
+"""Drawing uses at random, and offering others. docs/methods.md gives the design."""
 
 from collections.abc import Sequence
 
