@@ -9,7 +9,6 @@ import inspect
 import json
 import tempfile
 
-import typer
 from corpora import MOVER, QUICK, planted
 
 import wordtide
@@ -46,7 +45,7 @@ def commands():
                 for flag in p.opts + p.secondary_opts
             },
         )
-        for name, command in typer.main.get_command(application()).commands.items()
+        for name, command in application().commands.items()
     }
 
 

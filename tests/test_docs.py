@@ -9,7 +9,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-import typer
 from corpora import MOVER, planted
 
 import wordtide
@@ -19,7 +18,7 @@ from wordtide.cli.plot import KINDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-COMMANDS = typer.main.get_command(application()).commands
+COMMANDS = application().commands
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ONLY_PARSED = re.compile(r"^serve\b|--scheduler|txt-files")  # endless, a cluster, or 10 GB
 

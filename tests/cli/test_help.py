@@ -4,11 +4,10 @@ import re
 import shlex
 
 import pytest
-import typer
 
 from wordtide.cli import application
 
-COMMANDS = typer.main.get_command(application()).commands
+COMMANDS = application().commands
 
 
 def sections(text):

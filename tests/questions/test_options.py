@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-import typer
 from corpora import MOVER, QUICK, WORDS, planted
 
 import wordtide
@@ -262,7 +261,7 @@ def test_the_options_of_other_questions_are_refused(study, client_of, command, r
             if name != "words":
                 assert f"does not take {flag(name)}" in command(f"{line} {flag(name)} {value}").err
     elif issubclass(kind, Table) and kind.purpose:
-        parser = typer.main.get_command(application()).commands[kind.name]
+        parser = application().commands[kind.name]
         assert not foreign & {p.name for p in parser.params}
     assert received == []
 

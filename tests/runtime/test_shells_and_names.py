@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
 from urllib.parse import unquote
 
+import click.core
 import pytest
-import typer.core
 from fastapi.testclient import TestClient
 
 from wordtide import Study, WordtideError
@@ -50,7 +50,7 @@ def test_a_wildcard_term_is_not_taken_for_files(study_of, tmp_path, monkeypatch,
     study = study_of(["The sovereign lost his sovereignty."])
     monkeypatch.chdir(tmp_path)
     Path("sovereign.csv").touch()
-    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     monkeypatch.setattr(sys, "argv", ["wordtide", "words", str(study.path), "sovereign*"])
     assert exit_code() == 0
     assert "sovereignty" in capsys.readouterr().out

@@ -5,10 +5,10 @@ import threading
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from corpora import MOVER
 from lxml import html
 from shells import split
-from typer.testing import CliRunner
 
 from wordtide.cli import application
 from wordtide.questions.answers import Answer

@@ -7,13 +7,13 @@ import io
 import os
 import sys
 from collections.abc import Collection
-from typing import Annotated, get_args
+from typing import get_args
 
-import typer
+import click
 
 import wordtide
 from wordtide.cli import build, plot, publish, screen
-from wordtide.cli.help import Command, Commands
+from wordtide.cli.help import Commands
 from wordtide.cli.parsing import Subcommand
 from wordtide.cli.tables import table_command
 from wordtide.questions.question import Purpose
@@ -36,47 +36,23 @@ _OTHERS: dict[Purpose, list[Subcommand]] = {
 }
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"wordtide {wordtide.__version__}")
-        raise typer.Exit
-
-
-def _start(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, help="Show the version.", is_eager=True)
-    ] = False,
-) -> None:
-    screen.show_notes()
-
-
-def application(only: Collection[str] | None = None) -> typer.Typer:
-    """Making a parser takes time, so the commands that are not among `only` are merely listed."""
-    app = typer.Typer(
-        cls=Commands,
+def application(only: Collection[str] = ()) -> click.Group:
+    """Making a parser takes time, so if a command is among `only`, the others are left out."""
+    app = Commands(
+        callback=screen.show_notes,
         help="Which words changed their meaning, and how much each text is about a concept.",
         epilog="wordtide COMMAND --help gives its options and an example. "
         "--version gives the version.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,  # plain help prints several times faster
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    app.callback()(_start)
+    click.version_option(wordtide.__version__, message="wordtide %(version)s")(app)
+    commands = []
     for purpose in get_args(Purpose):
         questions = [table_command(kind) for kind in TABLES if kind.purpose == purpose]
-        for command in [*questions, *_OTHERS.get(purpose, [])]:
-            is_needed = only is None or command.name in only
-            register = app.command(
-                command.name,
-                cls=Command,
-                help=command.help,
-                epilog=command.epilog,
-                rich_help_panel=purpose,
-                hidden=not command.is_listed,
-            )
-            register(command.callback() if is_needed else lambda: None)
+        commands += [(command, purpose) for command in [*questions, *_OTHERS.get(purpose, [])]]
+    named = [(command, purpose) for command, purpose in commands if command.name in only]
+    for command, purpose in named or commands:
+        app.add_command(command.parser(purpose))
     return app
 
 
@@ -88,9 +64,15 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # a last search for garbage takes a tenth of a short command
     try:
-        app = application(only=sys.argv[1:] if arguments is None else arguments)
-        # On Windows, Typer would replace the term "sovereign*" by the files that it matches.
-        app(arguments, prog_name="wordtide", windows_expand_args=False)
+        typed = sys.argv[1:] if arguments is None else arguments
+        app = application(only=typed[:1])
+        # Given no arguments, Click on Windows would replace the term "sovereign*" by files' names.
+        sys.exit(app.main(typed, prog_name="wordtide", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)  # as a shell gives for Ctrl+C
     except wordtide.WordtideError as error:
         screen.say(f"Error: {error}")
         sys.exit(2)

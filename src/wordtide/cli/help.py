@@ -3,13 +3,21 @@
 from collections import defaultdict
 from typing import Any, get_args
 
-from typer.core import TyperCommand, TyperGroup
+import click
 
 from wordtide.questions.declaring import Section
 
 
-class Commands(TyperGroup):
-    """Typer's own panels need Rich, which takes several times as long to print."""
+class Argument(click.Argument):
+    help: str | None = None
+
+
+class Option(click.Option):
+    section: Section = "Options"
+
+
+class Commands(click.Group):
+    """The commands under the headings of their purposes."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows = defaultdict(list)
@@ -17,22 +25,27 @@ class Commands(TyperGroup):
             if command.hidden:
                 continue
             summary = (command.help or "").partition("\n")[0]
-            rows[getattr(command, "rich_help_panel", "")].append((name, summary))
+            rows[getattr(command, "purpose", "")].append((name, summary))
         _write(formatter, rows)
 
 
-class Command(TyperCommand):
+class Command(click.Command):
     """What must be given, then the command's own options, then those that others share."""
+
+    purpose = ""  # its heading in the list of commands
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         given = [p for p in self.params if p.required or p.param_type_name == "argument"]
         return [*(_typed(p) if p.required else f"[{_typed(p)}]" for p in given), "[OPTIONS]"]
 
+    def format_arguments(self, ctx: Any, formatter: Any) -> None:
+        """They are listed with the options."""
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows: dict[str, list[tuple[str, str]]] = {x: [] for x in ("Arguments", *get_args(Section))}
         for p in self.params:
             needed = p.required or p.param_type_name == "argument"
-            section = "Arguments" if needed else getattr(p, "rich_help_panel", "Options")
+            section = "Arguments" if needed else getattr(p, "section", "Options")
             rows[section].append((_typed(p, every_flag=True), getattr(p, "help", "")))
         _write(formatter, rows)
 

@@ -8,9 +8,11 @@ from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-import typer
+import click
+from click.core import ParameterSource
 
 from wordtide import WordtideError
+from wordtide.cli.help import Argument, Command, Option
 from wordtide.questions.declaring import Options, Parameter
 from wordtide.runtime.messages import flag
 
@@ -41,15 +43,28 @@ class Subcommand:
         # The line with \b keeps the example from being wrapped.
         return f"{self.summary}\n\n\b\n{f'wordtide {self.name} {self.example}'.strip()}"
 
-    def callback(self) -> Callable[..., None]:
-        """A function from whose signature Typer makes the parser."""
+    def parser(self, purpose: str) -> Command:
+        """What was not typed is left to the API's own default."""
 
-        def call(**typed: Any) -> None:
+        def call(**parsed: Any) -> None:
+            source = click.get_current_context().get_parameter_source
+            typed = {
+                name: list(value) if isinstance(value, tuple) else value
+                for name, value in parsed.items()
+                if source(name) is ParameterSource.COMMANDLINE
+            }
             self.run(_values(self.parameters, typed))
 
-        parameters = [_for_typer(parameter) for parameter in _as_typed(self.parameters)]
-        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return call
+        command = Command(
+            self.name,
+            callback=call,
+            params=[_for_click(parameter) for parameter in _as_typed(self.parameters)],
+            help=self.help,
+            epilog=self.epilog,
+            hidden=not self.is_listed,
+        )
+        command.purpose = purpose
+        return command
 
 
 def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
@@ -110,35 +125,37 @@ def help_of(parameter: Parameter) -> str:
     return f"{parameter.help} Default: {'yes' if parameter.is_switch else parameter.default}."
 
 
-def _for_typer(parameter: Parameter) -> inspect.Parameter:
-    """Its default is None, so that what was not typed is left to the API's own default."""
+def _for_click(parameter: Parameter) -> click.Parameter:
     name, text = parameter.name, help_of(parameter)
+    (kind,) = get_args(parameter.typed) or [parameter.typed]
+    described: dict[str, Any] = {
+        "type": click.Path(path_type=Path) if kind is Path else kind,
+        "metavar": parameter.metavar or None,
+        "required": parameter.required,
+    }
     if parameter.argument:
-        described = typer.Argument(metavar=parameter.metavar, help=text)
-    else:
-        is_on = parameter.default is True
-        described = typer.Option(
-            f"--{name}/--no-{name}" if is_on else flag(name),
-            *_SHORT_FLAGS.get(name, []),
-            metavar=parameter.metavar or None,
-            help=f"{text} Repeatable." if parameter.is_list else text,
-            rich_help_panel=parameter.section,
-        )
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=inspect.Parameter.empty if parameter.required else None,
-        annotation=Annotated[parameter.typed | None, described],
+        argument = Argument([name], nargs=-1 if parameter.is_list else 1, **described)
+        argument.help = text
+        return argument
+    is_on = parameter.default is True
+    option = Option(
+        [name, f"--{name}/--no-{name}" if is_on else flag(name), *_SHORT_FLAGS.get(name, [])],
+        is_flag=parameter.is_switch or None,
+        multiple=parameter.is_list,
+        help=f"{text} Repeatable." if parameter.is_list else text,
+        **described,
     )
+    option.section = parameter.section
+    return option
 
 
 def _values(parameters: list[Parameter], typed: dict[str, Any]) -> dict[str, Any]:
     values = {}
     for parameter in parameters:
-        value = typed[parameter.name]
+        value = typed.get(parameter.name)
         if parameter.name == "concepts":
             value = [_at_home(value)] if value else []
-            value += typed["concept"] or []
+            value += typed.get("concept", [])
             if value or parameter.required:
                 values["concepts"] = value
         elif value is not None:

@@ -1,7 +1,7 @@
 """How a parameter is declared, and the base of all values that are made of parameters."""
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields, replace
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields, replace
 from functools import cache
 from typing import Any, Literal, Self, TypeVar, cast, dataclass_transform, get_args
 
@@ -79,13 +79,31 @@ class Parameter:
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 def declared(kind: type[Class]) -> type[Class]:
-    """Make it a frozen dataclass. `--help` makes every one, so no method is made that is unused."""
-    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(kind)
+    """Make it a dataclass with the methods of `Options`.
+
+    Every command loads all these classes, and to generate methods for each would delay it.
+    """
+    kind.__doc__ = kind.__doc__ or kind.__name__  # or one is generated from its signature
+    return dataclass(init=False, kw_only=True, eq=False, repr=False)(kind)
 
 
 @declared
 class Options:
     """A frozen dataclass, each of whose fields is annotated with a `Parameter`."""
+
+    def __init__(self, **values: Any) -> None:
+        parameters = self.parameters()
+        if unknown := values.keys() - parameters.keys():
+            raise TypeError(
+                f"{type(self).__name__} got an unexpected keyword argument {min(unknown)!r}"
+            )
+        for name, parameter in parameters.items():
+            if parameter.required and name not in values:
+                raise TypeError(f"{type(self).__name__} is missing the required argument {name!r}")
+            vars(self)[name] = values.get(name, parameter.default)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __repr__(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in self.given().items())

@@ -1,6 +1,7 @@
 """What wordtide says beside its results, and how work in progress is followed and stopped."""
 
 import logging
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -161,11 +162,14 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[[float
 
 @contextmanager
 def _bar(step: Step) -> Iterator[Callable[[], None]]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda: None
+        return
     from rich import console, markup
     from rich import progress as bars
 
     screen = console.Console(stderr=True)
-    if not screen.is_terminal or not _drawing.acquire(blocking=False):
+    if not _drawing.acquire(blocking=False):
         yield lambda: None
         return
     clock = bars.TimeRemainingColumn() if step.total else bars.TimeElapsedColumn()
