@@ -178,7 +178,11 @@ def _faults(page, address):
         yield "shows a full path"
     if not main.xpath(".//a | .//button"):
         yield "leads nowhere"
-    if address.path.endswith(("/passages", "/word")) and not main.xpath(".//mark"):
+    if (
+        address.path.endswith(("/passages", "/word"))
+        and address.query
+        and not main.xpath(".//mark")
+    ):
         yield "has no passage"
     if main.xpath(".//b | .//img | .//script[not(@type='application/json')]"):
         yield "runs the corpus's markup"

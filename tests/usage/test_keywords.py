@@ -123,6 +123,6 @@ def test_what_cannot_be_compared_says_why(study, asked, message):
 
 
 def test_the_help_offers_keywords_and_turnover_still_runs(study, command):
-    listed = command("--help").out
+    listed = command("--help-all").out
     assert "keywords" in listed and "turnover" not in listed
     assert "radio" in command(f'turnover "{study.path.as_posix()}"').out

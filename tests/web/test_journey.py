@@ -77,7 +77,7 @@ def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path,
         del stored["checksum"]
         stored["training"]["epochs"] = 10_000
         manifest.write_text(json.dumps(stored))
-        tab.follow("Edit")
+        tab.follow("Add")
         tab.follow("Choose periods")
         tab.follow("Remove the cut at 1850")
         tab.follow("Find the changes")
@@ -116,7 +116,7 @@ def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path,
         ("/periods", "breaks", "1820", "Cut"),
         ("/document?id=1800-0", None, None, "Next →"),
         ("/problems", None, None, "See which"),
-        ("/", None, None, "Concepts"),
+        ("/", None, None, "Measure"),
     ],
 )
 def test_a_page_shows_one_state_after_back_and_reload(tab, site, key, path, name, value, button):

@@ -6,6 +6,7 @@ import sys
 from contextlib import contextmanager
 
 import lxml.html
+import polars as pl
 import pytest
 from corpora import MOVER, WORDS
 from crawling import crawl
@@ -211,6 +212,23 @@ def test_a_coder_sees_only_their_own_labels_and_every_link_leads_somewhere(study
     visited, faults = crawl(client, starts, skip=lambda address: "label" not in address)
     assert not faults
     assert any("label.xlsx" in address for address in visited)
+
+
+def test_the_steps_lead_from_a_word_to_its_labels_and_their_figure(study, client_of):
+    def links(path):
+        return lxml.html.fromstring(client.get(path).text).xpath("//main//li/a/@href")
+
+    client = client_of(study)
+    steps = lxml.html.fromstring(client.get("/").text).xpath("//nav[@aria-label='Steps']/a")
+    assert " ".join(a.text for a in steps) == "Add Check Find Read Label Measure Publish"
+    for step in steps:
+        page = lxml.html.fromstring(client.get(step.get("href")).raise_for_status().text)
+        assert page.xpath("//nav[@aria-label='Steps']/a[@aria-current]/text()") == [step.text]
+
+    sheet = study.label(MOVER, sample=2)
+    assert (links("/label"), links("/senses")) == ([f"label?word={MOVER}"], [])
+    study.label(MOVER, sheet.with_columns(sense=pl.lit("first")))
+    assert links("/senses") == [f"word?word={MOVER}#senses"]
 
 
 def test_a_concepts_hits_are_labelled_on_the_same_page(study, client_of):

@@ -23,15 +23,9 @@ from wordtide.questions.usage.label import Labelling
 # The commands that ask no question. Each question joins the heading of its own purpose.
 _OTHERS: dict[Purpose, list[Subcommand]] = {
     "Start": [build.serve, build.demo, build.run],
-    "Build a study step by step": [
-        build.add,
-        build.annotate,
-        build.remove,
-        build.clean,
-        build.slice,
-        build.train,
-    ],
-    "Follow a word or a phrase": [table_command(Labelling)],
+    "Add": [build.add, build.annotate, build.remove, build.slice, build.train],
+    "Check": [build.clean],
+    "Label": [table_command(Labelling)],
     "Publish": [plot.plot, publish.kept, publish.report, publish.bundle, publish.export],
 }
 
@@ -41,8 +35,6 @@ def application(only: Collection[str] = ()) -> click.Group:
     app = Commands(
         callback=screen.show_notes,
         help="Which words changed their meaning, and how much each text is about a concept.",
-        epilog="wordtide COMMAND --help gives its options and an example. "
-        "--version gives the version.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     click.version_option(wordtide.__version__, message="wordtide %(version)s")(app)

@@ -36,7 +36,7 @@ class Subcommand:
     parameters: list[Parameter]
     run: Callable[[dict[str, Any]], None]  # it gets the values that were given, by name
     epilog: str | None = None
-    is_listed: bool = True  # in `wordtide --help`
+    is_listed: bool = True  # in `wordtide --help-all`
 
     @property
     def help(self) -> str:

@@ -17,7 +17,7 @@ class Check(Table):
 
     name = "check"
     called = "What would mislead"
-    purpose = "Build a study step by step"
+    purpose = "Check"
     columns = (
         "finding",
         "documents",

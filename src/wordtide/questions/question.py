@@ -21,16 +21,8 @@ if TYPE_CHECKING:
 
 SCREENFUL = 20  # rows
 
-# The headings of `wordtide --help`, in order.
-Purpose = Literal[
-    "Start",
-    "Build a study step by step",
-    "See what it holds",
-    "Find what changed",
-    "Follow a word or a phrase",
-    "Measure concepts",
-    "Publish",
-]
+# The steps of a study, which are the headings of `wordtide --help-all`.
+Purpose = Literal["Start", "Add", "Check", "Find", "Read", "Label", "Measure", "Publish"]
 
 
 @declared

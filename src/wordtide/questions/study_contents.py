@@ -21,7 +21,7 @@ class Documents(Table):
     """List the documents, or the problems in reading them."""
 
     name = "documents"
-    purpose = "See what it holds"
+    purpose = "Check"
     example = "--where party=Whig"
     columns = ("id", "title", "author", "year", "date_source", "slice", "tokens")
     bundled = False
@@ -103,7 +103,7 @@ class Vocabulary(Table):
 
     name = "words"
     counts_copies = True
-    purpose = "See what it holds"
+    purpose = "Check"
     example = '"sovereign*"'
     columns = ("word", "count")
     bundled = False
@@ -154,7 +154,7 @@ class Info(Table):
 
     name = "info"
     called = "Settings"
-    purpose = "See what it holds"
+    purpose = "Check"
     columns = ("setting", "value")
     bundled = False
 

@@ -27,6 +27,7 @@ from wordtide.web.pages import (
     kept,
     labelling,
     passages,
+    which_term,
     word,
 )
 from wordtide.web.pages.building import (
@@ -55,6 +56,7 @@ _PAGES: Routes = {
     "/point": passages.point,
     "/condition": corpus.condition,
     "/label": labelling.labelling,
+    "/senses": which_term.to_measure,
     "/context": labelling.context,
     "/documents": corpus.documents,
     "/check": check.check,

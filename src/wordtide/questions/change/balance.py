@@ -22,7 +22,7 @@ class Balance(Table, Comparing, TwoSlices):
     """Show how two slices differ in kind, and what balancing does."""
 
     name = "balance"
-    purpose = "Find what changed"
+    purpose = "Find"
     columns = ("axis", "gap", "gap_balanced", "follows", "words_low", "words_high")
 
     def answer(self, models: "Models") -> "pl.DataFrame":

@@ -50,7 +50,7 @@ class Drift(Table, Encoding, RankingFilters, Measuring, TwoSlices):
 
     name = "drift"
     called = "Changes"
-    purpose = "Find what changed"
+    purpose = "Find"
     example = "--from 1900-1945 --to 1946-1980"
     columns = ("word", "score", "count_from", "count_to", "slice_from", "slice_to")
 

@@ -57,7 +57,7 @@ class Timeline(Table, OverTime):
     """Follow frequency and change, slice by slice."""
 
     name = "timeline"
-    purpose = "Follow a word or a phrase"
+    purpose = "Find"
     example = '"human rights" peace --by party'
     columns = ("word", "slice", "count", "per_million", "score", "score_from_first", "note")
 

@@ -16,7 +16,7 @@ class Turnover(Table, TwoSlices):
     """List words that appear or vanish between two slices. `keywords` does more, with a test."""
 
     name = "turnover"
-    purpose = "Find what changed"
+    purpose = "Find"
     is_listed = False
     example = "--from 1946-1980"
     columns = ("word", "change", "count_from", "count_to", "per_million_from", "per_million_to")

@@ -48,7 +48,7 @@ class Cfidf(Table, _Scoring):
 
     name = "cfidf"
     called = "Scores of concepts"
-    purpose = "Measure concepts"
+    purpose = "Measure"
     example = "-c war=war,army --by party"
     columns = ("concept", "hits", "tokens", "cf", "idf", "cfidf")
 

@@ -19,7 +19,7 @@ class ConceptWords(Table, AboutConcepts):
 
     name = "concepts"
     called = "Words of concepts"
-    purpose = "Measure concepts"
+    purpose = "Measure"
     example = "-c war=war,army -o concepts.toml"
     columns = ("concept", "word", "similarity", "count", "threshold", "reason", "also_in", "sure")
 

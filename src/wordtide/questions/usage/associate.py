@@ -51,7 +51,7 @@ class Associate(Table, Describing, Poles):
 
     name = "associate"
     called = "Associations"
-    purpose = "Follow a word or a phrase"
+    purpose = "Measure"
     example = "energy --with oil,gas --against zeal,vigor"
     columns = ("word", "slice", "score", "low", "high", "count", "note")
 

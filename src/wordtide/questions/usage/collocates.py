@@ -54,7 +54,7 @@ class Collocates(Table, _Counting):
     """Count the words beside a term, or compare two slices."""
 
     name = "collocates"
-    purpose = "Follow a word or a phrase"
+    purpose = "Read"
     example = "energy --from 1790-1849 --to 1981-now"
     columns = ("word", "slice", "collocate", "count", "logdice", "frequency", "uses", "documents")
 

@@ -47,7 +47,7 @@ class Frequency(Table, _Counting):
 
     name = "frequency"
     counts_copies = True
-    purpose = "Follow a word or a phrase"
+    purpose = "Measure"
     example = '"human rights" liberty --every 10'
     columns = ("word", "slice", "count", "per_million", "low", "high", "documents")
 

@@ -71,7 +71,7 @@ class Keywords(Table, _Contrasting):
     """List words that are commoner in one slice or group."""
 
     name = "keywords"
-    purpose = "Find what changed"
+    purpose = "Find"
     example = "--from 1900-1945 --to 1946-1980"
     columns = ("word", "log_ratio", "q", "is_keyword", "count_from", "count_to")
 

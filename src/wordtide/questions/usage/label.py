@@ -34,7 +34,7 @@ class Labelling(Table, FindingHits):
 
     name = "label"
     called = "Labels"
-    purpose = "Follow a word or a phrase"
+    purpose = "Label"
     example = "energy --sample 60 -o sheet.xlsx"
     columns = ("left", "match", "right", "sense", "note", "id", "offset", "slice")
     bundled = False

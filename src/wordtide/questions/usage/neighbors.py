@@ -28,7 +28,7 @@ class Neighbors(Table):
 
     name = "neighbors"
     called = "Neighbours"
-    purpose = "Follow a word or a phrase"
+    purpose = "Read"
     example = "energy --k 8"
     columns = ("word", "slice", "rank", "neighbor", "similarity")
 

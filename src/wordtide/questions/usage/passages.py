@@ -37,7 +37,7 @@ class Passages(Table, FindingHits, Beside):
 
     name = "passages"
     counts_copies = True
-    purpose = "Follow a word or a phrase"
+    purpose = "Read"
     example = "energy --slice 1981-now --order random"
     columns = ("id", "slice", "left", "match", "right", "title", "author", "year", "offset")
 

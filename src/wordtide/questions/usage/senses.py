@@ -52,7 +52,7 @@ class Senses(Table, _OfSenses):
 
     name = "senses"
     counts_copies = True
-    purpose = "Follow a word or a phrase"
+    purpose = "Measure"
     example = "energy"
     columns = ("word", "sense", "label", "slice", "uses", "share")
     bundled = False

@@ -23,7 +23,7 @@ class Spread(Table, Describing, TwoSlices):
     """Find who took up a term's later use, and when."""
 
     name = "spread"
-    purpose = "Follow a word or a phrase"
+    purpose = "Measure"
     example = "energy --by party"
     columns = ("word", "slice", "uses", "share", "low", "high", "lead", "p", "role", "adopted_in")
 

@@ -31,6 +31,7 @@ from wordtide.senses.labelling import editing, tables
 from wordtide.senses.labelling.agreement import agreement
 from wordtide.store import fingerprint
 from wordtide.store.label_files import Change
+from wordtide.web.pages import which_term
 from wordtide.web.pages.concepts import lexicon_in
 from wordtide.web.studies import served_study
 from wordtide.web.templating import address
@@ -48,7 +49,8 @@ _subjects: WeakKeyDictionary[Study, dict[Pairs, Subject]] = WeakKeyDictionary()
 
 def labelling(request: Request) -> Response:
     visit = Visit(request)
-    visit.need("word")
+    if "word" not in visit.query:
+        return which_term.to_label(visit)
     with watching() as watch:
         labels, coder = _labels(request)
         labels.report()

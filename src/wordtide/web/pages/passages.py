@@ -12,6 +12,7 @@ from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.errors import choice
 from wordtide.web.limits import MOST_PASSAGES
 from wordtide.web.links import Point, passages_address
+from wordtide.web.pages import which_term
 from wordtide.web.pages.concepts import lexicon_in
 from wordtide.web.visit import Visit
 
@@ -21,9 +22,11 @@ _STEP = 100  # passages that are asked for at once, so that turning a page seldo
 
 def passages(request: Request) -> Response:
     visit = Visit(request)
+    if "word" not in visit.query:
+        return which_term.to_read(visit)
     visit.check_filter()
     _drop_what_has_no_effect(visit)
-    asked = visit.read(Passages, word=visit.need("word"), width=_WIDTH)
+    asked = visit.read(Passages, word=visit.get("word"), width=_WIDTH)
     if not asked.toward:
         asked = replace(asked, order=asked.order or "random")
     needed = _STEP * (visit.number("page", 1) * _PAGE // _STEP + 1)
