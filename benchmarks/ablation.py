@@ -29,15 +29,15 @@ from scipy.stats import spearmanr
 
 import wordtide
 from wordtide.change.methods.context_test import verdicts
-from wordtide.change.methods.context_test.fold_sums import FOLDS
-from wordtide.change.methods.context_test.scoring import ContextTest
+from wordtide.change.methods.context_test.scoring import ContextTest, signs_for
+from wordtide.change.methods.context_test.statistics import FOLDS
 from wordtide.compare.comparison import Comparison
-from wordtide.compare.thresholds import SIGNIFICANT
+from wordtide.compare.thresholds import LEAST_USES, SIGNIFICANT
 from wordtide.compare.units import in_order
 from wordtide.corpus.corpus import Corpus
 from wordtide.embed.alignment import distances
 from wordtide.embed.contexts import kernel
-from wordtide.embed.contexts.vocabulary_sums import weighted_sums
+from wordtide.embed.contexts.vocabulary_sums import WeightedSums
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import unit
@@ -104,7 +104,7 @@ class Trial:
 
     @property
     def dim(self) -> int:
-        return self.test.pooled.values.shape[1]
+        return self.test.folds.features.dim
 
     def sums(
         self, topic: Array | None = None, balanced: bool = True, less_style: bool = True
@@ -114,22 +114,25 @@ class Trial:
         if topic is not None:
             vars(features)["topic"] = topic.astype(np.float32)
         all_sums, all_mass = [], []
-        for label, stored in zip(comparison.labels, self.test.folds, strict=True):
+        summing, tested = WeightedSums(features), self.test.folds.shared(0, 1)
+        for label in comparison.labels:
             units = in_order(comparison.units(label))
             if not balanced:
                 units = units.with_columns(pl.lit(1.0).alias(WEIGHT))
-            folds = (units.filter(pl.col(UNIT) % FOLDS == fold) for fold in range(FOLDS))
-            tested = np.searchsorted(stored.rows, self.test.sums.rows)
-            for sums, mass in weighted_sums(features, stored.rows, folds):
+            frequent = np.flatnonzero(comparison.counts(label)[features.ids] >= LEAST_USES)
+            for fold in range(FOLDS):
+                sums, mass = summing.of(
+                    units.filter(pl.col(UNIT) % FOLDS == fold), tested, frequent
+                )
                 style = sums.sum(axis=0) / mass.sum() if less_style else 0
-                all_sums.append((sums[tested] - mass[tested, None] * style).astype(np.float32))
+                all_sums.append((sums[:-1] - mass[tested, None] * style).astype(np.float32))
                 all_mass.append(mass[tested].astype(np.float32))
         shape = -1, 2, FOLDS
         sums = np.stack(all_sums, axis=1)
         return sums.reshape(*shape, sums.shape[-1]), np.stack(all_mass, axis=1).reshape(shape)
 
     def baseline(self, sums: Array, mass: Array, dim: int | None = None) -> verdicts.Baseline:
-        signs = self.test.sums.signs()
+        signs = signs_for(len(sums), self.test.models.settings.seed)
         blocks = (slice(i, i + WORDS_AT_ONCE) for i in range(0, len(sums), WORDS_AT_ONCE))
         parts = [verdicts.measure(sums[b], mass[b], dim or self.dim, signs) for b in blocks]
         measures, flipped = map(np.concatenate, zip(*parts, strict=True))
@@ -146,7 +149,7 @@ def judged(baseline: verdicts.Baseline, **changed: Array) -> pl.DataFrame:
 
 def variants(trial: Trial) -> Iterator[tuple[str, pl.DataFrame]]:
     test, dim = trial.test, trial.dim
-    sums, mass = test.sums.take(test.sums.rows)
+    sums, mass = test.folds.of_words(test.folds.shared(0, 1))
     whole = trial.baseline(sums, mass)
     measures, table = whole.vocabulary, judged(whole)
     sizes = verdicts.size(measures)
@@ -156,8 +159,9 @@ def variants(trial: Trial) -> Iterator[tuple[str, pl.DataFrame]]:
         with context or nullcontext():
             return judged(trial.baseline(*trial.sums(**how)))
 
-    topic, weights = features_of(test.models).topic, test.pooled.weights[:, None]
-    centred = test.pooled.values - test.pooled.values.mean(axis=0)
+    pooled = test.models.get(None)
+    topic, weights = features_of(test.models).topic, pooled.weights[:, None]
+    centred = pooled.values - pooled.values.mean(axis=0)
     yield "- whitening", read_again(topic=centred * weights)
     yield "- weights against frequent words", read_again(topic=topic / weights)
     yield "- one length for every window", read_again(without(" / length"), topic=topic / 2)
@@ -207,7 +211,7 @@ def chance_of_change(p_values: pl.Series) -> Array:
 
 def second_opinion(test: ContextTest, sizes: Array) -> Array:
     """The cosine distance between the slices' models, less what a word's frequency predicts."""
-    words = test.sums.words
+    words = test.tested
     found = distances(*map(test.models.get, test.labels), False, words)
     moved = words.replace_strict(found["word"], found["score"]).to_numpy()
     terms = np.vander(np.log(least_uses(test)), 3)
@@ -215,15 +219,15 @@ def second_opinion(test: ContextTest, sizes: Array) -> Array:
 
 
 def least_uses(test: ContextTest) -> Array:
-    ids = test.models.corpus.ids(test.sums.words)
+    ids = test.models.corpus.ids(test.tested)
     return np.minimum(*(test.comparison.counts(label)[ids] for label in test.labels))
 
 
 def figures(name: str, path: Path, truth: Truth) -> Iterator[tuple[str, str, float]]:
     corpus = Corpus(Store(path))
     test = ContextTest("context", Models(corpus), Comparison.between(corpus, None, None, {"k": 1}))
-    listed = test.sums.words.is_in(list(truth)).to_numpy()
-    amounts = [truth[word] for word in test.sums.words.filter(listed)]
+    listed = test.tested.is_in(list(truth)).to_numpy()
+    amounts = [truth[word] for word in test.tested.filter(listed)]
     common = least_uses(test) >= (0 if name == "gradual" else 50)
     for variant, table in variants(Trial(test)):
         score, called = table["score"].to_numpy(), table["q"].to_numpy() < SIGNIFICANT

@@ -33,6 +33,7 @@ STRETCH_START = "_stretch_start"  # of a use: the positions to which its window 
 STRETCH_END = "_stretch_end"
 
 # Added by a comparison, to documents and to their uses
+TIME = "_time"  # the number of its slice among those compared
 UNIT = "_unit"  # the number of its independent unit in its slice
 WEIGHT = "_weight"  # from balancing
 UNIT_START = "_cut"  # of a block or a stretch: its first token's position in its document
@@ -66,4 +67,3 @@ LARGEST_CHANGE = "_stability"  # that a word's uses allow; the stable words are 
 
 # Of the texts whose groups take up a later use
 TEXT = "_text"  # numbers what one unit wrote for one group in one slice
-TIME = "_time"  # the number of its slice

@@ -8,12 +8,13 @@ import pytest
 from corpora import MOVER, QUICK, WORDS, planted
 from scipy.stats import false_discovery_control
 
-from wordtide.change.methods.context_test import statistics, verdicts
+from wordtide.change.methods.context_test import fold_sums, statistics, verdicts
 from wordtide.change.methods.context_test.scoring import ContextTest
-from wordtide.change.methods.context_test.term_sums import term_sums
+from wordtide.compare import sliding_windows
 from wordtide.compare.comparison import Comparison
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import parse
+from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.runtime.notes_and_progress import watching
 from wordtide.store import Store
@@ -65,17 +66,52 @@ def test_a_joined_phrase_and_a_flagged_word_keep_their_rows_however_they_are_typ
 
 def test_a_word_measured_from_its_uses_as_a_phrase_is_gets_its_own_verdict(trained):
     test, words = context_test(trained), [MOVER, "ship", "the"]
-    sides = list(zip(test.labels, test.folds, strict=True))
     for word in words:
         term = parse(test.models.corpus, word)
-        found = [term_sums(test.models, test.comparison, *side, term) for side in sides]
-        sums, mass = (np.array([part]) for part in zip(*found, strict=True))
-        signs = test.sums.signs()[:, :1]
+        sums, mass = (part[None] for part in test.folds.of_term(term))
+        signs = statistics.random_signs(statistics.FOLDS, 1, seed=0)
         from_uses, _ = verdicts.measure(sums, mass, QUICK["dim"], signs)
         stored, _ = verdicts.measure(*test.sums_of(word), QUICK["dim"], signs)
         # They differ only because stored sums are rounded to a byte.
         assert verdicts.size(from_uses) == pytest.approx(verdicts.size(stored), abs=0.01)
         assert from_uses["strength"] == pytest.approx(stored["strength"], abs=0.25)
+
+
+@pytest.mark.parametrize("unit", ["author", "block"])
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_words_sums_are_the_same_however_they_are_made(study_of, monkeypatch, unit, size):
+    rng = np.random.default_rng(size)
+    common = ["ship", "sea", "barn", "field", "the", "of"]
+
+    def text():
+        """With long runs of words that are too rare to have vectors."""
+        words = rng.choice(common, 300).tolist()
+        at = rng.integers(300)
+        words[at:at] = ["".join(rng.choice(list("bcdfgh"), 8)) for _ in range(30)]
+        return " ".join(words)
+
+    rows = [{"text": text(), "year": 1800 + n % 4, "author": f"a{n % 7}"} for n in range(40)]
+    study = study_of(rows)
+    study.slice(every=1)
+    study.train(**QUICK)
+    corpus = Corpus(Store(study.path))
+    whole = Comparison.throughout(corpus, {"unit": unit})
+    comparison = sliding_windows.pooled(whole, sliding_windows.slide(whole.labels, size))
+    found = []
+    for common_uses, from_uses in [(1, 0), (10**6, 0), (10**6, 6)]:  # stored; a pass; searched
+        monkeypatch.setattr(fold_sums, "_COMMON_USES", common_uses)
+        monkeypatch.setattr(fold_sums, "_FROM_USES", from_uses)
+        for name in ("folds", "word-sums"):
+            for file in study.path.glob(f"cache/{name}-*"):
+                file.unlink()
+        folds = fold_sums.Folds(features_of(Models(corpus)), comparison)
+        found.append(folds.of_words(np.arange(len(common))))
+    (sums, mass), *others = found
+    assert mass.any(axis=2).all()
+    for other_sums, other_mass in others:
+        assert other_mass == pytest.approx(mass, rel=1e-5)
+        steps = np.abs(sums).max(axis=-1, keepdims=True) / 127 + 1e-4
+        assert (np.abs(other_sums - sums) <= 1.1 * steps).all()
 
 
 def test_one_note_says_what_the_ranking_found(trained):

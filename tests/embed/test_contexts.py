@@ -7,7 +7,7 @@ from corpora import MOVER
 
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import parse
-from wordtide.embed.contexts.vocabulary_sums import weighted_sums
+from wordtide.embed.contexts.vocabulary_sums import WeightedSums
 from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
@@ -29,6 +29,7 @@ def test_windows_stop_at_a_documents_ends_and_add_up():
     windows = Windows.in_scan(np.concatenate(documents), np.array([1, 7, 3]), np.arange(11), 2, 9)
     contexts = windows.summed(vectors)
     assert contexts.array() == pytest.approx(expected)
+    assert windows.sums(vectors) == pytest.approx(expected)
     assert contexts.along(direction) == pytest.approx(expected @ direction)
     halves = contexts.sums(by_group(np.arange(11) % 2, np.full(11, 3.0), 2))
     assert halves[1] == pytest.approx(3 * expected[1::2].sum(axis=0))
@@ -38,8 +39,13 @@ def test_a_words_uses_add_up_to_its_sum_in_the_pass_over_the_vocabulary(trained)
     corpus = Corpus(Store(trained.path))
     features = features_of(Models(corpus))
     one_unit = corpus.of("1800").with_columns(pl.lit(0).alias(UNIT), pl.lit(1.0).alias(WEIGHT))
-    ((sums, mass),) = weighted_sums(features, features.pooled.rows([MOVER]), [one_unit])
-    uses = parse(corpus, MOVER).uses(one_unit)
-    each = features.as_tested(corpus, uses)
-    assert mass[0] == pytest.approx(len(uses) ** 0.5)
-    assert sums[0] == pytest.approx(each.sum(axis=0) / mass[0], abs=1e-3)
+    rows = features.pooled.rows([MOVER, "ship", "the"])
+    sums, mass = WeightedSums(features).of(one_unit, rows[:1], others=rows)
+    expected = []
+    for word, row in zip([MOVER, "ship", "the"], rows, strict=True):
+        uses = parse(corpus, word).uses(one_unit)
+        assert mass[row] == pytest.approx(len(uses) ** 0.5)
+        expected.append(features.as_tested(corpus, uses).sum(axis=0) / mass[row])
+    assert np.count_nonzero(mass) == 3
+    assert sums[0] == pytest.approx(expected[0], abs=1e-3)
+    assert sums[1] == pytest.approx(expected[1] + expected[2], abs=1e-2)

@@ -73,7 +73,7 @@ def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> p
 
         def of_each(function: _Count, slices: list[pl.DataFrame]) -> np.ndarray:
             found = pool.map(lambda x: corpus.store.cached_array(function, corpus, x), slices)
-            return np.array(list(found))[..., ids]
+            return np.array([of_slice[..., ids] for of_slice in found])
 
         capitals = of_each(_capitals, places)
         dominated = of_each(_dominated, sides)
@@ -111,15 +111,14 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
 
 def _capitals(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Each word's lowercase uses, its capitals within a sentence, and those after a determiner."""
-    size = len(corpus.words)
     determiner = corpus.vocabulary.untagged_words.is_in(_DETERMINERS).to_numpy()
-    counts = np.zeros((3, size), np.int64)
+    counts = np.zeros((3, len(corpus.words)), np.uint32)
     parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
     for (_, tokens), (_, case) in parts:
         at = np.flatnonzero(case == CAPITAL)
         determined = at[determiner[tokens[at - 1]]]
-        for row, which in enumerate([case == LOWER, at, determined]):
-            counts[row] += np.bincount(tokens[which], minlength=size)
+        for row, which in zip(counts, [case == LOWER, at, determined], strict=True):
+            np.add.at(row, tokens[which], np.uint32(1))
     return counts
 
 
@@ -143,10 +142,10 @@ def _outside_prose(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     common, numeral = _common(total), _numerals(corpus, total)
     apart = np.zeros(len(total), np.int64)
     for _, tokens in corpus.scan(documents):
-        flat = np.pad(common[tokens], REACH).view(np.uint8)
+        flat = np.pad(common.take(tokens), REACH).view(np.uint8)
         near = sum(flat[i : i + len(tokens)] for i in range(2 * REACH + 1))
-        numbered = np.append(numeral[tokens[1:]], False)
-        apart += np.bincount(tokens[(near <= 1) | numbered], minlength=len(total))
+        numbered = np.append(numeral.take(tokens[1:]), False)
+        np.add.at(apart, tokens[(near <= 1) | numbered], 1)
     return apart > (0.3 + apart.sum() / total.sum()) * total
 
 

@@ -15,13 +15,13 @@ from wordtide.change.methods.catalog import METHODS, QUICK
 from wordtide.change.methods.scorer import default_method, scorer_of
 from wordtide.change.timeline_verdicts import Ends, verdicts
 from wordtide.compare import balance_summary, sliding_windows
-from wordtide.compare.comparison import Comparison
+from wordtide.compare.comparison import Comparison, tokens_by_slice
 from wordtide.compare.intervals import ratio_interval
 from wordtide.compare.options import Measuring
 from wordtide.compare.same_mix import able_to_match, later_start
 from wordtide.compare.sliding_windows import Window
-from wordtide.compare.units import placed, with_units
-from wordtide.corpus.search.terms import Term, counts, names_of, parse
+from wordtide.compare.units import numbered_through, placed
+from wordtide.corpus.search.terms import Term, names_of, parse
 from wordtide.corpus.slices.times import times
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
@@ -33,7 +33,6 @@ from wordtide.runtime.notes_and_progress import concerning, note, warn
 _FREQUENCY = pl.Schema(
     {"word": pl.String, "slice": pl.String, "count": pl.Int64, "per_million": pl.Float64}
 )
-_RATES = dict.fromkeys(["per_million_low", "per_million_high"], pl.Float64)
 _DISTANCE = ("score_from_first", "low", "high")
 _LANGUAGE = ("language", "language_low", "language_high")
 _WINDOW = ("window_from", "window_to")
@@ -113,6 +112,7 @@ class _Lines:
             compared = self._as_between_its_ends(compared)
             balance_summary.describe(compared)
         self.scorer = scorer_of(models, compared)
+        self.scorer.expect(list(self.uses))
         self.reasons = {
             (word, window): self._why_unscored(word, window)
             for word in self.uses
@@ -245,7 +245,8 @@ def _window_size(
         places = [whole.labels.index(label) for label in table["slice"][: own.shape[1]]]
         uses.append(np.zeros((len(own), len(whole.labels))))
         uses[-1][:, places] = own
-    documents = np.array([len(whole.of(label)) for label in whole.labels])
+    in_slice = dict(whole.documents["slice"].value_counts().iter_rows())
+    documents = np.array([in_slice[label] for label in whole.labels])
     return sliding_windows.size_for(np.concatenate(uses), documents)
 
 
@@ -262,22 +263,26 @@ def _describe(table: pl.DataFrame, size: int, in_sequence: bool) -> None:
 
 
 def _frequencies(comparison: Comparison, words: list[str]) -> pl.DataFrame:
-    corpus, sides = comparison.corpus, {label: comparison.of(label) for label in comparison.labels}
-    uses = {label: counts(corpus, words, documents) for label, documents in sides.items()}
-    rows = []
-    for i, word in enumerate(words):
-        for label, documents in sides.items():
-            count = int(uses[label][i])
-            row = [word, label, count, 1e6 * count / int(documents["tokens"].sum())]
-            if comparison.group:
-                row += _rates(parse(corpus, word), documents, comparison.unit)
-            rows.append(row)
-    return pl.DataFrame(rows, _FREQUENCY | _RATES if comparison.group else _FREQUENCY, orient="row")
+    sizes = tokens_by_slice(comparison.documents)
+    tokens = np.array([sizes[label] for label in comparison.labels])
+    tables = []
+    for word in words:
+        term = parse(comparison.corpus, word)
+        uses = comparison.uses_of(term)
+        columns = {"slice": comparison.labels, "count": uses, "per_million": 1e6 * uses / tokens}
+        table = pl.DataFrame({"word": word, **columns}, _FREQUENCY)
+        if comparison.group:
+            low, high = _rate_intervals(comparison, term)
+            table = table.with_columns(per_million_low=1e6 * low, per_million_high=1e6 * high)
+        tables.append(table)
+    return pl.concat(tables)
 
 
-def _rates(term: Term, documents: pl.DataFrame, unit: str) -> list[float]:
-    """The ends of the 95% interval of a term's uses per million words."""
-    units = with_units(documents, unit).with_columns(pl.lit(1).alias(WEIGHT))
-    sizes = np.bincount(units[UNIT], units["tokens"])
-    uses = np.bincount(placed(term.counted(documents), units)[UNIT], minlength=len(sizes))
-    return [1e6 * float(end) for end in ratio_interval(uses, sizes, counts=True)]
+def _rate_intervals(comparison: Comparison, term: Term) -> tuple[np.ndarray, np.ndarray]:
+    """For each slice, the ends of the 95% interval of a term's uses for each word of text."""
+    unit, slice_of_unit = numbered_through(comparison.in_units, len(comparison.labels))
+    units = comparison.in_units.with_columns(pl.Series(UNIT, unit), pl.lit(1).alias(WEIGHT))
+    sizes = np.bincount(unit, units["tokens"])
+    found = placed(term.counted(comparison.documents), units)
+    uses = np.bincount(found[UNIT], minlength=len(sizes))
+    return ratio_interval(uses, sizes, slice_of_unit, counts=True)

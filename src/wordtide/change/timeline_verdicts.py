@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from wordtide.change import ranking
-from wordtide.change.methods.scorer import scorer_of
+from wordtide.change.methods.scorer import Scorer, scorer_of
+from wordtide.change.same_uses import plainest_name
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.sliding_windows import Pooled, Window, around, pooled
 from wordtide.compare.thresholds import LEAST_USES
@@ -34,6 +34,15 @@ def ends_of(uses: Mapping[str, int], start: str | None, end: str | None) -> Ends
     start = start or (others.pop(0) if others else None)
     end = end or (others.pop() if others else None)
     return (start, end) if start and start != end else (start or end, None)
+
+
+def scores_of(scorer: Scorer, words: list[str]) -> pl.DataFrame:
+    """The ranking's scores and verdicts for those of some terms that have them, without flags."""
+    corpus, documents = scorer.models.corpus, scorer.comparison.documents
+    measured = [plainest_name(corpus, word, documents) for word in words]
+    scores = scorer.scores(list(dict.fromkeys(measured)), stable=False)
+    asked = pl.DataFrame({"word": words, "measured": measured})
+    return asked.join(scores, left_on="measured", right_on="word").drop("measured")
 
 
 def verdicts(
@@ -72,12 +81,15 @@ def _between_ends(models: Models, comparison: Comparison, uses: Uses, asked: End
         scorer = scorer_of(models, replace(comparison, labels=[start, end]))
         with watching():  # The notes of a whole ranking would bury the timeline's.
             try:
-                ranked = ranking.ranking(scorer, words)
+                scored = scores_of(scorer, words)
             except CancelledError:
                 raise
             except WordtideError:  # These two allow no test, and the timeline says so.
                 continue
-            tables.append(scorer.dated(ranked.drop_nulls("score")).select(_SCHEMA.names()))
+            dated = scorer.dated(scored).with_columns(
+                slice_from=pl.lit(start), slice_to=pl.lit(end)
+            )
+            tables.append(dated.select(_SCHEMA.names()))
     return pl.concat(tables)
 
 

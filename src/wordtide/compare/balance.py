@@ -9,15 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from wordtide.compare.style_axes import Style, years_of
+from wordtide.compare.style_axes import Style
 from wordtide.compare.units import ENOUGH_UNITS
-from wordtide.private_columns import UNIT
 
 AUTO = "auto"
 NONE = "none"
 LARGE_GAP = 0.5  # standard deviations between slices, on an axis of style
-# A unit's n uses of a word count as √n. Over all words, its mass is this power of its size.
-_GROWTH = 0.75
 _LEAST_SHARE = 0.2  # of each slice's sample, that automatic weights must leave
 _LEAST_UNITS = 5  # that each slice must still be worth
 _LEAST_WEIGHT = 0.01
@@ -31,7 +28,7 @@ class Balance:
 
     by: str  # AUTO, NONE or a column
     style: Style
-    weights: list[np.ndarray]  # for each row of each of `style.sides`
+    weights: np.ndarray  # for each row of `style.documents`
     axes: tuple[int, ...] = ()  # of style, that the weights balance
     possible: bool = True  # if not, no value of the column is in every slice, and all weigh 1
 
@@ -67,38 +64,27 @@ class Balance:
 
     def mean_years(self, weighed: bool) -> np.ndarray:
         """The mean date of each slice's dated documents, or NaN if it has none."""
-        means = np.full(len(self.weights), np.nan)
-        for n, side in enumerate(self.style.sides):
-            years = years_of(side)
-            mass = mass_of(side) * self.weights[n] if weighed else mass_of(side)
-            dated = ~np.isnan(years) & (mass > 0)
-            if dated.any():
-                means[n] = np.average(years[dated], weights=mass[dated])
-        return means
+        mass = self.style.mass_of_row
+        return self.style.mean_dates(
+            self.style.slice_of_row, mass * self.weights if weighed else mass
+        )
 
     def mass(self, weighed: bool) -> np.ndarray:
         """How much each unit counts in the test, with the weights or without."""
         return self._unit_mass(power=1 if weighed else 0)
 
     def _unit_mass(self, power: int) -> np.ndarray:
-        sides = zip(self.style.sides, self.weights, strict=True)
-        return np.concatenate([np.bincount(x[UNIT], mass_of(x) * w**power) for x, w in sides])
+        return np.bincount(self.style.unit_of_row, self.style.mass_of_row * self.weights**power)
 
     def _by_slice(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.style.first)
 
 
 def balanced(style: Style, by: str) -> Balance:
-    even = Balance(by, style, [np.ones(len(side)) for side in style.sides])
+    even = Balance(by, style, np.ones(len(style.documents)))
     if by == NONE:
         return even
     return _by_style(even) if by == AUTO else _by_column(even)
-
-
-def mass_of(side: pl.DataFrame) -> np.ndarray:
-    """Each document's part of its unit's mass."""
-    tokens = side["tokens"].to_numpy()
-    return tokens * np.bincount(side[UNIT], tokens).clip(1)[side[UNIT]] ** (_GROWTH - 1)
 
 
 def text_shares(sides: list[pl.DataFrame], name: str) -> tuple[list[str], np.ndarray]:
@@ -125,16 +111,16 @@ def _deciding(style: Style) -> np.ndarray:
 
 def _by_column(even: Balance) -> Balance:
     style = even.style
-    values, codes = _coded(style.sides, even.by)
-    sides = zip(codes, style.sides, strict=True)
-    mass = np.array([np.bincount(code, mass_of(side), len(values)) for code, side in sides])
+    values, (code,) = _coded([style.documents], even.by)
+    mass = np.zeros((style.slices, len(values)))
+    np.add.at(mass, (style.slice_of_row, code), style.mass_of_row)
     inverse = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 0)
     deciding = _deciding(style)
     common = (mass[deciding] > 0).all(axis=0) / inverse[deciding].sum(axis=0).clip(1e-30)
     if not common.any():
         return Balance(even.by, style, even.weights, possible=False)
-    weights = [(common * row)[code] for row, code in zip(inverse, codes, strict=True)]
-    return Balance(even.by, style, list(map(_scaled, style.sides, weights)))
+    weights = (common * inverse)[style.slice_of_row, code]
+    return Balance(even.by, style, _scaled(style, weights))
 
 
 def _by_style(even: Balance) -> Balance:
@@ -148,10 +134,7 @@ def _by_style(even: Balance) -> Balance:
         of_unit = style.corpus.store.cached_array(
             _overlap_weights, style.places[:, axes], style.slice, deciding, mass
         )
-        weights = [
-            _scaled(side, _scaled(side, of_unit[first:][side[UNIT]]).clip(_LEAST_WEIGHT))
-            for first, side in zip(style.first, style.sides, strict=True)
-        ]
+        weights = _scaled(style, _scaled(style, of_unit[style.unit_of_row]).clip(_LEAST_WEIGHT))
         tried = Balance(AUTO, style, weights, axes)
         if (
             tried.shares()[deciding].min() >= _LEAST_SHARE
@@ -208,7 +191,8 @@ def _slopes(x: np.ndarray, slice_of: np.ndarray, first: np.ndarray, mass: np.nda
     return minimize(loss, start, jac=True, method="L-BFGS-B", options=precise).x.reshape(-1, slices)
 
 
-def _scaled(side: pl.DataFrame, weights: np.ndarray) -> np.ndarray:
-    """The weights of a slice's documents, scaled to average 1."""
-    mass = mass_of(side)
-    return weights * mass.sum() / max(weights @ mass, 1e-30)
+def _scaled(style: Style, weights: np.ndarray) -> np.ndarray:
+    """The documents' weights, scaled to average 1 in each slice."""
+    plain = np.bincount(style.slice_of_row, style.mass_of_row)
+    weighed = np.bincount(style.slice_of_row, style.mass_of_row * weights)
+    return weights * (plain / weighed.clip(1e-30))[style.slice_of_row]

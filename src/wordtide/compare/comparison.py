@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
@@ -12,10 +12,12 @@ from wordtide.argument_types import Label
 from wordtide.compare.balance import AUTO, NONE, Balance, balanced
 from wordtide.compare.options import Comparing, Measuring
 from wordtide.compare.style_axes import Style
-from wordtide.compare.units import ENOUGH_UNITS, named_unit, with_units
+from wordtide.compare.units import ENOUGH_UNITS, by_slice, named_unit, with_units_by_slice
 from wordtide.corpus.columns.selection import column, conditions, natural
 from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
-from wordtide.private_columns import NAMED_AUTHOR, UNIT, WEIGHT
+from wordtide.corpus.search.terms import Term
+from wordtide.corpus.tokens import token_places
+from wordtide.private_columns import NAMED_AUTHOR, ROW, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.notes_and_progress import concerning, note, warn
 from wordtide.runtime.wording import counted, listing
@@ -96,8 +98,9 @@ class Comparison:
         name = column(self.corpus.documents, by)
         cells, values = group_values(self.documents, name)
         tables = []
+        sizes = self.documents.select("slice", "tokens")
         for value in values:
-            labels = _with_enough_text(self.labels, self.documents.filter(cells == value))
+            labels = _with_enough_text(self.labels, sizes.filter(cells == value))
             if not labels:
                 warn(f'"{value}" has too little text in every slice, and is left out.')
                 continue
@@ -123,11 +126,12 @@ class Comparison:
         asked = self.options.get("unit")
         if asked is not None:
             return named_unit(self.corpus.documents, asked)
-        sides = [self.of(label) for label in self.labels]
+        authors = pl.col(NAMED_AUTHOR).drop_nulls().n_unique()
+        sides = self.in_slices.group_by(TIME).agg(authors=authors, documents=pl.len())
         needed = min(len(self.labels), max(2, len(self.labels) / 2))
-        if sum(x[NAMED_AUTHOR].drop_nulls().n_unique() >= ENOUGH_UNITS for x in sides) >= needed:
+        if (sides["authors"] >= ENOUGH_UNITS).sum() >= needed:
             return "author"
-        if sum(len(x) >= ENOUGH_UNITS for x in sides) >= needed:
+        if (sides["documents"] >= ENOUGH_UNITS).sum() >= needed:
             return "document"
         return "block"
 
@@ -138,10 +142,9 @@ class Comparison:
 
     @cached_property
     def balance(self) -> Balance:
-        sides = [with_units(self.of(label), self.unit) for label in self.labels]
-        counts = reduce(np.add, map(self.counts, self.labels))
         # Between parties or genres, time is one more thing to balance. Between periods it is not.
-        style = Style(self.corpus, sides, counts, without_trends=self.corpus.in_sequence)
+        without_trends = self.corpus.in_sequence
+        style = Style(self.corpus, self.in_units, self.places, len(self.labels), without_trends)
         return balanced(style, self.balanced_by)
 
     @property
@@ -162,15 +165,49 @@ class Comparison:
             return kept.with_columns(slice=pl.lit(WHOLE))
         return kept.filter(pl.col("slice").is_in(self.labels))
 
+    @cached_property
+    def in_slices(self) -> pl.DataFrame:
+        """The documents of one slice after another, with `_time`, the number of their slice.
+
+        There may be hundreds of slices, so what is done for each is done on this table at once.
+        """
+        numbers = range(len(self.labels))
+        time = pl.col("slice").replace_strict(self.labels, numbers, return_dtype=pl.Int32)
+        return self.documents.with_columns(time.alias(TIME)).sort(TIME, maintain_order=True)
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        """Where the tokens of `in_slices` lie."""
+        return token_places(self.in_slices, TIME)
+
+    @cached_property
+    def in_units(self) -> pl.DataFrame:
+        """`in_slices`, with each slice's units."""
+        return with_units_by_slice(self.in_slices, self.unit)
+
+    @cached_property
+    def weighted(self) -> pl.DataFrame:
+        """`in_units` with the weights, less the documents that weigh nothing."""
+        table = self.in_units.with_columns(pl.Series(WEIGHT, self.balance.weights.round(4)))
+        renumbered = pl.col(UNIT).rank("dense").over(TIME) - 1
+        return table.filter(pl.col(WEIGHT) > 0).with_columns(renumbered)
+
     def units(self, label: str) -> pl.DataFrame:
         """A slice's documents with their units and weights, less those that weigh nothing."""
-        n = self.labels.index(label)
-        weights = pl.Series(WEIGHT, self.balance.weights[n].round(4))
-        side = self.balance.style.sides[n].with_columns(weights)
-        return side.filter(pl.col(WEIGHT) > 0).with_columns(pl.col(UNIT).rank("dense") - 1)
+        return by_slice(self.weighted, len(self.labels))[self.labels.index(label)].drop(TIME)
 
     def counts(self, label: str) -> np.ndarray:
         return self.corpus.counts(self.of(label))
+
+    def uses_of(self, term: Term) -> np.ndarray:
+        """The number of a term's uses in each slice."""
+        if term.is_entry and not self.group:  # whose counts are at hand, however common it is
+            id_ = self.corpus.ids([term.name])[0]
+            sides = by_slice(self.places, len(self.labels))
+            return np.array([self.corpus.counts(side)[id_] for side in sides])
+        rows = term.counted(self.documents)[ROW].to_numpy()
+        uses = np.bincount(rows, minlength=len(self.corpus.documents))[self.in_slices[ROW]]
+        return np.bincount(self.in_slices[TIME], uses, len(self.labels)).astype(np.int64)
 
 
 def as_written(options: Comparing) -> Comparing:

@@ -7,7 +7,7 @@ from wordtide.compare.balance import Balance, balanced
 from wordtide.compare.style_axes import Style
 from wordtide.corpus.columns.selection import public
 from wordtide.corpus.corpus import Corpus
-from wordtide.private_columns import NAMED_AUTHOR, UNIT
+from wordtide.private_columns import NAMED_AUTHOR, TIME
 
 _LEAST_EXPLAINED = 0.1  # of an axis's variance, for a column or the year to be named
 _CHANCE = 0.01  # the most that may be left, that it explains so much by luck
@@ -17,7 +17,7 @@ _NO_KINDS = ("id", "title", "author", "source", "slice", "tokens", "year", "iso_
 
 def kind_columns(style: Style) -> list[str]:
     """The columns that sort the units into a few kinds."""
-    return columns_of_kinds(style.corpus, pl.concat(style.sides), len(style.tokens))
+    return columns_of_kinds(style.corpus, style.documents, len(style.tokens))
 
 
 def columns_of_kinds(corpus: Corpus, documents: pl.DataFrame, units: int) -> list[str]:
@@ -67,6 +67,10 @@ def explained_by_column(style: Style, name: str) -> np.ndarray:
 
 def column_behind(balance: Balance, axis: int) -> str | None:
     """The column, other than a balanced one, whose mix best explains the slices' gap on an axis."""
+    return balance.style.corpus.store.cached_table(_column_behind, balance, int(axis)).item()
+
+
+def _column_behind(balance: Balance, axis: int) -> pl.DataFrame:
     style = balance.style
     gaps = {
         name: balanced(style, name).gaps(weighed=True)[axis]
@@ -75,7 +79,8 @@ def column_behind(balance: Balance, axis: int) -> str | None:
     }
     best = min(gaps, key=gaps.__getitem__, default=None)
     most = (1 - _LEAST_CLOSED) * balance.gaps(weighed=False)[axis]
-    return best if best and gaps[best] <= most else None
+    found = best if best and gaps[best] <= most else None
+    return pl.DataFrame({"column": [found]}, {"column": pl.String})
 
 
 def _explained(total: np.ndarray, freedom: int, left: np.ndarray, fitted: int) -> np.ndarray:
@@ -92,15 +97,8 @@ def _explained(total: np.ndarray, freedom: int, left: np.ndarray, fitted: int) -
 
 def _units_with_values(style: Style, name: str) -> pl.DataFrame:
     """A row for each unit, with the value and the author that most of its text has."""
-    documents = pl.concat(
-        side.select(
-            "tokens",
-            slice=n,
-            unit=pl.col(UNIT) + int(style.first[n]),
-            value=pl.col(name),
-            author=NAMED_AUTHOR,
-        )
-        for n, side in enumerate(style.sides)
+    documents = style.documents.select(
+        "tokens", slice=TIME, unit=style.unit_of_row, value=pl.col(name), author=NAMED_AUTHOR
     )
     parts = documents.group_by("slice", "unit", "value", "author").agg(pl.col("tokens").sum())
     largest_last = parts.sort("unit", "tokens", "value", "author")

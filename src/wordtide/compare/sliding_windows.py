@@ -12,6 +12,7 @@ from wordtide.compare.comparison import Comparison
 from wordtide.compare.options import Measuring
 from wordtide.compare.thresholds import LEAST_USES
 from wordtide.compare.units import ENOUGH_UNITS
+from wordtide.private_columns import TIME
 
 _MOVES = 5  # that take a window past itself. Each text is read that many times
 _LEAST_APART = 4  # windows of a chosen size that must fit side by side
@@ -57,6 +58,19 @@ class Pooled(Comparison):
     def of(self, label: str) -> pl.DataFrame:
         held = self.documents.filter(pl.col("slice").is_in(self.window(label).slices))
         return held.with_columns(slice=pl.lit(label))
+
+    @cached_property
+    def in_slices(self) -> pl.DataFrame:
+        """A document comes once for each window that holds it."""
+        rows = [
+            (held, time)
+            for time, label in enumerate(self.labels)
+            for held in self.window(label).slices
+        ]
+        times = pl.DataFrame(rows, {"slice": pl.String, TIME: pl.Int32}, orient="row")
+        table = self.documents.join(times, on="slice", maintain_order="left")
+        table = table.sort(TIME, maintain_order=True)
+        return table.with_columns(slice=pl.Series(self.labels).gather(table[TIME]))
 
     def spanned(self) -> Self:
         labels = [window.label for window in self.windows]

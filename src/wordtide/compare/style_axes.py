@@ -8,18 +8,23 @@ A trend is never carried beyond its slice: fitted on twenty years, it says nothi
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from wordtide.compare.units import by_slice, numbered_through
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.private_columns import DAY, UNIT
+from wordtide.private_columns import DAY, TIME, UNIT
+from wordtide.runtime.threads import workers
+from wordtide.store.cache_keys import digest
 
 AXES = 3
 COMMONEST = 300
+# A unit's n uses of a word count as √n. Over all words, its mass is this power of its size.
+_GROWTH = 0.75
 _SAME_DATE = 1e-6  # years, which is more than rounding and less than a day
 
 
@@ -28,53 +33,71 @@ class _Rates:
     """How often each unit uses the commonest words: all that the axes are computed from."""
 
     corpus: Tokens
-    sides: list[pl.DataFrame]
-    counts: np.ndarray
+    units: pl.DataFrame  # the places of their tokens, with `_time` and `_unit`
+    documents: pl.DataFrame  # the same tokens, in whole documents
+    slices: int
+
+    @cached_property
+    def cache_key(self) -> str:
+        return digest(self.corpus, self.units, self.slices)
+
+    @cached_property
+    def _numbered(self) -> tuple[np.ndarray, np.ndarray]:
+        return numbered_through(self.units, self.slices)
 
     @cached_property
     def tokens(self) -> np.ndarray:
         """Each unit's size."""
-        return np.concatenate([np.bincount(x[UNIT], x["tokens"]) for x in self.sides]).clip(1)
+        return np.bincount(self._numbered[0], self.units["tokens"]).clip(1)
 
-    @cached_property
+    @property
     def slice(self) -> np.ndarray:
         """Each unit's slice."""
-        units = [len(np.bincount(side[UNIT])) for side in self.sides]
-        return np.repeat(np.arange(len(self.sides)), units)
+        return self._numbered[1]
 
     @cached_property
     def first(self) -> np.ndarray:
         """Each slice's first unit."""
-        return np.searchsorted(self.slice, range(len(self.sides)))
+        return np.searchsorted(self.slice, range(self.slices))
 
     @cached_property
     def words(self) -> np.ndarray:
         """The ids of the commonest words."""
-        table = pl.DataFrame({"word": self.corpus.words, "count": self.counts}).with_row_index()
-        common = table.filter(pl.col("count") > 0).top_k(
-            COMMONEST, by=["count", "word"], reverse=[False, True]
-        )
-        return common.sort("word")["index"].to_numpy()
+        return self.corpus.store.cached_array(_commonest, self)
 
     @cached_property
     def matrix(self) -> Any:
         """Sparse [unit, word]: square roots of rates, which vary about equally for all words."""
         from scipy import sparse
 
-        shape = (len(self.tokens), len(self.words))
-        place = np.full(len(self.counts), -1, np.int16)
-        place[self.words] = np.arange(shape[1])
-        parts = []
-        for first, side in zip(self.first, self.sides, strict=True):
-            for some, tokens in self.corpus.scan(side):
-                units, local = np.unique(some[UNIT], return_inverse=True)
-                cells = np.repeat(local * (shape[1] + 1) + 1, some["tokens"]) + place[tokens]
-                counts = np.bincount(cells, minlength=len(units) * (shape[1] + 1))
-                found = sparse.coo_array(counts.reshape(len(units), -1)[:, 1:])
-                parts.append((found.data, first + units[found.row].astype(int), found.col))
-        data, row, column = map(np.concatenate, zip(*parts, strict=True))
-        counts = sparse.csr_array((data, (row, column)), shape)
+        words = len(self.words)
+        place = np.zeros(len(self.corpus.words), np.uint16)  # from 1; all other words have 0
+        place[self.words] = 1 + np.arange(words)
+
+        def count(part: tuple[pl.DataFrame, np.ndarray]) -> tuple[np.ndarray, ...]:
+            some, tokens = part
+            units, local = np.unique(some[UNIT], return_inverse=True)
+            cells = np.repeat(local * (words + 1), some["tokens"])
+            cells += place.take(tokens)
+            counts = np.bincount(cells, minlength=len(units) * (words + 1))
+            found = sparse.coo_array(counts.reshape(len(units), -1)[:, 1:])
+            return found.data, units[found.row], found.col
+
+        numbered = self.units.with_columns(pl.Series(UNIT, self._numbered[0]))
+        sides = by_slice(numbered, self.slices)
+        with workers() as pool:
+            parts = pool.map(count, (part for side in sides for part in self.corpus.scan(side)))
+            data, row, column = map(np.concatenate, zip(*parts, strict=True))
+        counts = sparse.csr_array((data, (row, column)), (len(self.tokens), words))
         return (sparse.diags_array(1 / self.tokens) @ counts).sqrt()
+
+
+def _commonest(rates: _Rates) -> np.ndarray:
+    counts = reduce(np.add, map(rates.corpus.counts, by_slice(rates.documents, rates.slices)))
+    ids = np.flatnonzero(counts)
+    table = pl.DataFrame({"id": ids, "word": rates.corpus.words.gather(ids), "count": counts[ids]})
+    common = table.top_k(COMMONEST, by=["count", "word"], reverse=[False, True])
+    return common.sort("word")["id"].to_numpy()
 
 
 class Style:
@@ -84,26 +107,57 @@ class Style:
     """
 
     def __init__(
-        self, corpus: Corpus, sides: list[pl.DataFrame], counts: np.ndarray, without_trends: bool
+        self,
+        corpus: Corpus,
+        documents: pl.DataFrame,
+        whole: pl.DataFrame,
+        slices: int,
+        without_trends: bool,
     ) -> None:
+        """From a comparison's `in_units` and its `places`."""
         self.corpus = corpus
-        self.sides = sides
+        self.documents = documents
+        self.slices = slices
         self.without_trends = without_trends
-        self._rates = _Rates(corpus.tokens, [token_places(x, UNIT) for x in sides], counts)
+        self._rates = _Rates(corpus.tokens, token_places(documents, TIME, UNIT), whole, slices)
+        self.unit_of_row, self.slice = numbered_through(documents, slices)
+        self.slice_of_row = documents[TIME].to_numpy()
         self.tokens = self._rates.tokens
-        self.slice = self._rates.slice
         self.first = self._rates.first
+
+    @property
+    def cache_key(self) -> object:
+        return [self._rates, self.documents, self.without_trends, self.corpus.slicing.by]
+
+    @cached_property
+    def sides(self) -> list[pl.DataFrame]:
+        """The documents of each slice."""
+        return by_slice(self.documents, self.slices)
+
+    @cached_property
+    def mass_of_row(self) -> np.ndarray:
+        """Each document's part of its unit's mass."""
+        return self.documents["tokens"].to_numpy() * self.tokens[self.unit_of_row] ** (_GROWTH - 1)
 
     def with_trends(self) -> "Style":
         """The same units on the axes of their texts as written, of which time may be one."""
-        style = Style(self.corpus, self.sides, self._rates.counts, without_trends=False)
+        whole = self._rates.documents
+        style = Style(self.corpus, self.documents, whole, self.slices, without_trends=False)
         style._rates = self._rates  # so that the texts are read once
         return style
 
     @cached_property
     def years(self) -> np.ndarray:
         """Each unit's mean date, in years and parts of a year. It is NaN if the unit has none."""
-        return np.concatenate([_mean_dates(side) for side in self.sides])
+        return self.mean_dates(self.unit_of_row, self.documents["tokens"].to_numpy())
+
+    def mean_dates(self, group_of_row: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weighted mean date of each group's dated documents, or NaN if it has none."""
+        dates = _years_of(self.documents)
+        weights = np.where(np.isnan(dates), 0, weights)
+        sums = np.bincount(group_of_row, weights * np.nan_to_num(dates))
+        with np.errstate(invalid="ignore"):
+            return sums / np.bincount(group_of_row, weights)
 
     @cached_property
     def lateness(self) -> np.ndarray:
@@ -156,20 +210,12 @@ class Style:
         return low, high
 
 
-def years_of(documents: pl.DataFrame) -> np.ndarray:
+def _years_of(documents: pl.DataFrame) -> np.ndarray:
     """Dates in years and parts of a year, or NaN. A bare year or month stands for its middle."""
     month = pl.col(DAY) // 100 % 100
     day = (pl.col(DAY) % 100).replace(0, 15)
     part_of_year = ((month - 1) / 12 + day / 372).fill_null(0.5)
     return documents.select(pl.col("year") + part_of_year).to_series().to_numpy()
-
-
-def _mean_dates(side: pl.DataFrame) -> np.ndarray:
-    dates = years_of(side)
-    sizes = np.where(np.isnan(dates), 0, side["tokens"])
-    sums = np.bincount(side[UNIT], sizes * np.nan_to_num(dates))
-    with np.errstate(invalid="ignore"):
-        return sums / np.bincount(side[UNIT], sizes)
 
 
 def _less_trends(units: _Rates, lateness: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -190,7 +236,7 @@ def _style_axes(units: _Rates, lateness: np.ndarray) -> np.ndarray:
     mass = np.sqrt(units.tokens)
     members = sparse.csr_array((mass, (units.slice, np.arange(len(mass)))))
     totals = members.sum(axis=1)
-    means = (members @ rates).toarray() / totals[:, None]
+    means = (members @ rates).toarray() / totals.clip(1)[:, None]  # a group may lack a slice
     slopes = (members @ sparse.diags_array(lateness) @ rates).toarray()
     products = (rates.T @ (sparse.diags_array(mass) @ rates)).toarray()
     covariance = (products - means.T * totals @ means - slopes.T @ slopes) / mass.sum()

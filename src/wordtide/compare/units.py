@@ -1,7 +1,7 @@
 """Independent units of text, such as authors: what a test or a bootstrap takes as its sample."""
 
-import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from wordtide.private_columns import (
     NAMED_AUTHOR,
     ROW,
     SHARD,
+    TIME,
     UNIT,
     UNIT_START,
     WEIGHT,
@@ -29,6 +30,7 @@ _AT_ONCE = 4_000_000  # tokens
 _NAME = "_name"
 _FROM = "_from"
 _END = "_end"
+_BLOCK_SIZE = "_block_size"
 
 
 def named_unit(documents: pl.DataFrame, asked: str) -> str:
@@ -42,23 +44,49 @@ def with_units(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
 
     A document with no value for the unit is a unit of its own. Blocks are cut from documents.
     """
+    return with_units_by_slice(documents.with_columns(pl.lit(0).alias(TIME)), unit).drop(TIME)
+
+
+def with_units_by_slice(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
+    """`with_units` for the documents of each `_time` apart."""
     own = pl.format("\0{}", DIGEST)  # copies of one text are not independent
     name = own
     if unit in documents.columns:
         name = pl.coalesce(pl.col(NAMED_AUTHOR if unit == "author" else unit).cast(pl.String), own)
     elif unit == "block":
-        size = max(_LEAST_BLOCK, math.ceil(int(documents["tokens"].sum()) / _BLOCKS))
-        documents = _blocks(documents, size)
-        name = pl.format("{} {}", DIGEST, pl.col(UNIT_START) // size * size)
+        size = (pl.col("tokens").sum().over(TIME) + _BLOCKS - 1) // _BLOCKS
+        documents = _blocks(documents.with_columns(size.clip(_LEAST_BLOCK).alias(_BLOCK_SIZE)))
+        start = pl.col(UNIT_START) // pl.col(_BLOCK_SIZE) * pl.col(_BLOCK_SIZE)
+        name = pl.format("{} {}", DIGEST, start)
     named = documents.with_columns(name.alias(_NAME))
-    units = named.group_by(_NAME).agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
-    units = units.sort("tokens", DIGEST, _NAME, descending=True).with_row_index(UNIT)
-    return named.join(units.select(_NAME, UNIT), on=_NAME, maintain_order="left").drop(_NAME)
+    units = named.group_by(TIME, _NAME).agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
+    number = pl.int_range(pl.len(), dtype=pl.UInt32).over(TIME)
+    units = units.sort("tokens", DIGEST, _NAME, descending=True)
+    units = units.select(TIME, _NAME, number.alias(UNIT))
+    numbered = named.join(units, on=[TIME, _NAME], maintain_order="left")
+    return numbered.drop(_NAME, _BLOCK_SIZE, strict=False)
 
 
-def _blocks(documents: pl.DataFrame, size: int) -> pl.DataFrame:
-    """The documents cut at every `size` tokens. A block has a row for each stretch that counts."""
+def numbered_through(units: pl.DataFrame, slices: int) -> tuple[np.ndarray, np.ndarray]:
+    """With the units numbered through all the slices: each row's unit, and each unit's slice."""
+    time = units[TIME].to_numpy()
+    unit = units[UNIT].to_numpy().astype(np.int64)
+    counts = np.zeros(slices, np.int64)
+    np.maximum.at(counts, time, unit + 1)
+    first = counts.cumsum() - counts
+    return first[time] + unit, np.repeat(np.arange(slices), counts)
+
+
+def by_slice(table: pl.DataFrame, slices: int) -> list[pl.DataFrame]:
+    """The rows of each `_time`, of a table that is in their order."""
+    edges = np.searchsorted(table[TIME].to_numpy(), np.arange(slices + 1)).tolist()
+    return [table.slice(start, end - start) for start, end in pairwise(edges)]
+
+
+def _blocks(documents: pl.DataFrame) -> pl.DataFrame:
+    """The documents cut into blocks. A block has a row for each stretch that counts."""
     pieces = stretches(documents)
+    size = pl.col(_BLOCK_SIZE)
     start = pl.col(UNIT_START) if UNIT_START in pieces.columns else pl.lit(0, pl.Int64)
     end = start + pl.col("tokens")
     pieces = pieces.with_columns(pl.int_ranges(start // size * size, end, size).alias(_FROM))
@@ -105,13 +133,21 @@ def words_by_unit(corpus: Tokens, documents: pl.DataFrame) -> Iterator[tuple[np.
 
 
 def placed(uses: pl.DataFrame, units: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """Those of the uses that lie in `units`, each with its `_unit`, `_weight` and more columns."""
+    """Those of the uses that lie in `units`, each with its `_unit`, `_weight` and more columns.
+
+    If `_time` is one of those, a use comes once for each slice or window that holds it.
+    """
     own = units.select(ROW, UNIT, WEIGHT, *columns, "^_cut$")
     if UNIT_START not in own.columns:
-        return uses.join(own, on=ROW, maintain_order="left")
+        return uses.join(own, on=ROW, maintain_order="left_right")
+    by = [ROW]
+    if TIME in columns:
+        by.append(TIME)
+        held = own.select(by).unique(maintain_order=True)
+        uses = uses.join(held, on=ROW, maintain_order="left_right")
     own = own.with_columns((pl.col(UNIT_START) + units["tokens"]).alias(_END)).sort(ROW, UNIT_START)
     found = uses.join_asof(
-        own, left_on="position", right_on=UNIT_START, by=ROW, check_sortedness=False
+        own, left_on="position", right_on=UNIT_START, by=by, check_sortedness=False
     )
     return found.filter(pl.col("position") < pl.col(_END)).drop(UNIT_START, _END)
 

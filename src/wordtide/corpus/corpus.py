@@ -476,7 +476,10 @@ class Corpus:
     def counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
         """How often each entry occurs. Unless `joined`, a phrase counts as its words."""
         part = "tokens" if self.entries.phrases and not joined else "entries"
-        return self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+        ids, found = self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+        counts = np.zeros(len(self.words), np.int64)
+        counts[ids] = found
+        return counts
 
     @cached_property
     def stored_counts(self) -> np.ndarray:
@@ -512,9 +515,11 @@ def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.n
 
 
 def _counts(tokens: Tokens, documents: pl.DataFrame, part: str) -> np.ndarray:
+    """Two rows: the ids that occur, and their counts. Most words are absent from any one slice."""
     total = _tally(tokens, documents, part, len(tokens.words))
-    total[(tokens.words == FILLER).to_numpy()] = 0
-    return total
+    total[(tokens.words == FILLER).arg_true()] = 0
+    ids = np.flatnonzero(total)
+    return np.array([ids, total[ids]], np.min_scalar_type(max(len(total), total.max(initial=0))))
 
 
 def _stored_counts(tokens: Tokens, documents: pl.DataFrame) -> np.ndarray:
@@ -525,5 +530,5 @@ def _stored_counts(tokens: Tokens, documents: pl.DataFrame) -> np.ndarray:
 def _tally(tokens: Tokens, documents: pl.DataFrame, part: str, size: int) -> np.ndarray:
     total = np.zeros(size, np.int64)
     for _, ids in tokens.scan(documents, part):
-        total += np.bincount(ids, minlength=size)
+        np.add.at(total, ids, 1)  # bincount would walk the whole vocabulary for each shard
     return total

@@ -38,7 +38,7 @@ def jaccard(
     first, second = shared(before, after, words)
     near_before, near_after = before.nearest(first, max(ks))[0], after.nearest(second, max(ks))[0]
     met = np.flatnonzero(np.bincount(near_after.ravel()))
-    rows, as_before = before.rows(after.words.gather(met)), np.empty(len(after.words), np.int64)
+    rows, as_before = before.rows(after.words.gather(met)), np.empty(len(after.words), np.int32)
     as_before[met] = np.where(rows < 0, -1 - met, rows)  # unknown words match nothing
     tables = []
     for k in ks:

@@ -47,6 +47,9 @@ class Scorer:
         """A step of a timeline: its score and, if it has an interval, the two ends."""
         raise NotImplementedError
 
+    def expect(self, words: list[str]) -> None:
+        """The `distance` of these terms will be asked for, so they may be read together."""
+
     def facts(self) -> dict[str, Any]:
         """How the scores were made, beyond the method's name."""
         return {}

@@ -79,9 +79,10 @@ def add_units(
 
     A unit's n uses of a word weigh √n together.
     `spans` has rows of start, end and unit, sorted by unit, and `weights` are theirs.
-    `slots` gives each word's row in the sums, or -1. `spare` is one row to work in.
+    `slots` gives each word's row in the sums, or -1 to pass it over; words may share a row.
+    `mass` is kept for each word. `spare` is one row to work in.
     """
-    uses = np.zeros(len(slots), np.int64)
+    uses = np.zeros(len(slots), np.int32)
     values = spare.view(np.float32)
     first = 0
     for last in range(1, len(spans) + 1):
@@ -92,22 +93,24 @@ def add_units(
                 uses[word] += 1
         for s in range(first, last):
             start, end = spans[s, 0], spans[s, 1]
-            window = zero(topic)
-            for i in range(start - reach, end):
-                if i + reach < end:
-                    ahead = rows[min(i + reach + 4, end - 1)]
+            window, last_summed = zero(topic), -2
+            for i in range(start, end):
+                slot = slots[rows[i]]
+                if slot < 0:
+                    continue
+                if i == last_summed + 1:
+                    ahead = rows[min(i + reach + _AHEAD, end - 1)]
                     prefetch(topic, ahead)
                     prefetch(left, ahead)
                     prefetch(right, ahead)
-                    coming = max(slots[rows[i + reach]], 0)
-                    prefetch(around, coming)
-                    prefetch(before, coming)
-                    prefetch(after, coming)
-                window = _slide(window, topic, rows, i, start, end, reach)
-                if i < start or slots[rows[i]] < 0:
-                    continue
-                slot, weight = slots[rows[i]], weights[s] / np.sqrt(np.float32(uses[rows[i]]))
-                mass[slot] += weight
+                    window = _slide(window, topic, rows, i, start, end, reach)
+                else:
+                    window = zero(topic)
+                    for near in range(max(start, i - reach), min(end, i + reach + 1)):
+                        window = add(window, load(topic, rows[near]))
+                last_summed = i
+                weight = weights[s] / np.sqrt(np.float32(uses[rows[i]]))
+                mass[rows[i]] += weight
                 store(spare, 0, subtract(window, load(topic, rows[i])))
                 length = max(_length(values), np.float32(SHORTEST))
                 accumulate(around, slot, load(spare, 0), weight / length)

@@ -3,7 +3,6 @@
 A word that the model lacks takes no place in a window, as with `Windows.nearest`.
 """
 
-from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 import numpy as np
@@ -18,42 +17,58 @@ from wordtide.runtime.threads import workers
 _MAPPED = 64  # shards at one time
 
 
-def weighted_sums(
-    features: WordFeatures, words: np.ndarray, folds: Iterable[pl.DataFrame]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each fold, the sums [word, dimension] of `features.as_tested`, and their weights.
+class WeightedSums:
+    """Adds up `features.as_tested` for many words at once. Threads may share one."""
 
-    `words` are rows of the pooled model, and one spare row follows them. A fold's documents are in
-    the order of their units. A unit's n uses count as √n. Each fold overwrites the last one's sums.
-    """
-    from wordtide.embed.contexts.kernel import add_units, append_known
-    from wordtide.embed.word2vec.simd import matrix
+    def __init__(self, features: WordFeatures) -> None:
+        with workers() as pool:  # The vectors are made while Numba loads.
+            vectors = pool.executor.submit(_as_matrices, features)
+            from wordtide.embed.contexts import kernel
 
-    vectors, size = _as_matrices(features), len(words) + 1
-    slots = np.full(len(features.topic), -1, np.int32)
-    slots[words] = np.arange(len(words))
-    parts = [matrix(size, one["values"].shape[1]) for one in vectors]
-    sums = np.empty((size, sum(part["values"].shape[1] for part in parts)), np.float32)
-    spare = matrix(1, features.topic.shape[1])
-    shard = lru_cache(_MAPPED)(features.tokens.shard)
-    for documents in folds:
-        rows, ends = np.empty(int(documents["tokens"].sum()), np.int32), [0]
-        for name, start, n in documents.select(SHARD, FIRST_TOKEN, "tokens").iter_rows():
-            ids = shard(name, "entries")[start : start + n]
-            ends.append(append_known(ids, features.row_of, rows, ends[-1]))
-        spans = np.c_[ends[:-1], ends[1:], documents[UNIT]].astype(np.int64, order="C")
-        weights, mass = np.array(documents[WEIGHT], np.float32), np.zeros(size)
-        for part in parts:
-            part.view(np.uint8).fill(0)
-        add_units(rows, spans, weights, slots, REACH, *vectors, spare, mass, *parts)
-        np.concatenate([part["values"] for part in parts], axis=1, out=sums)
-        sums[:, : features.topic.shape[1]] *= WINDOW_LENGTH
-        yield sums, mass
+        self._kernel = kernel
+        self._vectors = vectors.result()
+        self._row_of = features.row_of
+        self._shard = lru_cache(_MAPPED)(features.tokens.shard)
+
+    def of(
+        self, documents: pl.DataFrame, words: np.ndarray, others: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The sums [word, dimension], and the weight of the uses of each row of the pooled model.
+
+        `words` are such rows. After their sums comes one for all the `others` together.
+        The documents are in the order of their units. A unit's n uses count as √n.
+        """
+        from wordtide.embed.word2vec.simd import matrix
+
+        slots = np.full(len(self._vectors[0]), -1, np.int32)
+        if others is not None:
+            slots[others] = len(words)
+        slots[words] = np.arange(len(words))
+        rows = np.empty(int(documents["tokens"].sum()), np.int32)
+        ends = [0]
+        places = (documents[name].to_list() for name in (SHARD, FIRST_TOKEN, "tokens"))
+        for name, start, n in zip(*places, strict=True):
+            ids = self._shard(name, "entries")[start : start + n]
+            ends.append(self._kernel.append_known(ids, self._row_of, rows, ends[-1]))
+        spans = np.array([ends[:-1], ends[1:], documents[UNIT].to_numpy()], np.int64).T.copy()
+        weights = documents[WEIGHT].to_numpy().astype(np.float32)
+
+        widths = [one["values"].shape[1] for one in self._vectors]
+        parts = [matrix(len(words) + 1, width) for width in widths]
+        spare = matrix(1, widths[0])
+        mass = np.zeros(len(slots))
+        self._kernel.add_units(
+            rows, spans, weights, slots, REACH, *self._vectors, spare, mass, *parts
+        )
+        sums = np.hstack([part["values"] for part in parts])
+        sums[:, : widths[0]] *= WINDOW_LENGTH
+        return sums, mass
 
 
 @lru_cache(maxsize=1)
 def _as_matrices(features: WordFeatures) -> list[np.ndarray]:
-    return [_matrix_of(vectors) for vectors in (features.topic, *features.sides)]
+    views = [features.topic, *features.sides]
+    return [_matrix_of(vectors) for vectors in views]
 
 
 def _matrix_of(vectors: np.ndarray) -> np.ndarray:

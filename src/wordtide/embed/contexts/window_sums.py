@@ -74,6 +74,15 @@ class Windows:
         cells = np.ones(len(words), np.float32), words, np.append(0, self.lengths.cumsum())
         return sparse.csr_array(cells, (len(self.words), self.size))
 
+    def sums(self, vectors: np.ndarray) -> np.ndarray:
+        """`summed(vectors).array()` for a few thousand uses, without the wait for SciPy."""
+        total = np.zeros((len(self.words), vectors.shape[1]), vectors.dtype)
+        for words in self.words.T:
+            found = vectors[words]
+            found[words < 0] = 0
+            total += found
+        return total
+
     def summed(self, vectors: np.ndarray) -> "ContextVectors":
         """For each use, the sum of its words' `vectors`."""
         return ContextVectors([(self.counts(), vectors)])

@@ -12,8 +12,11 @@ from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.embed.contexts.window_sums import SHORTEST, ContextVectors, Windows
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
+from wordtide.runtime.threads import workers
+from wordtide.store.cache_keys import digest
 
 REACH = 5  # tokens on each side of a use
+_FURTHEST = 500  # tokens, beyond which no word with a vector is looked for
 _SIDE_DIM = 32
 _FRAMES, _PAIRS = 2000, 8_000_000  # common words that tell a word's grammar, and pairs to count
 _GRAMMAR_WEIGHT = 1.1
@@ -34,20 +37,35 @@ class WordFeatures:
     documents: pl.DataFrame  # that the pooled model learnt from
 
     @cached_property
+    def cache_key(self) -> str:
+        return digest(self.pooled, self.tokens, self.documents)
+
+    @property
+    def dim(self) -> int:
+        """Of `topic`."""
+        return self.pooled.values.shape[1]
+
+    @property
+    def width(self) -> int:
+        """Of `topic` and both `sides`."""
+        return self.dim + 2 * min(_SIDE_DIM, self.dim)
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """The word id of each row of the pooled model."""
+        return self.tokens.store.cached_array(_ids, self.tokens, self.pooled)
+
+    @cached_property
     def row_of(self) -> np.ndarray:
         """The pooled model's row for each word id, or -1; also at index -1."""
-        return self.tokens.row_of(self.tokens.ids(self.pooled.words))
+        return self.tokens.row_of(self.ids)
 
     @cached_property
     def topic(self) -> np.ndarray:
-        """Not until it is needed: a ranking that comes from the cache needs only `row_of`."""
-        centred = self.pooled.values - self.pooled.values.mean(axis=0, dtype=np.float64)
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-        white = centred @ axes / np.sqrt(variances + 0.01 * variances.mean())
-        white /= np.linalg.norm(white, axis=1).mean() + 1e-30
-        return (white * self.pooled.weights[:, None]).astype(np.float32)
+        """[word, dimension]: what a word adds to the window of another."""
+        return self.tokens.store.cached_array(_whitened, self.pooled)
 
-    @property
+    @cached_property
     def sides(self) -> np.ndarray:
         """[2, word, dimension]: what a word stands for just before a use, and just after one.
 
@@ -69,12 +87,21 @@ class WordFeatures:
         A word that has no vector takes no place. Every window has one length, so that a use among
         many rare words counts for no more than any other.
         """
-        ids = Windows.of_uses(corpus, uses, 3 * REACH)
-        windows = ids.renumbered(self.row_of, len(self.pooled.words)).nearest(REACH)
-        vectors = self._of_windows(windows).array()
-        topics = vectors[:, : self.topic.shape[1]]
+        windows = Windows(self._nearest_known(corpus, uses, 2 * REACH), len(self.pooled.words))
+        topics = windows.sums(self.topic)
         topics *= WINDOW_LENGTH / np.linalg.norm(topics, axis=1, keepdims=True).clip(SHORTEST)
-        return vectors
+        before, after = windows.adjacent()
+        return np.hstack([topics, before.sums(self.sides[0]), after.sums(self.sides[1])])
+
+    def _nearest_known(self, corpus: Corpus, uses: pl.DataFrame, reach: int) -> np.ndarray:
+        """The REACH nearest rows on each side. Where `reach` holds too few, it looks further."""
+        ids = Windows.of_uses(corpus, uses, reach)
+        rows = ids.renumbered(self.row_of, len(self.pooled.words)).nearest(REACH).words
+        outermost = [0, -1]
+        lacking = ((rows[:, outermost] < 0) & (ids.words[:, outermost] >= 0)).any(axis=1)
+        if lacking.any() and reach < _FURTHEST:
+            rows[lacking] = self._nearest_known(corpus, uses.filter(lacking), 8 * reach)
+        return rows
 
     def _of_windows(self, windows: Windows) -> ContextVectors:
         views = zip((windows, *windows.adjacent()), (self.topic, *self.sides), strict=True)
@@ -87,23 +114,44 @@ def features_of(models: Models) -> WordFeatures:
     return WordFeatures(pooled, models.corpus.tokens, token_places(models.plan(None).documents))
 
 
+def _ids(tokens: Tokens, pooled: Vectors) -> np.ndarray:
+    return tokens.ids(pooled.words)
+
+
+def _whitened(pooled: Vectors) -> np.ndarray:
+    centred = pooled.values - pooled.values.mean(axis=0, dtype=np.float64)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    white = centred @ (axes / np.sqrt(variances + 0.01 * variances.mean()))
+    white *= pooled.weights[:, None] / (np.sqrt(np.vecdot(white, white)).mean() + 1e-30)
+    return white.astype(np.float32)
+
+
 def _grammar(features: WordFeatures) -> np.ndarray:
     from scipy import sparse
 
     documents = features.documents
     size, dim = len(features.pooled.words), min(_SIDE_DIM, features.pooled.values.shape[1])
     step = -(-int(documents["tokens"].sum()) // _PAIRS)
-    pairs = sparse.csr_array((size, size), dtype=np.float32)
-    for some, tokens in features.tokens.scan(documents):
+    row_of = features.row_of
+
+    def pairs_in(part: tuple[pl.DataFrame, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        some, tokens = part
         lengths = some["tokens"].to_numpy()
         taken = (lengths + step - 2) // step  # pairs begin at every step-th word but the last
         first = lengths.cumsum() - lengths - step * (taken.cumsum() - taken)
         at = np.repeat(first, taken) + step * np.arange(taken.sum())
-        a, b = features.row_of[tokens[at]], features.row_of[tokens[at + 1]]
-        known = (a >= 0) & (b >= 0)
-        found = np.ones(known.sum(), np.float32), (a[known], b[known])
-        pairs += sparse.csr_array(found, (size, size))
-    sides = [_correspondence(x[:, :_FRAMES], dim) for x in (pairs, pairs.T.tocsr())]
+        return row_of[tokens[at]], row_of[tokens[at + 1]]
+
+    def side(pairs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        words, frames = pairs
+        kept = (words >= 0) & (frames >= 0) & (frames < _FRAMES)
+        cells = np.ones(kept.sum(), np.float32), (words[kept], frames[kept])
+        return _correspondence(sparse.csr_array(cells, (size, min(size, _FRAMES))), dim)
+
+    with workers() as pool:
+        found = pool.map(pairs_in, features.tokens.scan(documents))
+        first, second = map(np.concatenate, zip(*found, strict=True))
+        sides = list(pool.map(side, [(first, second), (second, first)]))
     return np.array(sides, np.float32) * _GRAMMAR_WEIGHT
 
 

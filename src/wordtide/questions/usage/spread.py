@@ -57,12 +57,12 @@ class Spread(Table, Describing, TwoSlices):
     def _stands_out(self, models: "Models", word: str) -> bool:
         """The verdict that `drift` gives with the same options, and so balanced by default."""
         from wordtide.change.methods.scorer import scorer_of
-        from wordtide.change.ranking import ranking
+        from wordtide.change.timeline_verdicts import scores_of
 
         test = self.related(Drift, method="context")
         with watching():  # its notes are about a ranking, which is not shown
-            row = ranking(scorer_of(models, test.between(models, test.measuring)), [word])
-        return bool(row["stands_out"][0])
+            row = scores_of(scorer_of(models, test.between(models, test.measuring)), [word])
+        return row["stands_out"].any()
 
     def view(self, table: "Result") -> View:
         """One row for each group."""

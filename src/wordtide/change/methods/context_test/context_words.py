@@ -33,9 +33,8 @@ def context_words(
     if words.is_empty():
         return pl.DataFrame(schema={"context_from": pl.String, "context_to": pl.String})
     sides = [_by_author(comparison, label) for label in comparison.labels]
-    ids = models.corpus.ids(models.get(None).words)
-    shown = [~hide[ids] for hide in hidden]
     features = features_of(models)
+    shown = [~hide[features.ids] for hide in hidden]
     senses = senses_among(models.corpus, words)
     return models.store.cached_table(
         _context_words, models.corpus, features, sides, shown, words, senses
@@ -134,7 +133,7 @@ def _rates(
     neighbours = Windows(rows, len(features.topic)).counts()
     rates = by_group(word, weight, len(ids)) @ neighbours
     often = by_group(word, np.ones(len(word), np.float32), len(ids)) @ neighbours > 2
-    usual = counts[corpus.ids(features.pooled.words)] / counts.sum() * 2 * REACH
+    usual = counts[features.ids] / counts.sum() * 2 * REACH
     rates.data -= usual[rates.indices]
     return rates, often
 

@@ -13,11 +13,33 @@ from wordtide.change.methods.context_test import statistics
 Array = np.ndarray
 _CANDIDATES = np.linspace(0, 1, 501)
 _TINY = 1e-20
+# The 97.5th percentile of Student's t, by degrees of freedom. SciPy takes longer to load than a
+# timeline does to make.
+STUDENT = {
+    1: 12.706204736,
+    2: 4.302652730,
+    3: 3.182446305,
+    4: 2.776445105,
+    5: 2.570581836,
+    6: 2.446911851,
+    7: 2.364624252,
+    8: 2.306004135,
+    9: 2.262157163,
+    10: 2.228138852,
+    11: 2.200985160,
+    12: 2.178812830,
+    13: 2.160368656,
+    14: 2.144786688,
+    15: 2.131449546,
+}
 
 
 def estimates(sums: Array, mass: Array) -> Array:
     """Each word's distance, or NaN where it shows no company of its own."""
-    apart, lengths = _parts(sums, mass)
+    return _ratio(*_parts(sums, mass))
+
+
+def _ratio(apart: Array, lengths: Array) -> Array:
     return np.where(lengths > 0, (apart / lengths.clip(_TINY)).clip(0, 1), np.nan)
 
 
@@ -27,13 +49,11 @@ def with_interval(sums: Array, mass: Array) -> tuple[float, float, float]:
     The interval is Fieller's for a ratio: it holds each d for which |a − b|² − d (|a|² + |b|²) is
     within its error of 0.
     """
-    from scipy.special import stdtrit
-
     sums, mass = sums.astype(float), mass.astype(float)
     apart, lengths = _parts(sums, mass)
     folds = np.count_nonzero(mass, axis=1).min()
-    margin = stdtrit(folds - 1, 0.975) * np.sqrt(_variances(sums, mass))
-    value = float(estimates(sums, mass))
+    margin = STUDENT[folds - 1] * np.sqrt(_variances(sums, mass))
+    value = float(_ratio(apart, lengths))
     allowed = np.append(_CANDIDATES[np.abs(apart - _CANDIDATES * lengths) <= margin], value)
     low, high = float(allowed.min()), float(allowed.max())
     if math.isnan(value) or (low, high) == (0, 1):
@@ -57,11 +77,18 @@ def _variances(sums: Array, mass: Array) -> Array:
     # Those of a also multiply (1 − d) a − b, whose squared length would be d (2 − d) |b|².
     lengths = statistics.squared_length(sums, mass).clip(0)
     for own, other in ((0, 1), (1, 0)):
-        directions = (1 - d)[:, None] * means[own] - means[other]
-        along = np.square(directions @ errors[own].T).sum(axis=1)
-        along /= np.square(directions).sum(axis=1) + _TINY
+        # Both squared lengths are quadratic in 1 − d, so no direction need be written out.
+        ends = np.array([means[own], -means[other]])
+        along = _squared_lengths(ends @ errors[own].T, 1 - d)
+        along /= _squared_lengths(ends, 1 - d) + _TINY
         variances += 4 * d * (2 - d) * lengths[other] * along
     return variances
+
+
+def _squared_lengths(pair: Array, factors: Array) -> Array:
+    """|f x + y|² for two vectors x and y, and each factor f."""
+    (xx, xy), (_, yy) = pair @ pair.T
+    return np.maximum((xx * factors + 2 * xy) * factors + yy, 0)
 
 
 def _parts(sums: Array, mass: Array) -> tuple[Array, Array]:

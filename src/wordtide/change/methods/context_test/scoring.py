@@ -7,43 +7,51 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.change.methods.context_test import context_words, timelines
-from wordtide.change.methods.context_test.fold_sums import (
-    Folds,
-    SliceSums,
-    Sums,
-    folds_of,
-)
-from wordtide.change.methods.context_test.term_sums import term_sums
+from wordtide.change.methods.context_test import context_words, statistics, timelines
+from wordtide.change.methods.context_test.fold_sums import Folds
+from wordtide.change.methods.context_test.statistics import FOLDS, Sums
 from wordtide.change.methods.context_test.verdicts import Baseline, measure, summarized
 from wordtide.change.methods.scorer import Scorer
 from wordtide.change.same_uses import plainest_name
 from wordtide.compare import balance_summary
+from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_UNITS, LEAST_USES, SIGNIFICANT
-from wordtide.corpus.search.terms import apart_from_copies, parse
-from wordtide.embed.vectors import Vectors
+from wordtide.corpus.search.terms import parse
+from wordtide.embed.contexts.word_features import features_of
+from wordtide.embed.encoder.use_vectors import UseEncoder
+from wordtide.embed.models import Models
+from wordtide.private_columns import UNIT
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted
 
+_POOLED_FLIPS = 5_000_000
+
 
 class ContextTest(Scorer):
-    @cached_property
-    def pooled(self) -> Vectors:
-        return self.models.get(None)
+    def __init__(
+        self, name: str, models: Models, comparison: Comparison, encoder: UseEncoder | None = None
+    ) -> None:
+        super().__init__(name, models, comparison, encoder)
+        # A timeline asks for each of these once for every slice.
+        self._row_by_term: dict[str, int] = {}
+        self._sums_by_term: dict[str, Sums] = {}
+        self._uses_by_term: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._language_from: dict[str, np.ndarray] = {}
 
     @cached_property
-    def folds(self) -> list[Folds]:
-        return folds_of(self.models, self.comparison)
+    def folds(self) -> Folds:
+        return Folds(features_of(self.models), self.comparison)
 
     @property
     def unit(self) -> str:
         return self.comparison.unit
 
     @cached_property
-    def sums(self) -> SliceSums:
-        return SliceSums(self.folds, self.labels, self.pooled, self.models.settings.seed)
+    def tested(self) -> pl.Series:
+        """The words that both of two slices can test."""
+        return self.folds.features.pooled.words.gather(self.folds.shared(0, 1)).alias("word")
 
     def facts(self) -> dict[str, Any]:
         return balance_summary.facts(self.comparison) | {"unit": self.unit}
@@ -59,7 +67,9 @@ class ContextTest(Scorer):
         return timelines.distance(self, word, start, end)
 
     def language(self, start: str, end: str) -> tuple[float, ...]:
-        return timelines.language(self, start, end)
+        if start not in self._language_from:
+            self._language_from[start] = timelines.language(self.folds, self.labels.index(start))
+        return tuple(self._language_from[start][self.labels.index(end)].tolist())
 
     def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
         return timelines.dated(self, ranking)
@@ -83,11 +93,12 @@ class ContextTest(Scorer):
 
     @cached_property
     def _chance(self) -> Baseline:
-        return Baseline(self.models.store.cached_array(_baseline, self.sums))
+        seed = self.models.settings.seed
+        return Baseline(self.models.store.cached_array(_baseline, self.folds, seed))
 
     @cached_property
     def _vocabulary(self) -> pl.DataFrame:
-        return self._chance.judge(self._chance.vocabulary).insert_column(0, self.sums.words)
+        return self._chance.judge(self._chance.vocabulary).insert_column(0, self.tested)
 
     def scores(self, words: list[str] | None, stable: bool) -> pl.DataFrame:
         balance_summary.describe(self.comparison)
@@ -102,67 +113,112 @@ class ContextTest(Scorer):
         ]
         if terms:
             sums, mass = map(np.concatenate, zip(*map(self.sums_of, terms), strict=True))
-            one_flip = self.sums.signs()[:, :1]  # chance is known from the vocabulary's flips
-            measures, _ = measure(sums, mass, self.pooled.values.shape[1], one_flip)
+            one_flip = np.ones((2 * FOLDS, 1), np.float32)  # chance is known from the vocabulary
+            measures, _ = measure(sums, mass, self.folds.features.dim, one_flip)
             table = table.vstack(
                 baseline.judge(measures).insert_column(0, pl.Series("word", terms))
             )
         return table.with_columns(unit=pl.lit(self.unit))
 
     def _require_enough_text(self) -> None:
-        widen = self.models.corpus.widen()
-        for label, folds in zip(self.labels, self.folds, strict=True):
-            if folds.units < LEAST_UNITS:
+        widen = self.models.corpus.widen
+        _ = self.folds  # a missing model is the first thing to say
+        for label in self.labels:
+            units = self.comparison.units(label)[UNIT].n_unique()
+            if units < LEAST_UNITS:
                 raise WordtideError(
                     f"Slice {label} has too few {self._units} to tell a change from chance: it has "
-                    f"{folds.units}, and the test needs {LEAST_UNITS}.",
-                    advice=Message("Try ", Option("unit", "block"), ", or ", widen, "."),
+                    f"{units}, and the test needs {LEAST_UNITS}.",
+                    advice=Message("Try ", Option("unit", "block"), ", or ", widen(), "."),
                     about="unit",
                 )
-        if not len(self.sums.rows):
+        if not len(self.tested):
             raise WordtideError(
                 f"No word is common enough to test: none has {LEAST_USES} uses, from at least "
                 f"{LEAST_UNITS} {self._units}, in both {self.labels[0]} and {self.labels[1]}.",
-                advice=Message("Try ", widen, ", or ", Option("method", "jaccard"), "."),
+                advice=Message("Try ", widen(), ", or ", Option("method", "jaccard"), "."),
                 about="size",
             )
 
     def why_unscored(self, word: str, label: str) -> str | None:
-        if self.sums_of(word)[1][0, self.labels.index(label)].any():
+        time = self.labels.index(label)
+        if self._is_testable(word)[time]:
             return None
-        term = parse(self.models.corpus, word)
-        count = term.count(self.comparison.of(label))
+        counted_once, with_copies = self._uses_of(word)
+        count = int(counted_once[time])
         found = f"occurs {counted(count, 'time')} in slice {label}"
-        every = replace(self.comparison, with_copies=True).of(label)
-        found += apart_from_copies(term, every, self.comparison.of(label))
+        if count < with_copies[time]:
+            found += ", apart from copies"
         if count < LEAST_USES:
             return f"{found}; the test needs {LEAST_USES}"
-        if term.is_entry and self.pooled.rows([word])[0] < 0:
+        if parse(self.models.corpus, word).is_entry and self._row_of(word) < 0:
             return self.models.rarity(word, None)
         return f"{found}, but from too few {self._units}; the test needs {LEAST_UNITS} or more"
+
+    def _is_testable(self, word: str) -> np.ndarray:
+        """For each slice."""
+        if (row := self._row_of(word)) >= 0:
+            return self.folds.testable[:, row]
+        return self.sums_of(word)[1][0].any(axis=1)
+
+    def _uses_of(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """In each slice: those that count, and all of them."""
+        if word not in self._uses_by_term:
+            term = parse(self.models.corpus, word)
+            once = self.comparison.uses_of(term)
+            every = self._with_copies.uses_of(term) if self.models.corpus.has_copies else once
+            self._uses_by_term[word] = once, every
+        return self._uses_by_term[word]
+
+    @cached_property
+    def _with_copies(self) -> Comparison:
+        return replace(self.comparison, with_copies=True)
+
+    def rows_of(self, words: list[str]) -> np.ndarray:
+        """Each one's row in the pooled model, or -1.
+
+        Words' sums are rounded, so a term that has a word's uses takes that word's row.
+        """
+        pooled = self.folds.features.pooled
+        rows = pooled.rows(words)
+        for i in np.flatnonzero(rows < 0):
+            name = plainest_name(self.models.corpus, words[i], self.comparison.documents)
+            rows[i] = pooled.rows([name])[0]
+        return rows
+
+    def _row_of(self, word: str) -> int:
+        if word not in self._row_by_term:
+            self._row_by_term[word] = int(self.rows_of([word])[0])
+        return self._row_by_term[word]
+
+    def expect(self, words: list[str]) -> None:
+        rows = np.array([self._row_of(word) for word in words])
+        entries = np.unique(rows[rows >= 0])
+        if not len(entries):
+            return
+        sums, mass = self.folds.of_words(entries)
+        for word, row in zip(words, rows, strict=True):
+            if row >= 0:
+                place = np.searchsorted(entries, [row])
+                self._sums_by_term[word] = sums[place], mass[place]
 
     def sums_of(self, word: str) -> Sums:
         """Sums and masses [1, slice, fold] of one word or term."""
         if word not in self._sums_by_term:
-            # Stored sums are rounded, so a term that has a word's uses takes that word's.
-            name = plainest_name(self.models.corpus, word, self.comparison.documents)
-            rows = self.pooled.rows([name])
-            if self._terms([name]):
-                term = parse(self.models.corpus, word)
-                sides = zip(self.labels, self.folds, strict=True)
-                found = (
-                    term_sums(self.models, self.comparison, label, one, term)
-                    for label, one in sides
-                )
-                sums, mass = (np.array([part]) for part in zip(*found, strict=True))
-            else:
-                sums, mass = self.sums.take(rows)
-            self._sums_by_term[word] = sums, mass
+            self.expect([word])
+        if word not in self._sums_by_term:
+            self._sums_by_term[word] = self._without_a_vector(word)
         return self._sums_by_term[word]
 
-    @cached_property
-    def _sums_by_term(self) -> dict[str, Sums]:
-        return {}
+    def _without_a_vector(self, word: str) -> Sums:
+        """A phrase or a family is measured from its uses. A word is too rare to be measured."""
+        corpus = self.models.corpus
+        if self._terms([plainest_name(corpus, word, self.comparison.documents)]):
+            sums, mass = self.folds.of_term(parse(corpus, word))
+        else:
+            sums = np.zeros_like(self.folds.style)
+            mass = sums[..., 0]
+        return sums[None], mass[None]
 
     def _terms(self, words: list[str] | pl.Series) -> list[str]:
         """Those that are no entries of the vocabulary, and so have no stored sums."""
@@ -170,9 +226,15 @@ class ContextTest(Scorer):
         return [words[i] for i in np.flatnonzero(ids < 0).tolist()]
 
 
-def _baseline(sums: SliceSums) -> np.ndarray:
-    task = partial(measure, dim=sums.pooled.values.shape[1], signs=sums.signs())
-    measures, flipped = map(np.concatenate, zip(*sums.in_blocks(task), strict=True))
+def signs_for(words: int, seed: int) -> np.ndarray:
+    """The flips of all the words are pooled, so a large vocabulary needs fewer of each."""
+    return statistics.random_signs(FOLDS, int(np.clip(_POOLED_FLIPS // words, 100, 2000)), seed)
+
+
+def _baseline(folds: Folds, seed: int) -> np.ndarray:
+    rows = folds.shared(0, 1)
+    task = partial(measure, dim=folds.features.dim, signs=signs_for(len(rows), seed))
+    measures, flipped = map(np.concatenate, zip(*folds.in_blocks(rows, task), strict=True))
     return summarized(measures, flipped)
 
 

@@ -12,6 +12,9 @@ permuting folds, that stays right when one slice is much smaller, and so noisier
 import numpy as np
 
 Array = np.ndarray
+Sums = tuple[Array, Array]  # and their masses
+
+FOLDS = 16
 _TINY = 1e-20
 
 
@@ -41,14 +44,16 @@ def strengths(sums: Array, mass: Array, signs: Array) -> tuple[Array, Array]:
 
 def squared_length(sums: Array, mass: Array) -> Array:
     """|mean context|², without bias, from sums [..., fold, dimension] and mass [..., fold]."""
-    across = np.square(sums.sum(axis=-2)).sum(axis=-1) - np.square(sums).sum(axis=(-2, -1))
+    total = sums.sum(axis=-2)
+    across = np.vecdot(total, total) - np.vecdot(sums, sums).sum(axis=-1)
     return across / np.maximum(mass.sum(axis=-1) ** 2 - np.square(mass).sum(axis=-1), _TINY)
 
 
 def squared_distance(sums: Array, mass: Array) -> Array:
     """|a - b|², without bias, from sums [..., 2, fold, dimension]."""
     means = sums.sum(axis=-2) / np.maximum(mass.sum(axis=-1), _TINY)[..., None]
-    return squared_length(sums, mass).sum(axis=-1) - 2 * means.prod(axis=-2).sum(axis=-1)
+    product = np.vecdot(means[..., 0, :], means[..., 1, :])
+    return squared_length(sums, mass).sum(axis=-1) - 2 * product
 
 
 def products(vectors: Array) -> Array:
