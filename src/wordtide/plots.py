@@ -8,9 +8,9 @@ import polars as pl
 
 from wordtide import charts
 from wordtide.argument_types import PathLike
-from wordtide.output import table_files
+from wordtide.charts.altair_charts import AltairChart, from_altair, to_altair
 from wordtide.questions import drawing
-from wordtide.questions.question import Figure, figure_ending
+from wordtide.questions.question import Figure
 from wordtide.questions.registry import FIGURES
 from wordtide.runtime.blas_threads import repeatable
 
@@ -24,30 +24,26 @@ class Plots:
     def __init__(self, ask: Callable[[type[Figure], Mapping[str, Any]], charts.Chart]) -> None:
         self._ask = ask
 
-    def table(self, chart: charts.Chart) -> pl.DataFrame:
+    def table(self, chart: AltairChart) -> pl.DataFrame:
         """The numbers that one of these charts was drawn from."""
-        return drawing.table_of(chart)
+        return drawing.table_of(from_altair(chart))
 
-    def save(self, chart: charts.Chart, path: PathLike) -> None:
+    def save(self, chart: AltairChart, path: PathLike) -> None:
         """Write .svg, .png, .pdf, an .html page that works offline, or numbers: .csv, .xlsx."""
-        path = Path(path).expanduser()
-        if figure_ending(path) in (".csv", ".xlsx"):
-            table_files.save(self.table(chart), path)
-        else:
-            charts.save(chart, path)
+        drawing.save(from_altair(chart), Path(path).expanduser())
 
     if TYPE_CHECKING:  # which cannot see the methods that are added below
 
-        def __getattr__(self, name: str) -> Callable[..., charts.Chart]: ...
+        def __getattr__(self, name: str) -> Callable[..., AltairChart]: ...
 
 
-def _method(figure: type[Figure]) -> Callable[..., charts.Chart]:
+def _method(figure: type[Figure]) -> Callable[..., AltairChart]:
     signature = figure.signature()
 
-    def draw(self: Plots, *by_position: Any, **by_name: Any) -> charts.Chart:
+    def draw(self: Plots, *by_position: Any, **by_name: Any) -> AltairChart:
         arguments = signature.bind(self, *by_position, **by_name)
         arguments.apply_defaults()
-        return self._ask(figure, arguments.arguments)
+        return to_altair(self._ask(figure, arguments.arguments))
 
     draw.__name__, draw.__qualname__ = figure.name, f"Plots.{figure.name}"
     draw.__doc__ = figure.__doc__

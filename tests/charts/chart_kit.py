@@ -179,21 +179,26 @@ def every_figure(texts):
     }
 
 
+def spec_of(chart):
+    """Of a chart from `charts`, or from `study.plot`."""
+    return chart.to_dict() if isinstance(chart, charts.Chart) else chart.to_dict(validate=False)
+
+
 def plotted(chart, *fields):
     """The rows of the chart's data that have all these fields."""
-    datasets = chart.to_dict(validate=False)["datasets"].values()
+    datasets = spec_of(chart)["datasets"].values()
     return [row for rows in datasets for row in rows if set(fields) <= set(row)]
 
 
 def caption(chart):
-    return " ".join(chart.to_dict(validate=False)["title"].get("subtitle", []))
+    return " ".join(spec_of(chart)["title"].get("subtitle", []))
 
 
 class Drawing:
     """A chart's marks, in pixels from the corner of the picture."""
 
     def __init__(self, chart):
-        scene = vl_convert.vegalite_to_scenegraph(chart.to_dict(validate=False))
+        scene = vl_convert.vegalite_to_scenegraph(spec_of(chart))
         self.size = scene["width"], scene["height"]
         self.all = list(self._walk(scene["scenegraph"], *scene["origin"]))
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import struct
 import subprocess
@@ -17,6 +18,8 @@ import vl_convert
 from charts import chart_kit as kit
 
 from wordtide import charts
+from wordtide.charts import vega
+from wordtide.charts.altair_charts import to_altair
 from wordtide.runtime.errors import WordtideError
 
 HOSTILE = ["</script><script>zq", "zq'\"]+a.b\\", "{zq} & <b>\x0c", "constructor", "__proto__"]
@@ -33,8 +36,8 @@ def test_hostile_text_stays_text(name):
     svg = lxml.etree.fromstring(charts.render(chart, "svg"))
     assert HOSTILE[0] in "".join(svg.itertext())
     assert svg.find(".//{*}script") is None
-    vega = json.dumps(vl_convert.vegalite_to_vega(chart.to_dict()))
-    code = re.findall(r'"(?:signal|expr|test|update|field)": "((?:[^"\\]|\\.)*)"', vega)
+    compiled = json.dumps(vl_convert.vegalite_to_vega(chart.to_dict()))
+    code = re.findall(r'"(?:signal|expr|test|update|field)": "((?:[^"\\]|\\.)*)"', compiled)
     assert code
     assert [piece for piece in code if "zq" in piece] == []
     drawn, plain = kit.Drawing(chart), kit.Drawing(kit.every_figure(list("abcde"))[name]())
@@ -69,7 +72,7 @@ def test_a_page_holds_all_that_it_needs_and_no_label_escapes(chart, tmp_path):
 
 def test_a_wrong_format_or_folder_says_what_to_do(chart, tmp_path, trained):
     with pytest.raises(WordtideError, match=r'"\.pdf", "\.html", "\.csv" or "\.xlsx"'):
-        trained.plot.save(chart, tmp_path / "a.jpg")
+        trained.plot.save(to_altair(chart), tmp_path / "a.jpg")
     with pytest.raises(WordtideError, match='"svg", "png" or "pdf"'):
         charts.render(chart, "jpg")
     with pytest.raises(WordtideError, match="folder that exists"):
@@ -78,8 +81,8 @@ def test_a_wrong_format_or_folder_says_what_to_do(chart, tmp_path, trained):
 
 
 def test_a_large_chart_works_with_altair_as_it_comes(tmp_path):
-    chart = charts.drift(kit.drift_table(20_000), "1800", "1950", "context")
-    assert "text/html" in chart._repr_mimebundle_()
+    chart = to_altair(charts.drift(kit.drift_table(20_000), "1800", "1950", "context"))
+    assert "text/html" in chart.copy()._repr_mimebundle_()
     chart.save(tmp_path / "a.svg")
     assert (tmp_path / "a.svg").read_text(encoding="utf-8").count("<path") >= 20_000
     assert (alt.theme.active, alt.data_transformers.active) == ("default", "default")
@@ -94,6 +97,15 @@ def test_a_script_with_no_font_is_named(caplog, monkeypatch):
     charts.render(charts.neighbors(kit.neighbor_table(2, 1, stems=["銀行", "नदी"])), "png")
     assert "Noto Sans CJK" in caplog.text
     assert "Noto Sans Devanagari" in caplog.text
+
+
+def test_if_the_drawing_process_is_killed_the_next_figure_gets_another(chart):
+    with pytest.raises(ValueError, match="conversion failed"):
+        vega.to_svg({"mark": "no such mark"})
+    vega._process(os.getpid()).kill()
+    with pytest.raises(WordtideError, match="draws figures stopped"):
+        charts.render(chart, "svg")
+    assert b"constructor3" in charts.render(chart, "svg")
 
 
 UNDER_A_LIMIT = """

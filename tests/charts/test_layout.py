@@ -6,6 +6,7 @@ import pytest
 from charts import chart_kit as kit
 
 from wordtide import charts
+from wordtide.charts.altair_charts import to_altair
 from wordtide.charts.layout.label_placement import line_up, place
 
 
@@ -16,14 +17,14 @@ def test_every_figure_is_clear_captioned_and_repeatable(name, texts):
     chart = make()
     assert kit.Drawing(chart).faults() == []
     assert "Dates are estimates." in kit.caption(chart)
-    valid = chart.to_json()
-    assert valid == make().to_json(validate=False)
+    assert chart.to_dict() == make().to_dict()
+    valid = to_altair(chart).to_json()
     assert '"tooltip"' in valid
 
 
 def test_the_measure_finds_labels_that_collide():
     chart = charts.neighbors(kit.neighbor_table(20, 5))
-    chart.config.text["fontSize"] = 30
+    chart.spec["config"]["text"]["fontSize"] = 30
     assert kit.Drawing(chart).faults()
 
 

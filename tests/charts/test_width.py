@@ -9,6 +9,7 @@ import pytest
 from charts import chart_kit as kit
 
 from wordtide import charts
+from wordtide.charts.altair_charts import from_altair, to_altair
 from wordtide.runtime.errors import WordtideError
 
 FIGURES = kit.every_figure(kit.WORDS[:4])
@@ -25,7 +26,7 @@ FIGURES = kit.every_figure(kit.WORDS[:4])
     ],
 )
 def test_each_format_measures_what_was_asked(width, inches, dots):
-    chart = charts.fit(FIGURES["trend"], width).properties(title="")
+    chart = from_altair(to_altair(charts.fit(FIGURES["trend"], width)).properties(title=""))
     svg = lxml.etree.fromstring(charts.render(chart, "svg"))
     assert svg.get("width") == width.replace(" ", "").lower()
     (page,) = pypdf.PdfReader(io.BytesIO(charts.render(chart, "pdf"))).pages
@@ -92,10 +93,10 @@ def test_a_crowded_heat_map_keeps_every_cell(n, numbered):
 
 
 def test_what_cannot_fit_is_refused_and_leaves_later_figures_alone():
-    before = FIGURES["trend"]().to_json()
+    before = FIGURES["trend"]().to_dict()
     with pytest.raises(WordtideError, match="does not fit in 85mm"):
-        charts.fit(lambda: FIGURES["trend"]().properties(width=900), "85mm")
-    assert FIGURES["trend"]().to_json() == before
+        charts.fit(lambda: charts.Chart(FIGURES["trend"]().spec | {"width": 900}), "85mm")
+    assert FIGURES["trend"]().to_dict() == before
 
 
 def test_python_and_the_command_line_write_the_same_figure(trained, command, tmp_path):

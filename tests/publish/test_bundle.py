@@ -38,7 +38,7 @@ sys.exit(Repeat.run(Path(__file__).parent, repeat))
 @pytest.fixture(autouse=True)
 def quick_figures(monkeypatch):
     """Charts are made, but not rendered, which the tests of figures do."""
-    monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda spec, **_: "<svg/>")
+    monkeypatch.setattr("wordtide.charts.vega.to_svg", lambda spec: "<svg/>")
 
 
 @pytest.fixture

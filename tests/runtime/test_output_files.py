@@ -21,11 +21,11 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs limits, links 
 ON_A_FULL_DISK = """
 import json, resource, sys
 import polars as pl
-import vl_convert
 import wordtide
+from wordtide.charts import vega
 from wordtide.web import write_report
 
-vl_convert.vegalite_to_svg = lambda spec, **_: '<svg width="300">' + " " * 2000 + "</svg>"
+vega.to_svg = lambda spec: '<svg width="300">' + " " * 2000 + "</svg>"
 study = wordtide.Study.open(sys.argv[1])
 table = study.drift()
 short = pl.DataFrame({"word": ["a"]})  # its rows fit, so the workbook fails only as it is closed

@@ -184,7 +184,7 @@ def test_concepts_download_frozen(client, explored):
 
 
 def test_a_route_gives_the_bundle_that_python_writes(client, explored, tmp_path, monkeypatch):
-    monkeypatch.setattr("vl_convert.vegalite_to_svg", lambda spec, **_: "<svg/>")
+    monkeypatch.setattr("wordtide.charts.vega.to_svg", lambda spec: "<svg/>")
     explored.bundle(tmp_path / "b.zip", concepts=SEA, by="kind")
     response = client.get(f"/bundle.zip?{SEA_QUERY}&by=kind")
     assert response.content == (tmp_path / "b.zip").read_bytes()

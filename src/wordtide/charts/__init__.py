@@ -1,6 +1,7 @@
-"""Figures: a Polars table in, an Altair chart out."""
+"""Figures: a Polars table in, a Vega-Lite chart out."""
 
-from wordtide.charts.export import for_notebook, keeping_its_width, render, save
+from wordtide.charts.chart import Chart
+from wordtide.charts.export import render, save
 from wordtide.charts.figures.balance import balance
 from wordtide.charts.figures.drift import drift
 from wordtide.charts.figures.frequency import frequency, keywords
@@ -13,7 +14,7 @@ from wordtide.charts.figures.ternary import ternary
 from wordtide.charts.figures.timeline import timeline
 from wordtide.charts.figures.usage import association, collocate_changes, collocates, spread
 from wordtide.charts.figures.word_map import word_map
-from wordtide.charts.layout.print_width import Chart, fit
+from wordtide.charts.layout.print_width import fit
 
 __all__ = [
     "Chart",
@@ -25,10 +26,8 @@ __all__ = [
     "distribution",
     "drift",
     "fit",
-    "for_notebook",
     "frequency",
     "k_sensitivity",
-    "keeping_its_width",
     "keywords",
     "neighbors",
     "render",

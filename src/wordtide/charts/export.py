@@ -6,22 +6,19 @@ import re
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, cast
-
-import altair as alt
-import vl_convert
+from typing import Literal, cast
 
 from wordtide.charts import vega
+from wordtide.charts.chart import Chart
 from wordtide.charts.layout import theme
 from wordtide.charts.layout.print_width import Width
-from wordtide.charts.layout.spec import Chart
 from wordtide.runtime import notes_and_progress
 from wordtide.runtime.errors import choice
 from wordtide.runtime.output_files import writing_to
 
 Format = Literal["svg", "png", "pdf"]
 
-_FORMATS = ("svg", "png", "pdf")
+FORMATS = ("svg", "png", "pdf")
 _DOTS_PER_INCH = 300
 _FRAME = re.compile(r'width="([\d.]+)" height="([\d.]+)" viewBox="[^"]*"><rect width="[\d.]+"')
 _PAGE = """<!doctype html>
@@ -47,11 +44,12 @@ vegaEmbed("#chart", spec, {{renderer: "svg", actions: false}});
 
 def render(chart: Chart, format: Format) -> bytes:
     """The chart as SVG, as PNG at 300 dots per inch, or as PDF."""
-    choice("The format", format, _FORMATS)
-    spec = chart.to_dict(validate=False)
-    svg, width = vega.to_svg(spec), Width.of(spec)
+    choice("The format", format, FORMATS)
+    svg, width = chart.svg, Width.of(chart.spec)
     if format == "svg":  # its text is drawn with the fonts of whoever opens it
         return (_sized(svg, width, width.amount, width.unit) if width else svg).encode()
+    import vl_convert
+
     _warn_of_missing_fonts(svg)
     # The converter takes a length with no unit for points.
     if format == "pdf":
@@ -74,11 +72,6 @@ def _sized(svg: str, width: Width, amount: float, unit: str = "") -> str:
     return _FRAME.sub(frame, svg, count=1)
 
 
-def for_notebook(chart: Chart, *_: object, **__: object) -> dict[str, str]:
-    """An image for Jupyter. Altair's own display would fetch its scripts from the internet."""
-    return {"image/svg+xml": render(chart, "svg").decode(), "text/plain": chart.description}
-
-
 def save(chart: Chart, path: str | Path) -> None:
     """Write the chart in the format that the file's name ends in."""
     path = Path(path)
@@ -90,36 +83,11 @@ def save(chart: Chart, path: str | Path) -> None:
         file.write_bytes(content)
 
 
-class _Sized:
-    """Altair's own `save` knows nothing of millimetres."""
-
-    def save(self, fp: Any, *more: Any, **options: Any) -> None:
-        is_picture = isinstance(fp, str | Path) and Path(fp).suffix.lower()[1:] in _FORMATS
-        if is_picture and not more and not options:
-            return save(cast(Chart, self), fp)
-        return alt.TopLevelMixin.save(cast(Chart, self), fp, *more, **options)
-
-
-class _SizedLayers(_Sized, alt.LayerChart):
-    pass
-
-
-class _SizedPanels(_Sized, alt.VConcatChart):
-    pass
-
-
-def keeping_its_width(chart: Chart) -> Chart:
-    """The chart, with a `.save` that writes it at the width it was laid out for. Copies too."""
-    kind = _SizedLayers if isinstance(chart, alt.LayerChart) else _SizedPanels
-    object.__setattr__(chart, "__class__", kind)
-    return chart
-
-
 def _page(chart: Chart) -> str:
-    spec = chart.to_dict(validate=False)
+    spec = chart.to_dict()
     width = Width.of(spec)
     return _PAGE.format(
-        title=html.escape(spec.get("description", "Chart")),
+        title=html.escape(chart.description),
         width=f"width: {width}; " if width else "",
         vega=vega.javascript(),
         spec=json.dumps(spec).replace("<", "\\u003c"),  # so that no label can end the script
@@ -142,6 +110,8 @@ def _warn_of_missing_fonts(svg: str) -> None:
 
 @cache
 def _drawn(letter: str) -> bytes:
+    import vl_convert
+
     return vl_convert.svg_to_png(
         '<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24">'
         f'<text y="18" font-size="16" font-family="{theme.FONT}">{letter}</text></svg>'

@@ -1,55 +1,104 @@
-"""Vega, which draws the charts. It runs in the JavaScript engine that vl-convert carries."""
+"""Vega, which draws the charts. It runs in the JavaScript engine that vl-convert carries.
 
-import mmap
+That takes a second to start, and holds Python's global lock while it works. So it has a process of
+its own, and draws on one core while this process computes on another.
+"""
+
+import atexit
+import json
+import os
+import subprocess
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
-
-import vl_convert
 
 from wordtide.runtime.errors import CannotDrawError
 from wordtide.runtime.messages import Command, Message
 
-# The engine reserves 64 GiB of addresses as it starts, and aborts the process if it cannot.
+# The engine reserves 64 GiB of addresses as it starts, and aborts its process if it cannot.
 _ENGINE_GIB = 65
-_checking = threading.Lock()
+_starting, _calling = threading.Lock(), threading.Lock()
+
+
+def start() -> None:
+    """Have the engine get ready while other work goes on. If it cannot, drawing will say why."""
+    with suppress(CannotDrawError), _starting:
+        _process(os.getpid())
 
 
 def to_svg(spec: dict[str, Any]) -> str:
     """Draw a Vega-Lite specification. It may load nothing from the network."""
-    _require_engine()
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    return _call("vegalite_to_svg", vl_spec=spec, allowed_base_urls=[])
 
 
 def javascript() -> str:
     """Vega and Vega-Lite as one script, for a page that draws its own charts."""
-    _require_engine()
-    return vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its argument is optional
+    return _call("javascript_bundle")
 
 
-def _require_engine() -> None:
-    with _checking:  # two checks at once would need twice the room
-        _check_address_space()
+def _call(name: str, **options: Any) -> str:
+    request = json.dumps([name, options]).encode() + b"\n"
+    with _calling:
+        with _starting:
+            process = _process(os.getpid())
+        assert process.stdin and process.stdout
+        line = b""
+        try:
+            with suppress(OSError):
+                process.stdin.write(request)
+                process.stdin.flush()
+                line = process.stdout.readline()
+        finally:
+            if not line.endswith(b"\n"):  # After Ctrl+C too, or the next call would get this reply.
+                _process.cache_clear()
+                _stop(process)
+    if not line.endswith(b"\n"):
+        raise CannotDrawError(
+            f"The program that draws figures stopped, with the code {process.returncode}.",
+            advice="If memory is short, close other programs. Then try again.",
+        )
+    reply = json.loads(line)
+    if "error" in reply:
+        raise ValueError(reply["error"])
+    return reply["result"]
 
 
-@cache  # once the engine has started, it holds the room that was found
+@cache
+def _process(owner: int) -> "subprocess.Popen[bytes]":
+    """One for each `owner`, since a fork of this process must not share its pipes."""
+    _check_address_space()
+    program = Path(__file__).with_name("vega_process.py")
+    process = subprocess.Popen(
+        [sys.executable, "-P", program],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=program.parent,  # Windows would not let the user delete a folder that it was in
+    )
+    atexit.register(_stop, process)
+    return process
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:  # which closes the pipes, and waits
+        process.kill()
+
+
 def _check_address_space() -> None:
     if sys.platform == "win32":
         return
     import resource
 
     limit, _ = resource.getrlimit(resource.RLIMIT_AS)
-    if limit == resource.RLIM_INFINITY:
-        return
-    try:
-        mmap.mmap(-1, _ENGINE_GIB * 2**30, flags=mmap.MAP_PRIVATE, prot=0).close()
-    except OSError:
+    if limit != resource.RLIM_INFINITY and limit < _ENGINE_GIB * 2**30:
         raise CannotDrawError(
             f"Figures cannot be drawn while virtual memory is limited to {limit / 2**30:,.0f} GiB: "
-            f"drawing reserves {_ENGINE_GIB} GiB more of it, though it uses little.",
+            f"drawing reserves {_ENGINE_GIB} GiB of it, though it uses little.",
             advice=Message(
                 "Draw them on another computer, or lift the limit with: ",
                 Command("ulimit -v unlimited"),
             ),
-        ) from None
+        )

@@ -68,9 +68,14 @@ def _plot(values: dict[str, Any]) -> None:
     figure_ending(output)
     all_notes, note = values.pop("notes", False), values.pop("keep", None)
     question = _question(figure, kind, values)
+    from wordtide.charts import vega
+    from wordtide.questions import drawing
+
+    if question.width or figure_ending(output) not in (".csv", ".xlsx"):
+        vega.start()
     opened = wordtide.Study.open(study)
     with few_notes(all_notes):
-        opened.plot.save(question.put_to(opened), output)
+        drawing.save(question.drawn_from(opened), output)
     say(f"Wrote {output}")
     if note is not None:
         question.keep_in(opened, note)

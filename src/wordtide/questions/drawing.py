@@ -1,7 +1,7 @@
 """From a question's table to its finished chart: the caption, the width and the numbers."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from pathlib import Path
 from textwrap import shorten
 
 import polars as pl
@@ -12,11 +12,12 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.events import placed
 from wordtide.corpus.slices.periods import span_name
 from wordtide.corpus.slices.times import times, with_times
+from wordtide.output import table_files
+from wordtide.questions.question import figure_ending
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option, in_plain_words
 from wordtide.runtime.notes_and_progress import Note, warnings_so_far
 
-_TABLE = "wordtide_table"
 _LONGEST_WARNING = 240  # characters
 _NAMES_OF_SLICES = "^(slice|first_slice|(slice|window)_(from|to)|changed_(in|earliest|latest))$"
 
@@ -34,11 +35,7 @@ def drawn(
     notes = list(dict.fromkeys([*notes, *map(_for_print, warnings_so_far())]))
     caption = [" ".join(notes)] if notes else []
     chart = charts.fit(lambda: draw(caption=caption), width)
-    if width:
-        chart = charts.keeping_its_width(chart)
-    # Through __dict__, since Altair would take an attribute for part of the chart.
-    chart.__dict__[_TABLE] = table
-    chart.__dict__["_repr_mimebundle_"] = partial(charts.for_notebook, chart)
+    chart.table = table
     return chart
 
 
@@ -49,12 +46,20 @@ def _for_print(warning: Note) -> str:
 
 
 def table_of(chart: charts.Chart) -> pl.DataFrame:
-    if _TABLE not in chart.__dict__:
+    if chart.table is None:
         raise WordtideError(
             "A changed copy of a chart has no table.",
             advice="Give the chart as study.plot made it.",
         )
-    return chart.__dict__[_TABLE]
+    return chart.table
+
+
+def save(chart: charts.Chart, path: Path) -> None:
+    """Write the figure or its numbers, as the file's ending says."""
+    if figure_ending(path) in (".csv", ".xlsx"):
+        table_files.save(table_of(chart), path)
+    else:
+        charts.save(chart, path)
 
 
 def over_time(

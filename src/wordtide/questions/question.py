@@ -4,7 +4,7 @@ from inspect import Parameter as Argument
 from inspect import Signature
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, cast
 
 from wordtide.questions.declaring import Options, declared
 from wordtide.questions.publishing_options import Article
@@ -151,6 +151,13 @@ class Figure(Question):
     @classmethod
     def route(cls) -> str:
         return f"plot/{cls.name}"
+
+    def drawn_from(self, study: Any) -> "Chart":
+        """Ask a `Study` for the plain chart. `put_to` gives it in Altair's classes, more slowly."""
+        from wordtide.runtime.blas_threads import one_thread
+
+        with one_thread():
+            return cast("Chart", study._ask(type(self), vars(self)))
 
     def answer(self, models: "Models") -> "Chart":
         raise NotImplementedError

@@ -24,7 +24,7 @@ _callers = 0
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
@@ -43,5 +43,5 @@ def repeatable(owner: C) -> C:
     """Hold BLAS to one thread in each public method of a class."""
     for name, method in list(vars(owner).items()):
         if inspect.isfunction(method) and not name.startswith("_"):
-            setattr(owner, name, _one_thread()(method))
+            setattr(owner, name, one_thread()(method))
     return owner

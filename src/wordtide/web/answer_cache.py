@@ -123,12 +123,13 @@ class AnswerCache:
         return kept
 
     def _compute(self, question: Question) -> Answer:
-        answer = attempt(question.put_to, self.study)
-        if answer.error or not isinstance(question, Figure):
+        if not isinstance(question, Figure):
+            return attempt(question.put_to, self.study)
+        answer = attempt(question.drawn_from, self.study)
+        if answer.error:
             return answer
         chart = answer.value
-        drawing = Drawing(chart, chart.to_dict(validate=False), self.study.plot.table(chart))
-        return replace(answer, value=drawing)
+        return replace(answer, value=Drawing(chart, chart.to_dict(), chart.table))
 
     def _keep(self, key: Key, kept: _Kept) -> None:
         with self._keeping:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
@@ -69,7 +68,7 @@ def frequency(
         drawn = lines(rows, y, styles, tips, intervals=True, limits=(0, ceiling))
     marks, left_out = event_marks(events, axis, height)
     rates = spec.panel([*axis.layers(named=False), *marks, *drawn], print_width.width(), height)
-    chart = alt.VConcatChart(vconcat=[rates, _sizes(rows, axis)], spacing=14)
+    chart = {"vconcat": [rates, _sizes(rows, axis)], "spacing": 14}
 
     key = []
     if smooth > 1:
@@ -92,7 +91,7 @@ def _pooled(
     tips: list[Spec],
     size: float,
     smooth: int,
-) -> list[alt.Chart]:
+) -> list[Spec]:
     """Lines through the pooled rates, among points for the periods' own."""
     line, _ = lines(rows, y, styles, tips)
     color, shape, _ = map(unoutlined, styles)
@@ -101,7 +100,7 @@ def _pooled(
     return [line, layer(rows, point, x=raw("x"), y=own, color=color, shape=shape, tooltip=tips)]
 
 
-def _sizes(rows: pl.DataFrame, axis: SliceAxis) -> alt.LayerChart:
+def _sizes(rows: pl.DataFrame, axis: SliceAxis) -> Spec:
     """A bar for each period, as wide as it lasts and as high as it has documents."""
     position = pl.col("position")
     sizes = (

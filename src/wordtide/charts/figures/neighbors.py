@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
@@ -212,7 +211,7 @@ def _name(rows: list[Spec], x: float, y: float, layout: _Layout) -> Spec:
     return {"neighbor": neighbor, "text": shown, "x": x, "y": y, "detail": detail}
 
 
-def _layers(parts: dict[str, list[Spec]], similarity: pl.Series) -> list[alt.Chart]:
+def _layers(parts: dict[str, list[Spec]], similarity: pl.Series) -> list[Spec]:
     cosines = similarity.to_numpy()
     low = min(math.floor(cosines.min() * 20), 19) / 20
     high = max(math.ceil(cosines.max() * 20) / 20, low + 0.05)

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
 from wordtide.charts.layout.slice_axis import SliceAxis
-from wordtide.charts.layout.spec import Chart, tooltip
+from wordtide.charts.layout.spec import Chart, Spec, tooltip
 from wordtide.charts.layout.time_axis import (
     event_marks,
     has_intervals,
@@ -64,7 +63,7 @@ def trend(
     stacked = bool(by) and len(names) > 1
     height = print_width.height(150 if stacked else _HEIGHT)
     cut = False
-    panels: list[Chart] = []
+    panels: list[Spec] = []
     notes: list[str] = []
     for name in names if stacked else names[:1]:
         own = rows.filter(concept=name) if stacked else rows
@@ -84,7 +83,7 @@ def trend(
         alone = f" A point without one has a single {unit}." if table["low"].has_nulls() else ""
         over = f"{plural(unit)}, cut off at twice the largest score" if cut else plural(unit)
         notes.insert(0, f"Vertical bars are 95% intervals over {over}.{alone}")
-    chart = alt.VConcatChart(vconcat=panels, spacing=18) if stacked else panels[0]
+    chart = {"vconcat": panels, "spacing": 18} if stacked else panels[0]
     title = f"How much each slice is about {spec.quoted(names, 'concept')}"
     return spec.finish(chart, f"{title}, by {by}" if by else title, [*notes, *caption])
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
@@ -57,7 +56,7 @@ def sense_shares(
     widest = max(text.width(f"{n:,}") for n in table["labelled"])
     counts_fit = widest + 3 < axis.step
 
-    panels: list[Chart] = []
+    panels: list[Spec] = []
     for group in groups:
         numbers = group.select("label", "slice", "share", "low", "high", "labelled", "^joined$")
         numbers = numbers.hstack(group.select("^(slice|group)_id$", sense_id="label"))
@@ -72,18 +71,17 @@ def sense_shares(
         panel = spec.panel(layers, print_width.width(), height)
         if by:
             name = spec.heading(text.shorten(f"{by}: {group[0, 1]}", print_width.width() * 0.8))
-            panel.title = alt.TitleParams(
-                name, fontSize=theme.TEXT_SIZE + 1, offset=6, frame="group"
-            )
+            style = {"fontSize": theme.TEXT_SIZE + 1, "offset": 6, "frame": "group"}
+            panel["title"] = {"text": name, **style}
         panels.append(panel)
         if counts_fit:
             panels.append(_counts(rows, axis, styles))
     panels.append(_key(table, styles, quotations))
-    chart = alt.VConcatChart(vconcat=panels, spacing=8)
+    chart = {"vconcat": panels, "spacing": 8}
     return spec.finish(chart, title, [*caption, *left_out])
 
 
-def _symbols(rows: pl.DataFrame | list[Spec], styles: Styles) -> alt.Chart:
+def _symbols(rows: pl.DataFrame | list[Spec], styles: Styles) -> Spec:
     color, shape, _ = styles
     return layer(rows, {"type": "point", "size": 55}, **spec.at(), color=color, shape=shape)
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import altair as alt
 import numpy as np
 import polars as pl
 
@@ -233,7 +232,7 @@ def _colored(
 
 def _frame(
     shape: _Triangle, concepts: list[str], floor: Array, side: float
-) -> tuple[list[alt.Chart], list[Box]]:
+) -> tuple[list[Spec], list[Box]]:
     """The triangle with its grid, ticks and names, and the boxes that its text takes up."""
     grid, edges, ticks, names, titles = [], [], [], [], []
     taken: list[Box] = []

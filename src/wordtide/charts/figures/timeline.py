@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import altair as alt
 import polars as pl
 
 from wordtide.change import timeline_wording as wording
@@ -89,7 +88,7 @@ def timeline(
     dates = _dates(rows, axis, styles)
     panels += [*dates, _frequencies(rows, axis, styles, tips, smooth)]
     key = _key(points, field, smooth, is_dated=bool(dates))
-    chart = alt.VConcatChart(vconcat=panels, spacing=12)
+    chart = {"vconcat": panels, "spacing": 12}
     paragraphs = [" ".join(sentences) for sentences in (notes, key) if sentences]
     return spec.finish(chart, title, [*paragraphs, *left_out, *caption])
 
@@ -133,7 +132,7 @@ def _one_for_each_window(rows: pl.DataFrame, axis: SliceAxis) -> pl.DataFrame:
 
 def _language(
     points: pl.DataFrame, axis: SliceAxis, y: Spec, joined: bool, with_band: bool
-) -> list[alt.Chart]:
+) -> list[Spec]:
     """The median word, on a band for the middle half. Groups' own values are averaged."""
     if "language" not in points.columns:
         return []
@@ -160,7 +159,7 @@ def _language(
     return [area, line] if with_band else [line]
 
 
-def _dates(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> list[alt.LayerChart]:
+def _dates(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> list[Spec]:
     """A panel with a bar for each dated line, if there is one."""
     if "changed_in" not in rows.columns or not rows["changed_in"].count():
         return []
@@ -192,7 +191,7 @@ def _dates(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> list[alt.Laye
 
 def _frequencies(
     rows: pl.DataFrame, axis: SliceAxis, styles: Styles, tips: list[Spec], smooth: int
-) -> alt.LayerChart:
+) -> Spec:
     bars = "per_million_low" in rows.columns and smooth == 1
     if bars:
         rows = rows.with_columns(low="per_million_low", high="per_million_high")

@@ -1,6 +1,5 @@
 """Words in rows, each with a bar toward one of two sides."""
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, spec, text, theme
@@ -15,7 +14,7 @@ def row_name(word: str) -> str:
 
 def opposed_bars(
     rows: pl.DataFrame, name: str, value: str, title: str, sides: tuple[str, str], tips: list[Spec]
-) -> alt.LayerChart:
+) -> Spec:
     """The column `name` on the left, a bar for `value`, and the column `counts` on the right."""
     rows = rows.with_columns(
         y=(pl.int_range(pl.len()) + 0.5) * ROW_HEIGHT,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-import altair as alt
 import numpy as np
 import polars as pl
 
@@ -23,7 +22,7 @@ def xy(rows: pl.DataFrame) -> Array:
 
 def label(
     rows: pl.DataFrame, area: Box, tips: Sequence[Spec], **options: Any
-) -> tuple[list[alt.Chart], pl.DataFrame]:
+) -> tuple[list[Spec], pl.DataFrame]:
     """Layers that put each row's `text` near its `x` and `y`, and the rows that found room.
 
     Earlier rows choose first, and those marked `bold` stand out. `options` are those of `place`.
@@ -54,7 +53,7 @@ def label(
 
 def label_above(
     rows: pl.DataFrame, room: float, rise: float, tips: Sequence[Spec]
-) -> tuple[list[alt.Chart], pl.DataFrame]:
+) -> tuple[list[Spec], pl.DataFrame]:
     """Like `label`, but slanted in a row, `rise` above the highest point. No leaders cross."""
     gap = (theme.TEXT_SIZE + 1) * math.sqrt(2)
     rows = rows.head(int(room / gap) + 1)
@@ -77,7 +76,7 @@ def label_above(
     return [layer(leaders, _LEADER, **span()), slanted], rows
 
 
-def route(stops: Array, bowed: bool = False) -> tuple[list[alt.Chart], Array, list[Box]]:
+def route(stops: Array, bowed: bool = False) -> tuple[list[Spec], Array, list[Box]]:
     """Layers that join `stops` with arrows; and, for labels to avoid, its line and its arrows.
 
     If `bowed`, a leg that turns back along the one before it curves away.

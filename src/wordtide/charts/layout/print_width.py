@@ -10,16 +10,14 @@ import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
-import altair as alt
 import numpy as np
 
 from wordtide.charts import vega
+from wordtide.charts.chart import Chart
 from wordtide.charts.layout import theme
 from wordtide.runtime.errors import WordtideError
-
-Chart: TypeAlias = alt.LayerChart | alt.VConcatChart
 
 PADDING = 4  # the journal's page has the margins
 _POINTS = {"mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0, "pt": 1.0, "px": 0.75}
@@ -77,10 +75,11 @@ class Width:
         return math.floor(self.points * theme.TEXT_SIZE / size)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Page:
     room: int  # pixels across the whole figure
     plot: int  # and inside its axes
+    is_plot_used: bool = False  # A figure with no axes lays itself out in the room.
 
 
 _page: ContextVar[_Page | None] = ContextVar("page", default=None)
@@ -89,7 +88,10 @@ _page: ContextVar[_Page | None] = ContextVar("page", default=None)
 def width(natural: float = _DEFAULT_PLOT_PIXELS) -> float:
     """The pixels across the plot, inside its axes. With no width given, `natural`."""
     page = _page.get()
-    return page.plot if page else natural
+    if page is None:
+        return natural
+    page.is_plot_used = True
+    return page.plot
 
 
 def height(natural: float) -> float:
@@ -122,11 +124,15 @@ def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
     plot = inside - 60
     tried: dict[int, tuple[int, Chart]] = {}  # for each plot's width: spare pixels, and the chart
     while plot not in tried and len(tried) < _MOST_TRIES:
-        token = _page.set(_Page(inside, plot))
+        page = _Page(inside, plot)
+        token = _page.set(page)
         try:
             chart = draw()
         finally:
             _page.reset(token)
+        chart.spec["usermeta"] = {"wordtide_width": asdict(wanted)}
+        if not page.is_plot_used and _across(chart.svg) <= wanted.pixels:
+            return chart  # which is now drawn already
         spare = wanted.pixels - _measured(chart)
         stuck = any(spare == before for before, _ in tried.values())
         tried[plot] = spare, chart
@@ -140,17 +146,19 @@ def fit(draw: Callable[[], Chart], asked: str | None) -> Chart:
             f"This figure does not fit in {wanted} with text that can be read.",
             advice="Give a greater width, or draw fewer words, slices or concepts.",
         )
-    chart.usermeta = {"wordtide_width": asdict(wanted)}
     return chart
 
 
 def _measured(chart: Chart) -> int:
     """The pixels across the figure. Its title is wrapped to fit, and would hide room to spare."""
-    spec = chart.to_dict(validate=False)
+    spec = chart.to_dict()
     spec.pop("title", None)
     # A cloud of points lies inside its plot, and a sample of it measures the same.
     spec["datasets"] = {
         name: rows[:: 1 + len(rows) // _MEASURED_POINTS] for name, rows in spec["datasets"].items()
     }
-    svg = vega.to_svg(spec)
+    return _across(vega.to_svg(spec))
+
+
+def _across(svg: str) -> int:
     return math.ceil(float(svg.partition(' width="')[2].partition('"')[0]))

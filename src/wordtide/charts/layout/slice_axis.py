@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import altair as alt
 import numpy as np
 import polars as pl
 
@@ -94,7 +93,7 @@ class SliceAxis:
         """A number that slices share unless a gap parts them. No line joins two stretches."""
         return _at(self.stretches, position.floor())
 
-    def layers(self, named: bool = True, titled: bool = True) -> list[alt.Chart]:
+    def layers(self, named: bool = True, titled: bool = True) -> list[Spec]:
         """What brings the axis to a panel, whichever slices have values. They go at the back."""
         if not self.is_time:
             return [self._even_axis(named, titled)]
@@ -124,7 +123,7 @@ class SliceAxis:
             layers.append(_at_foot(rows, baseline="top", dy=_TICK + 2))
         return layers
 
-    def _even_axis(self, named: bool, titled: bool) -> alt.Chart:
+    def _even_axis(self, named: bool, titled: bool) -> Spec:
         step = self.step
         axis: Spec = {"title": "Slice" if titled else None, "labelAngle": 0, "labelLimit": 220}
         every = 1
@@ -141,7 +140,7 @@ class SliceAxis:
         }
         return layer([{"slice": self.slices[0]}], {"type": "rule", "opacity": 0}, x=x)
 
-    def _gaps(self, named: bool) -> list[alt.Chart]:
+    def _gaps(self, named: bool) -> list[Spec]:
         """A tint over each gap, and its name if there is room."""
         before = np.flatnonzero(np.diff(self.stretches))
         if not len(before):
@@ -179,7 +178,7 @@ def _have_room(places: np.ndarray, names: list[str], between: float) -> bool:
     return bool(are_apart and 2 * halves.sum() < print_width.width())
 
 
-def _at_foot(rows: list[Spec], **style: object) -> alt.Chart:
+def _at_foot(rows: list[Spec], **style: object) -> Spec:
     shown = {"field": "text", "type": "nominal"}
     return layer(rows, {"type": "text", **style}, x=raw("x"), y={"value": "height"}, text=shown)
 

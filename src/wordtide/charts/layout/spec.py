@@ -8,17 +8,15 @@ import re
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from itertools import cycle, islice
-from typing import Any, TypeAlias
+from typing import Any
 
-import altair as alt
 import polars as pl
 import polars.selectors as cs
 
+from wordtide.charts.chart import Chart as Chart
+from wordtide.charts.chart import Spec as Spec
 from wordtide.charts.layout import print_width, text, theme
-from wordtide.charts.layout.print_width import Chart as Chart
 from wordtide.runtime.errors import WordtideError
-
-Spec: TypeAlias = dict[str, Any]
 
 # Several legends go one under another. Vega-Lite takes this setting only as an expression.
 _STACKED = "{direction: 'vertical', margin: 8, offset: 16, bottom: {margin: 4, offset: 10}}"
@@ -58,14 +56,13 @@ def slices_of(table: pl.DataFrame) -> list[str]:
     return in_order((table.sort("place") if "place" in table.columns else table)["slice"])
 
 
-def layer(rows: pl.DataFrame | list[Spec], mark: Spec, **encoding: Any) -> alt.Chart:
-    """One kind of mark. Rows given as plain values escape Altair's limit of 5,000."""
+def layer(rows: pl.DataFrame | list[Spec], mark: Spec, **encoding: Any) -> Spec:
+    """One kind of mark."""
     values = rows.to_dicts() if isinstance(rows, pl.DataFrame) else rows
     if print_width.given() and "fontSize" in mark:
         mark = mark | {"fontSize": max(mark["fontSize"], theme.TEXT_SIZE)}
     # Vega-Lite would describe each mark with an expression that it builds from the titles.
-    parts: Spec = {"mark": {"aria": False, **mark}, "encoding": alt.FacetedEncoding(**encoding)}
-    return alt.Chart({"values": values}, **parts)
+    return {"data": {"values": values}, "mark": {"aria": False, **mark}, "encoding": encoding}
 
 
 def raw(field: str) -> Spec:
@@ -88,9 +85,11 @@ def segment(start: Iterable[float], end: Iterable[float]) -> Spec:
     return dict(zip(("x", "y", "x2", "y2"), map(float, (*start, *end)), strict=True))
 
 
-def words(rows: pl.DataFrame | list[Spec], tips: Sequence[Spec] = (), **style: Any) -> alt.Chart:
+def words(rows: pl.DataFrame | list[Spec], tips: Sequence[Spec] = (), **style: Any) -> Spec:
     """Each row's `text` at its `x` and `y`."""
-    shown = {"text": {"field": "text", "type": "nominal"}, "tooltip": list(tips) or alt.Undefined}
+    shown: Spec = {"text": {"field": "text", "type": "nominal"}}
+    if tips:
+        shown["tooltip"] = list(tips)
     return layer(rows, {"type": "text", **style}, **at(), **shown)
 
 
@@ -154,15 +153,15 @@ def _fitted_legend(names: Sequence[str], key: Spec) -> Spec:
     }
 
 
-def panel(layers: Sequence[alt.Chart], width: float, height: float) -> alt.LayerChart:
+def panel(layers: Sequence[Spec], width: float, height: float) -> Spec:
     """Layers, the last on top."""
     if print_width.given():
         for drawn in layers:
             for name, length in (("x", width), ("y", height + 30)):
-                channel = drawn.encoding[name]
+                channel = drawn["encoding"].get(name)
                 if isinstance(channel, dict):
-                    drawn.encoding[name] = _wrapped(channel, length)
-    return alt.LayerChart(layer=list(layers), width=round(width), height=round(height))
+                    drawn["encoding"][name] = _wrapped(channel, length)
+    return {"layer": list(layers), "width": round(width), "height": round(height)}
 
 
 def _wrapped(channel: Spec, length: float) -> Spec:
@@ -182,8 +181,8 @@ def heading(line: str) -> str:
     return line + " " if line.isidentifier() else line
 
 
-def finish(chart: Chart, title: str, notes: Sequence[str], room: float = 610) -> Chart:
-    """Give a chart the theme, its title and the notes under it, wrapped to `room` pixels."""
+def finish(panels: Spec, title: str, notes: Sequence[str], room: float = 610) -> Chart:
+    """Give a panel, or a stack of them, the theme, a title and notes, wrapped to `room` pixels."""
     config, room = deepcopy(theme.CONFIG), print_width.room(room)
     if print_width.given():
         config["padding"] = print_width.PADDING
@@ -196,10 +195,10 @@ def finish(chart: Chart, title: str, notes: Sequence[str], room: float = 610) ->
     wrap = text.wrap_evenly if print_width.given() else text.wrap
     titles = wrap(title, room, config["title"]["fontSize"], bold=True)
     lines = [heading(line) for note in notes for line in text.wrap(note, room)]
-    chart.title = alt.TitleParams(text=list(map(heading, titles)), subtitle=lines or alt.Undefined)
-    chart.description = heading(title).strip()
-    chart.config = alt.Config(**config)
-    return chart
+    above = {"text": list(map(heading, titles))}
+    if lines:
+        above["subtitle"] = lines
+    return Chart(panels | {"title": above, "description": heading(title).strip(), "config": config})
 
 
 def quoted(names: Sequence[str], noun: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 
-import altair as alt
 import polars as pl
 
 from wordtide.charts.layout import print_width, theme
@@ -35,7 +34,7 @@ def in_runs(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.sort("index", "position").with_columns(run=jumps.cum_sum())
 
 
-def bands(rows: pl.DataFrame, y: Spec, color: Spec) -> list[alt.Chart]:
+def bands(rows: pl.DataFrame, y: Spec, color: Spec) -> list[Spec]:
     """Intervals that are too many, or overlap too much, to be read one by one."""
     rows = in_runs(rows.drop_nulls(["low", "high"]))
     ends = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
@@ -66,7 +65,7 @@ def lines(
     intervals: bool = False,
     size: float = 55,
     limits: tuple[float, float] = (-math.inf, math.inf),
-) -> list[alt.Chart]:
+) -> list[Spec]:
     """A line with points for each series of the rows, broken wherever a slice has no value."""
     color, shape, dash = map(unoutlined, styles)
     rows = in_runs(rows.drop_nulls(y["field"]))
@@ -97,7 +96,7 @@ def lines(
 
 def event_marks(
     events: pl.DataFrame | None, axis: SliceAxis, height: float
-) -> tuple[list[alt.Chart], list[str]]:
+) -> tuple[list[Spec], list[str]]:
     """A dotted line for each event, named above the plot, and a note of any that is left out."""
     if events is None or events.is_empty():
         return [], []

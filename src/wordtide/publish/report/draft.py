@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from wordtide import charts
 from wordtide.questions.answers import Answer, attempt
+from wordtide.questions.drawing import table_of
 from wordtide.questions.question import Figure, Question
 from wordtide.runtime.errors import CannotDrawError, WordtideError
 from wordtide.runtime.messages import Message
@@ -72,8 +74,6 @@ class Draft:
         return replace(figure, value=Drawn(title, svg, table))
 
     def _drawn(self, figure: Figure) -> Drawn:
-        from wordtide import charts
-
-        chart = figure.put_to(self.study)
+        chart = figure.drawn_from(self.study)
         svg = charts.render(chart, "svg").decode()
-        return Drawn(chart.description, svg, self.study.plot.table(chart))
+        return Drawn(chart.description, svg, table_of(chart))

@@ -9,6 +9,7 @@ import polars as pl
 
 from wordtide.argument_types import Concepts, PathLike, Where
 from wordtide.change.methods.catalog import METHODS
+from wordtide.charts import vega
 from wordtide.corpus.columns.selection import conditions, parsed
 from wordtide.output.result import Result
 from wordtide.publish.report import senses
@@ -62,6 +63,7 @@ def write_report(
     The `options` are those of `Study.concepts`. With `kept`, it is of just what was kept.
     """
     report, hits = Report.from_values(locals()), FindingHits(**options)
+    vega.start()
     info, draft = study.info().facts, Draft(study)
     if kept:
         refuse_beside_kept(report)
