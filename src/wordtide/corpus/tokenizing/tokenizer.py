@@ -161,33 +161,42 @@ class Tokenizer:
 
     def encode(self, texts: pl.Series) -> Tokens:
         """The tokens of all the texts, end to end."""
-        from wordtide.corpus.tokenizing.scanner import count_entries, cut, spell_out
+        from wordtide.corpus.tokenizing.scanner import cut, spell_out
 
         pieces, numbers, text_ends = cut(texts, self.tokenized)
+        words, entries = self._entries(pieces)
+        most = int(texts.str.len_bytes().sum()) + 1  # What is never written takes no memory.
+        ids, case = np.empty(most, np.uint32), np.empty(most, np.uint8)
+        starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
+        n = spell_out(numbers, text_ends, entries, ids, case, starts, ends)
+        return Tokens(words, ids[:n], case[:n], starts[:n], ends[:n])
+
+    def _entries(self, pieces: pl.Series) -> tuple[pl.Series, np.ndarray]:
+        """The pieces' distinct words, and their entries for `spell_out`."""
+        from wordtide.corpus.tokenizing import scanner
+
         found = self._tokens_and_marks(pieces)
-        spellings = found["spelling"]
+        spellings, owners = found["spelling"], found["piece"].cast(pl.Int64).to_numpy()
         is_word = ~spellings.str.contains(f"^{_BEFORE_A_CAPITAL}$")
         if self.tokenized and self.rules < 3:
             is_word = spellings.str.contains(r"\S")
-        normal = self.normalize(spellings.filter(is_word))
-        words = normal.unique().sort()
-        word_ids = np.full(len(spellings), -1, np.int32)
-        word_ids[is_word.to_numpy()] = places(normal, words)
-
+        words, word_ids = _sorted_and_numbered(self.normalize(spellings.filter(is_word)))
         opens = ~is_word  # The dot of "U.S." may end a sentence as well.
         if self.finds_words_in_any_script:
             opens |= spellings.str.ends_with(".")
-        spans = found.select("start", "end").to_numpy()
-        columns = [word_ids, spans, _cases(spellings), opens.to_numpy()]
-        entries = np.column_stack(columns).astype(np.int32)
-        firsts = np.searchsorted(found["piece"].to_numpy(), np.arange(len(pieces) + 1))
-        lengths = np.append(pieces.str.len_chars().to_numpy(), 0)
-        by_piece = np.column_stack([firsts, lengths]).astype(np.int32)
-        most = count_entries(numbers, by_piece)
-        ids, case = np.empty(most, np.uint32), np.empty(most, np.uint8)
-        starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
-        n = spell_out(numbers, text_ends, by_piece, entries, ids, case, starts, ends)
-        return Tokens(words, ids[:n], case[:n], starts[:n], ends[:n])
+
+        # A piece's entries follow one another in `found`. The later ones go after all the first.
+        is_later = np.diff(owners, prepend=-1) == 0
+        rows = np.where(is_later, len(pieces) + is_later.cumsum() - 1, owners)
+        entries = np.zeros((len(pieces) + is_later.sum(), scanner.ENTRY_COLUMNS), np.int32)
+        entries[:, scanner.WORD], entries[:, scanner.OPENS] = scanner.NO_WORD, scanner.AS_BEFORE
+        entries[rows[is_word.to_numpy()], scanner.WORD] = word_ids
+        entries[rows, scanner.START], entries[rows, scanner.END] = found["start"], found["end"]
+        entries[rows, scanner.CASE_WITHIN], entries[rows, scanner.CASE_AT_START] = _cases(spellings)
+        entries[rows, scanner.OPENS] = opens
+        entries[: len(pieces), scanner.PIECE_LENGTH] = pieces.str.len_chars()
+        entries[rows[:-1], scanner.NEXT] = np.where(is_later, rows, 0)[1:]
+        return words, entries
 
     def lengths(self, texts: pl.Series) -> np.ndarray:
         """The number of tokens in each text."""
@@ -206,7 +215,15 @@ class Tokenizer:
         others = table.filter(~is_plain)
         found = tokens_among(self._split(others["spelling"], f"|{_BEFORE_A_CAPITAL}"))
         found = found.with_columns(piece=others["piece"].gather(found["piece"]))
-        return pl.concat([whole, found], how="diagonal_relaxed").sort("piece", "start")
+        return pl.concat([whole, found], how="diagonal_relaxed")
+
+
+def _sorted_and_numbered(words: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The distinct words in order, and each word's place among those."""
+    numbers = words.rank("dense").to_numpy() - 1
+    examples = np.empty(numbers.max() + 1 if len(words) else 0, np.uint32)
+    examples[numbers] = np.arange(len(words))
+    return words.gather(examples), numbers
 
 
 def _marked(texts: pl.Series, pattern: str) -> pl.Series:
@@ -244,13 +261,13 @@ def tokens_among(parts: pl.Series) -> pl.DataFrame:
     )
 
 
-def _cases(spellings: pl.Series) -> np.ndarray:
-    """Two columns: each spelling's case within a sentence, and at the start of one."""
+def _cases(spellings: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each spelling's case within a sentence, and at the start of one."""
     capital = spellings.str.contains(r"^\p{Lu}").to_numpy()
     all_capitals = spellings.str.contains(r"^\p{Lu}[^\p{Ll}]*$").to_numpy()
     within = np.select([all_capitals, capital], [AMBIGUOUS, CAPITAL], LOWER)
     at_start = np.where(capital, AMBIGUOUS, LOWER)
-    return np.column_stack([within, at_start]).astype(np.uint8)
+    return within, at_start
 
 
 def _lemmas(forms: pl.Series, language: str) -> pl.Series:
