@@ -75,6 +75,12 @@ def test_documents_and_queries_are_tokenised_alike(tokenizer, texts):
     assert written == [part for parts in tokenizer.split(pl.Series(texts)) for part in parts[1::2]]
 
 
+def test_words_that_differ_in_any_one_letter_stay_apart():
+    words = [f"{'a' * i}b{'a' * (n - i)}" for n in range(40) for i in range(n + 1)] * 2
+    tokens = Tokenizer().encode(pl.Series([" ".join(words)]))
+    assert tokens.words.gather(tokens.ids).to_list() == words
+
+
 @settings(max_examples=30)
 @given(TOKENIZERS, TEXTS, st.integers(1, 12))
 def test_no_way_of_cutting_blocks_changes_the_tokens(tokenizer, text, length):

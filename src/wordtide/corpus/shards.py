@@ -102,20 +102,9 @@ def draft_shard(
     return Draft(name, words, tokens.ids, places.hstack(cleaned), files)
 
 
-def finish_shard(
-    store: Store, draft: Draft, words: pl.DataFrame
-) -> tuple[pl.DataFrame, dict[str, Entry]]:
-    """Store a draft's tokens. Returns the vocabulary, which only ever grows, and the new files."""
-    # Either may have the columns of annotation, which the other then lacks.
-    both = pl.concat([words, draft.words], how="diagonal")
-    words, own = both[: len(words)], both[len(words) :]
-    known = words.with_row_index("id")
-    ids = own.join(known, both.columns, how="left", nulls_equal=True, maintain_order="left")["id"]
-    new = ids.is_null()
-    numbers = ids.fill_null(0).to_numpy().astype(np.uint32)
-    numbers[new.to_numpy()] = len(words) + np.arange(ids.null_count())
-    files = store.write(file_of(draft.name, "tokens"), numbers[draft.ids])
-    return pl.concat([words, own.filter(new)]), draft.files | files
+def finish_shard(store: Store, draft: Draft, ids: np.ndarray) -> dict[str, Entry]:
+    """Store a draft's tokens, given the study's id for each of its words. Returns its files."""
+    return draft.files | store.write(file_of(draft.name, "tokens"), ids.take(draft.ids))
 
 
 def _scan(path: Path) -> pl.LazyFrame:

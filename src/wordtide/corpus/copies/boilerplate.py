@@ -31,12 +31,13 @@ def boilerplate_runs(shards: Shards, texts: pl.DataFrame, known: pl.DataFrame) -
     """
     parts = texts.with_row_index("text").sort(SHARD, FIRST_TOKEN).partition_by(SHARD)
     with shards.workers() as pool, progress("Finding misread copies", 3 * len(parts)) as advance:
-        pairs = pl.DataFrame(schema=_PAIRS)
+        pairs = waiting = pl.DataFrame(schema=_PAIRS)
         for found in pool.map(partial(_pairs_inside, shards, known), parts):
-            merged = pl.concat([pairs, found]).group_by("pair")
-            pairs = merged.agg(pl.col("inside").sum(), pl.col("passage").min())
+            waiting = pl.concat([waiting, found])
+            if len(waiting) > len(pairs):  # so that all are not summed again for each shard
+                pairs, waiting = _summed(pairs, waiting), waiting.clear()
             advance(1)
-        pairs = pairs.filter(pl.col("inside") >= LEAST_PAIR_USES)
+        pairs = _summed(pairs, waiting).filter(pl.col("inside") >= LEAST_PAIR_USES)
 
         uses = np.zeros(len(pairs), np.int64)
         for _, rows in pool.map(partial(_uses, shards, pairs["pair"]), parts):
@@ -54,6 +55,10 @@ def boilerplate_runs(shards: Shards, texts: pl.DataFrame, known: pl.DataFrame) -
             runs.append(found)
             advance(1)
     return pl.concat(runs).sort("start")
+
+
+def _summed(*pairs: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(pairs).group_by("pair").agg(pl.col("inside").sum(), pl.col("passage").min())
 
 
 def _pairs_at(tokens: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -83,7 +88,7 @@ def _uses(shards: Shards, pairs: pl.Series, part: pl.DataFrame) -> tuple[np.ndar
     is_first, is_second = np.zeros((2, len(shards.vocabulary)), bool)
     is_first[pairs.to_numpy() >> 32] = True
     is_second[pairs.to_numpy() & 0xFFFFFFFF] = True
-    at = np.flatnonzero(is_first[tokens[:-1]] & is_second[tokens[1:]])
+    at = np.flatnonzero(is_first.take(tokens[:-1]) & is_second.take(tokens[1:]))
     found = pl.DataFrame({"at": at, "pair": _pairs_at(tokens, at)})
     found = found.join(pairs.to_frame().with_row_index("row"), on="pair", maintain_order="left")
     at = found["at"].to_numpy()

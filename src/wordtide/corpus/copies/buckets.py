@@ -1,18 +1,19 @@
-"""Pairs of numbers, too many for memory, dealt into buckets that wait in a temporary file."""
+"""Numbers, too many for memory, dealt into buckets that wait in a temporary file."""
 
 from typing import IO
 
 import numpy as np
 
-_PAIR_BYTES = 16
+Dealt = tuple[np.ndarray, np.ndarray]  # 64-bit numbers by bucket, and how many each bucket has
+_BYTES = 8
 
-Dealt = tuple[np.ndarray, np.ndarray]
 
+def deal(rows: np.ndarray, buckets: np.ndarray, count: int) -> Dealt:
+    """Deal each row of numbers to its one of `count` buckets."""
+    from wordtide.corpus.copies.kernels import sort_into_buckets
 
-def deal(pairs: np.ndarray, buckets: np.ndarray, count: int) -> Dealt:
-    """The pairs in the order of their buckets, and how many each of `count` buckets has."""
-    order = np.argsort(buckets.astype(np.min_scalar_type(count)), kind="stable")
-    return pairs.take(order, axis=0), np.bincount(buckets, minlength=count)
+    sizes = np.bincount(buckets, minlength=count)
+    return sort_into_buckets(rows, buckets, sizes.cumsum() - sizes), sizes * rows.shape[1]
 
 
 class Buckets:
@@ -23,13 +24,15 @@ class Buckets:
         self._edges: list[np.ndarray] = []  # for each batch, where its buckets lie in the file
 
     def add(self, dealt: Dealt) -> None:
-        pairs, sizes = dealt
-        self._edges.append(self._file.tell() + _PAIR_BYTES * np.append(0, sizes.cumsum()))
-        self._file.write(pairs.ravel().data)
+        numbers, sizes = dealt
+        self._edges.append(self._file.tell() + _BYTES * np.append(0, sizes.cumsum()))
+        self._file.write(numbers.ravel().data)
 
-    def read(self, bucket: int) -> np.ndarray:
-        parts = []
-        for edges in self._edges:
+    def read(self, bucket: int) -> tuple[np.ndarray, np.ndarray]:
+        """A bucket's numbers, and where those of each batch end."""
+        ends = np.cumsum([edges[bucket + 1] - edges[bucket] for edges in self._edges]) // _BYTES
+        numbers = np.empty(ends[-1], np.int64)
+        for edges, batch in zip(self._edges, np.split(numbers, ends[:-1]), strict=True):
             self._file.seek(edges[bucket])
-            parts.append(self._file.read(edges[bucket + 1] - edges[bucket]))
-        return np.frombuffer(b"".join(parts), np.int64).reshape(-1, 2)
+            self._file.readinto(batch.data)  # type: ignore[attr-defined]
+        return numbers, ends

@@ -1,7 +1,7 @@
 """The loops over tokens that find copies: choosing seeds, and growing them into matches."""
 
 import numpy as np
-from numba import njit
+from numba import njit, uint64
 
 from wordtide.corpus.copies.rules import LEAST_VARIETY, LONGEST_ERROR, SEED, SHORTEST
 from wordtide.runtime.numba_kernels import compiled
@@ -10,7 +10,10 @@ Array = np.ndarray
 _ODD = 0x9E3779B97F4A7C15
 _FACTOR, _OLDEST_FACTOR = np.uint64(_ODD), np.uint64(pow(_ODD, SEED, 2**64))
 _CHOICES = SHORTEST - SEED + 1  # the seeds that the shortest copy holds
-_BITS = 2**24  # many more than a bucket has seeds
+# A seed is stored as one number: some bits of its hash, and below those its place in its shard.
+POSITION_BITS = 28  # No shard has so many tokens, as no document has so many bytes.
+_BUCKET_BITS = 24  # further bits of the hash, which choose its bucket
+_FILTER_BITS = 24  # for many more flags than a bucket has seeds
 
 
 @compiled
@@ -29,53 +32,95 @@ def hash_words(letters: Array, lengths: Array) -> Array:
 
 
 @compiled
-def choose_seeds(tokens: Array, word_hashes: Array, texts: Array, sizes: Array) -> Array:
-    """Rows of a hash and a place (text << 32 | position), for texts that lie end to end.
+def choose_seeds(
+    tokens: Array, word_hashes: Array, sizes: Array, bucket_count: int
+) -> tuple[Array, Array]:
+    """The seeds of texts that lie end to end, and the bucket of each.
 
     Each run of SHORTEST words gives its seed with the least hash, so two texts that share such a
-    run share a seed. This is winnowing.
+    run share a seed. This is winnowing. Unsigned indexes spare Numba's test for negative ones.
     """
-    seeds = np.empty((len(tokens), 2), np.int64)
-    recent = np.zeros(SEED, np.int64)  # the hashes of the last few seeds, by position % SEED
-    n, start = 0, 0
-    for text in range(len(texts)):
-        own = tokens[start : start + sizes[text]]
-        rolling, previous = np.uint64(0), -1
-        for i in range(len(own)):
-            rolling = rolling * _FACTOR + word_hashes[own[i]]
-            if i >= SEED:
-                rolling -= word_hashes[own[i - SEED]] * _OLDEST_FACTOR
-            chosen, least = i + 1 - SEED, np.int64(rolling)
-            recent[chosen % SEED] = least
-            if i + 1 < SHORTEST:
-                continue
-            for back in range(1, _CHOICES):
-                position = i + 1 - SEED - back
-                value = recent[position % SEED]
-                chosen = position if value < least else chosen
-                least = min(value, least)
-            seeds[n, 0] = least
-            seeds[n, 1] = texts[text] << 32 | chosen
-            n += chosen != previous  # a branch here would be mispredicted
-            previous = chosen
-        start += sizes[text]
-    return seeds[:n]
+    seeds, buckets = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint32)
+    words, hashes = np.empty(sizes.max(), np.uint64), np.empty(sizes.max(), np.int64)
+    chosen = np.empty(sizes.max(), np.uint32)
+    n, start = uint64(0), 0
+    for size in sizes:
+        if size >= SHORTEST:
+            for i in range(size):
+                words[uint64(i)] = word_hashes[tokens[uint64(start + i)]]
+            _hash_seeds(words[:size], hashes)
+            for k in range(_winnow(hashes[: size + 1 - SEED], chosen)):
+                # The top of a hash is low, as it was chosen for that, so the rest is used.
+                position = chosen[uint64(k)]
+                value = hashes[position]
+                seeds[n] = value >> _BUCKET_BITS << POSITION_BITS | start + position
+                buckets[n] = (value & 2**_BUCKET_BITS - 1) * bucket_count >> _BUCKET_BITS
+                n += uint64(1)
+        start += size
+    return seeds[:n], buckets[:n]
+
+
+@njit
+def _hash_seeds(words: Array, hashes: Array) -> None:
+    """Fill `hashes` with that of the SEED words from each position."""
+    rolling = uint64(0)
+    for i in range(SEED):
+        rolling = rolling * _FACTOR + words[i]
+    hashes[0] = rolling
+    for i in range(len(words) - SEED):
+        rolling = rolling * _FACTOR + (words[uint64(i + SEED)] - words[uint64(i)] * _OLDEST_FACTOR)
+        hashes[uint64(i + 1)] = rolling
+
+
+@njit
+def _winnow(hashes: Array, chosen: Array) -> int:
+    """Fill `chosen` with the place of each window's last least hash, once. Returns how many."""
+    windows = len(hashes) + 1 - _CHOICES
+    for i in range(windows):  # This loop is compiled to take several windows at once.
+        place, least = i, hashes[uint64(i)]
+        for step in range(1, _CHOICES):
+            value = hashes[uint64(i + step)]
+            place = i + step if value <= least else place
+            least = min(value, least)
+        chosen[uint64(i)] = place
+    n, previous = uint64(0), -1
+    for i in range(windows):
+        place = chosen[n] = chosen[uint64(i)]
+        n += uint64(place != previous)  # a branch here would be mispredicted
+        previous = place
+    return np.int64(n)
+
+
+@compiled
+def sort_into_buckets(rows: Array, buckets: Array, starts: Array) -> Array:
+    """The rows in the order of their buckets, which begin at `starts`. Those are used up."""
+    ordered = np.empty_like(rows)
+    for i, bucket in enumerate(buckets):
+        for column in range(rows.shape[1]):
+            ordered[uint64(starts[bucket]), column] = rows[i, column]
+        starts[bucket] += 1
+    return ordered
 
 
 @compiled
 def may_recur(seeds: Array) -> Array:
     """Which seeds are worth sorting: all whose hash is there twice, and a few others."""
-    once, twice = np.zeros(_BITS // 8, np.uint8), np.zeros(_BITS // 8, np.uint8)
-    for i in range(len(seeds)):
-        byte, bit = seeds[i, 0] % _BITS // 8, 1 << seeds[i, 0] % 8
-        if once[byte] & bit:
-            twice[byte] |= bit
-        once[byte] |= bit
+    flags = np.zeros((2**_FILTER_BITS // 8, 2), np.uint8)  # whether it was seen once, and twice
+    for seed in seeds:
+        byte, bit = _flag_of(seed)
+        flags[byte, 1] |= flags[byte, 0] & bit
+        flags[byte, 0] |= bit
     found = np.empty(len(seeds), np.bool_)
-    for i in range(len(seeds)):
-        byte, bit = seeds[i, 0] % _BITS // 8, 1 << seeds[i, 0] % 8
-        found[i] = twice[byte] & bit
+    for i, seed in enumerate(seeds):
+        byte, bit = _flag_of(seed)
+        found[i] = flags[byte, 1] & bit
     return found
+
+
+@njit
+def _flag_of(seed: int) -> tuple[np.uint64, int]:
+    flag = seed >> POSITION_BITS & 2**_FILTER_BITS - 1
+    return uint64(flag >> 3), 1 << (flag & 7)
 
 
 @njit
@@ -130,15 +175,21 @@ def _extend(
 
 @compiled
 def grow_matches(
-    tokens: Array, starts: Array, sizes: Array, links: Array, first: int, owners: Array
-) -> Array:
+    tokens: Array,
+    starts: Array,
+    sizes: Array,
+    links: Array,
+    first: int,
+    owners: Array,
+    matches: Array,
+    n: int,
+) -> int:
     """Grow each link, a seed's place and an earlier place of the same seed, into a match.
 
-    A match is a row of text, start, end, and the same three for its source. `owners` stands for the
-    tokens from `first` on. It starts as -1, and gets the number of the first match to cover each.
+    A match is a row of text, start, end, and the same three for its source. They are written from
+    row `n` on, and the result is the next free row. `owners` stands for the tokens from `first` on.
+    It starts as -1, and gets the number of the first match to cover each.
     """
-    matches = np.empty((len(owners) // SHORTEST + 1, 6), np.int64)
-    n = 0
     for link in range(len(links)):
         text, at = links[link, 0] >> 32, links[link, 0] & 0xFFFFFFFF
         source, source_at = links[link, 1] >> 32, links[link, 1] & 0xFFFFFFFF
@@ -167,4 +218,4 @@ def grow_matches(
         for i in range(len(covered)):
             if covered[i] < 0:
                 covered[i] = owner
-    return matches[:n]
+    return n

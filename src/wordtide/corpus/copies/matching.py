@@ -5,9 +5,10 @@ bucket, link each seed to its earlier places; shard by shard, grow the links int
 only propose, and the words themselves decide. Nothing depends on how the texts lie in shards.
 """
 
-from collections.abc import Iterator
+import mmap
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,7 @@ MATCHES = pl.Schema(
     dict.fromkeys(["text", "start", "end", "source", "source_start", "source_end"], pl.Int64)
 )
 BUCKET_TOKENS = 3_000_000  # whose seeds make one bucket
+_LINKS_AT_ONCE = 500
 
 
 def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
@@ -35,33 +37,31 @@ def find_matches(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame(schema=MATCHES)
     layout = _Layout.of(texts)
     parts, bucket_count = layout.parts, -(-int(layout.sizes.sum()) // BUCKET_TOKENS)
-    word_hashes = _word_hashes(shards.vocabulary["word"])
     found = []
     with (
-        shards.temporary_file() as token_file,
-        shards.temporary_file() as seed_file,
         shards.temporary_file() as link_file,
         shards.workers() as pool,
         progress("Finding copies", 2 * len(parts) + bucket_count) as advance,
     ):
-        seeds, links = Buckets(seed_file), Buckets(link_file)
-        for tokens, dealt in pool.map(partial(_seeds, shards, word_hashes, bucket_count), parts):
-            token_file.write(tokens.data)
-            seeds.add(dealt)
-            advance(1)
-        token_file.flush()
-        for dealt in pool.map(partial(_links, layout), map(seeds.read, range(bucket_count))):
-            links.add(dealt)
-            advance(1)
+        links = Buckets(link_file)
+        with shards.temporary_file() as seed_file:
+            seeds, word_hashes = Buckets(seed_file), _word_hashes(shards.vocabulary["word"])
+            for dealt in pool.map(partial(_seeds, shards, word_hashes, bucket_count), parts):
+                seeds.add(dealt)
+                advance(1)
+            buckets = map(seeds.read, range(bucket_count))
+            for dealt in pool.map(lambda bucket: _links(layout, *bucket), buckets):
+                links.add(dealt)
+                advance(1)
 
-        def linked_parts() -> Iterator[tuple[pl.DataFrame, np.ndarray, np.ndarray]]:
-            for number, part in enumerate(parts):
-                # Mapped anew each time, so that what was read does not stay in memory.
-                yield part, links.read(number), np.asarray(np.memmap(token_file, np.uint32, "r"))
-
-        for matches in pool.map(lambda task: _matches(layout, *task), linked_parts()):
-            found.append(matches)
-            advance(1)
+        with shards.temporary_file() as token_file:  # only now, so that it takes the seeds' space
+            for tokens in pool.map(shards.tokens, parts):
+                token_file.write(tokens.data)
+            token_file.flush()
+            tasks = ((part, links.read(number)[0]) for number, part in enumerate(parts))
+            for matches in pool.map(lambda task: _matches(layout, *task, token_file), tasks):
+                found.append(matches)
+                advance(1)
     return pl.concat(found).sort("text", "start")
 
 
@@ -74,6 +74,7 @@ class _Layout:
     starts: np.ndarray
     sizes: np.ndarray
     documents: np.ndarray
+    in_order: np.ndarray  # the texts that have tokens, as they lie in the file
 
     @classmethod
     def of(cls, texts: pl.DataFrame) -> "_Layout":
@@ -81,7 +82,23 @@ class _Layout:
             part=pl.col(SHARD).rle_id(), start=pl.col("tokens").cum_sum() - pl.col("tokens")
         )
         arrays = stored.sort("text").select("part", "start", "tokens", ROW).cast(pl.Int64)
-        return cls(stored.partition_by("part"), *(x.to_numpy(writable=True) for x in arrays))
+        numbers, starts, sizes, documents = (x.to_numpy(writable=True) for x in arrays)
+        in_order = stored.filter(pl.col("tokens") > 0)["text"].cast(pl.Int64).to_numpy()
+        return cls(stored.partition_by("part"), numbers, starts, sizes, documents, in_order)
+
+    @cached_property
+    def _part_starts(self) -> np.ndarray:
+        return np.array([part["start"][0] for part in self.parts])
+
+    @cached_property
+    def _starts_in_order(self) -> np.ndarray:
+        return self.starts[self.in_order]
+
+    def places(self, part_numbers: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Positions in parts, as places in texts."""
+        in_file = self._part_starts[part_numbers] + positions
+        texts = self.in_order[np.searchsorted(self._starts_in_order, in_file, "right") - 1]
+        return texts * TEXT_STEP + in_file - self.starts[texts]
 
 
 def _word_hashes(words: pl.Series) -> np.ndarray:
@@ -91,31 +108,28 @@ def _word_hashes(words: pl.Series) -> np.ndarray:
     return hash_words(letters, np.array(words.str.len_bytes(), np.int64))
 
 
-def _seeds(
-    shards: Shards, word_hashes: np.ndarray, bucket_count: int, part: pl.DataFrame
-) -> tuple[np.ndarray, Dealt]:
-    """One shard's texts end to end, and their seeds."""
+def _seeds(shards: Shards, word_hashes: np.ndarray, bucket_count: int, part: pl.DataFrame) -> Dealt:
+    """The seeds of one shard's texts."""
     from wordtide.corpus.copies.kernels import choose_seeds
 
-    tokens = shards.tokens(part)
-    texts, sizes = (np.array(part[name], np.int64) for name in ("text", "tokens"))
-    seeds = choose_seeds(tokens, word_hashes, texts, sizes)
-    # The middle of a hash decides: its top is low, as it was chosen, and `may_recur` takes its end.
-    buckets = (seeds[:, 0] >> 24 & 0xFFFFFF) * bucket_count >> 24
-    return tokens, deal(seeds, buckets, bucket_count)
+    sizes = np.array(part["tokens"], np.int64)
+    seeds, buckets = choose_seeds(shards.tokens(part), word_hashes, sizes, bucket_count)
+    return deal(seeds.reshape(-1, 1), buckets, bucket_count)
 
 
-def _links(layout: _Layout, seeds: np.ndarray) -> Dealt:
+def _links(layout: _Layout, seeds: np.ndarray, part_ends: np.ndarray) -> Dealt:
     """Each seed's place with its first, and with its last in the document before that holds it.
 
     The second serves where the first holder has an error nearby, or shares the seed by chance.
     """
-    from wordtide.corpus.copies.kernels import may_recur
+    from wordtide.corpus.copies.kernels import POSITION_BITS, may_recur
 
-    seeds = seeds[may_recur(seeds)]
+    rows = np.flatnonzero(may_recur(seeds))
+    rows = rows[pl.Series(seeds[rows] >> POSITION_BITS).is_duplicated().to_numpy()]
+    seeds, part_numbers = seeds[rows], np.searchsorted(part_ends, rows, "right")
+    places = layout.places(part_numbers, seeds % 2**POSITION_BITS)
     hashes, place = pl.col("hash"), pl.col("place")
-    table = pl.DataFrame({"hash": seeds[:, 0], "place": seeds[:, 1]})
-    table = table.filter(hashes.is_duplicated()).sort("hash", "place")
+    table = pl.DataFrame({"hash": seeds >> POSITION_BITS, "place": places}).sort("hash", "place")
     table = table.with_columns(document=layout.documents[table["place"].to_numpy() >> 32])
     is_first = hashes.ne_missing(hashes.shift())
     is_new_holder = is_first | (pl.col("document") != pl.col("document").shift())
@@ -131,24 +145,32 @@ def _links(layout: _Layout, seeds: np.ndarray) -> Dealt:
     to_previous = table.filter(is_later, pl.col("previous") != pl.col("first"))
     links = pl.concat(
         [to_first.select(place, source="first"), to_previous.select(place, source="previous")]
-    ).to_numpy(order="c")
-    return deal(links, layout.part_numbers[links[:, 0] >> 32], len(layout.parts))
+    ).to_numpy(order="c", writable=True)
+    buckets = layout.part_numbers[links[:, 0] >> 32].astype(np.uint32)
+    return deal(links, buckets, len(layout.parts))
 
 
 def _matches(
-    layout: _Layout, part: pl.DataFrame, links: np.ndarray, tokens: np.ndarray
+    layout: _Layout, part: pl.DataFrame, links: np.ndarray, token_file: IO[bytes]
 ) -> pl.DataFrame:
     """One shard's copied stretches. Where matches overlap, the earliest source has the words."""
     from wordtide.corpus.copies.kernels import grow_matches
 
-    table = pl.DataFrame({"place": links[:, 0], "source": links[:, 1]})
+    table = pl.DataFrame({"place": links[0::2], "source": links[1::2]})
     links = table.sort(pl.col("source") // TEXT_STEP, "place", "source").to_numpy(
         order="c", writable=True
     )
-    first, owners = part["start"][0], np.full(int(part["tokens"].sum()), -1, np.int32)
-    matches = grow_matches(tokens, layout.starts, layout.sizes, links, first, owners)
+    first, size = part["start"][0], int(part["tokens"].sum())
+    padded = np.full(size + 2, -1, np.int32)
+    owners, matches = padded[1:-1], np.empty((size // SHORTEST + 1, len(MATCHES)), np.int64)
+    n = 0
+    for start in range(0, len(links), _LINKS_AT_ONCE):
+        # Sources lie all over the file. It is mapped anew, so that they do not stay in memory.
+        mapped = mmap.mmap(token_file.fileno(), 0, access=mmap.ACCESS_READ)
+        tokens, some = np.frombuffer(mapped, np.uint32), links[start : start + _LINKS_AT_ONCE]
+        n = grow_matches(tokens, layout.starts, layout.sizes, some, first, owners, matches, n)
 
-    edges = np.flatnonzero(np.diff(owners, prepend=np.int32(-1), append=np.int32(-1)))
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     is_copied = owners[edges[:-1]] >= 0
     spans = np.array([edges[:-1], edges[1:]])[:, is_copied]
     text, start, end, source, source_start, source_end = matches[owners[spans[0]]].T

@@ -11,6 +11,7 @@ from wordtide.corpus import shards
 from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.columns.selection import natural
 from wordtide.corpus.corpus import PLACE, SCHEMA, by_shard, stored_documents
+from wordtide.corpus.editing.growing_vocabulary import GrowingVocabulary
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.private_columns import ANNOTATION, SHARD
 from wordtide.runtime.threads import Workers
@@ -34,7 +35,8 @@ class Writer:
         self.files = dict(store.manifest["files"])
         self.shard_sizes = stored_documents(store).group_by(SHARD).len()
         name = self.table_names.get("vocabulary")
-        self.words = store.table(name) if name else pl.DataFrame(schema={"word": pl.String})
+        stored = store.table(name) if name else pl.DataFrame(schema={"word": pl.String})
+        self.words = GrowingVocabulary(stored)
         self.stored_word_count = len(self.words)
 
     def write(self, batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -51,8 +53,7 @@ class Writer:
         written = [pl.DataFrame(schema=SCHEMA)]
         draft_shard = partial(shards.draft_shard, self.store, self.tokenizer, self.cleaning)
         for draft in self.pool.map(draft_shard, texts()):
-            self.words, files = shards.finish_shard(self.store, draft, self.words)
-            self.files |= files
+            self.files |= shards.finish_shard(self.store, draft, self.words.ids(draft.words))
             written.append(described.pop(0).hstack(draft.places))
         table = pl.concat(written, how="diagonal_relaxed")
         self.shard_sizes = pl.concat([self.shard_sizes, table.group_by(SHARD).len()])
@@ -78,7 +79,7 @@ class Writer:
 
         tables = {"documents": documents, "account": problems}
         if len(self.words) > self.stored_word_count or "vocabulary" not in self.table_names:
-            tables["vocabulary"] = self.words
+            tables["vocabulary"] = self.words.table()
         for kind, table in tables.items():
             self.table_names[kind] = new_name(kind)
             self.files |= self.store.write(self.table_names[kind], table)
