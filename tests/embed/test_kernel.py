@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import product
 
 import numba
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 
 from wordtide import WordtideError
 from wordtide.embed.word2vec import kernel, simd
-from wordtide.embed.word2vec.epochs import Word2Vec, segments
+from wordtide.embed.word2vec.epochs import Word2Vec, chances_to_keep, noise_table, segments
 from wordtide.embed.word2vec.settings import NEGATIVES, Settings
 
 RATE, VOCABULARY = 0.05, 60
@@ -26,17 +27,19 @@ def drawn(words, seed):
     targets = np.zeros(
         (len(words) // simd.GROUP + 1 + simd.AHEAD, simd.GROUP + NEGATIVES), np.uint32
     )
-    kernel.draw(words, kernel.alias_table(np.ones(VOCABULARY)), np.uint64(seed), targets)
+    kernel.draw(
+        words, noise_table(np.ones(VOCABULARY), np.random.default_rng(0)), np.uint64(seed), targets
+    )
     return targets
 
 
 def predict(hidden, true, targets, outputs, learn=True):
-    """Each hidden row's error. Rows a quarter of the block apart are judged together."""
+    """Each hidden row's error. Rows that lie `gap` apart share their negative samples."""
     gap, errors = -(-len(hidden) // simd.GROUP), np.zeros_like(hidden)
-    for step in range(gap):
-        before, group = outputs.copy(), list(range(step, len(hidden), gap))
-        lessons = [(true[i], 1, [i]) for i in group]
-        lessons += [(word, 0, group) for word in targets[step, simd.GROUP :]]
+    for step, first in product(range(gap), range(0, simd.GROUP, simd.BATCH)):
+        before, batch = outputs.copy(), list(range(step, len(hidden), gap))[first:][: simd.BATCH]
+        lessons = [(true[i], 1, [i]) for i in batch]
+        lessons += [(word, 0, batch) for word in targets[step, simd.GROUP :]]
         for word, label, some in lessons:
             dots = hidden[some] @ before[word]
             gains = RATE * (label - 1 / (1 + np.exp(-dots))) * (abs(dots) < 6)
@@ -103,16 +106,37 @@ def test_the_kernel_is_right_with_eight_lanes_and_no_special_instructions(tmp_pa
 
 def test_negative_samples_follow_their_weights():
     shares = np.random.default_rng(0).dirichlet(np.ones(30))
-    targets = np.zeros((50_000, simd.GROUP + NEGATIVES), np.uint32)
-    kernel.draw(np.zeros(200_000, np.uint32), kernel.alias_table(shares), np.uint64(5), targets)
-    found = np.bincount(targets[:, simd.GROUP :].ravel(), minlength=30) / 250_000
-    assert np.abs(found - shares).max() < 0.003
+    noise, found = noise_table(shares, np.random.default_rng(1)), np.zeros(30)
+    targets = np.zeros((25, simd.GROUP + NEGATIVES), np.uint32)
+    for seed in range(2_000):
+        kernel.draw(np.zeros(25 * simd.GROUP, np.uint32), noise, np.uint64(seed), targets)
+        found += np.bincount(targets[:, simd.GROUP :].ravel(), minlength=30)
+    assert np.abs(found / 250_000 - shares).max() < 0.003
 
 
-def test_frequent_words_are_thinned_at_the_given_rate():
-    tokens, chances = np.arange(300_000, dtype=np.uint32) % 3, np.array([1, 0.5, 0.1])
+def test_the_rarest_words_of_a_real_vocabulary_are_negative_samples_too():
+    weights = (10**7 / np.arange(1, 100_001)) ** 0.75
+    table = noise_table(weights, np.random.default_rng(0))
+    assert np.bincount(table) / len(table) == pytest.approx(weights / weights.sum(), rel=0.07)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_twice_the_longest_default_step_does_not_diverge(seed):
+    shares = 1 / np.arange(1, 20_001)
+    tokens = np.random.default_rng(seed).choice(20_000, 400_000, p=shares / shares.sum())
+    network = Word2Vec(shares * 10**6, Settings(seed=seed), rate=0.1)
+    spans = segments(np.array([0]), np.array([len(tokens)]))
+    network.run_epoch(tokens.astype(np.uint32), spans, 0, 100)
+    assert np.linalg.norm(network.inputs, axis=1).max() < 50
+
+
+def test_frequent_words_are_thinned_as_word2vec_thins_them():
+    counts = np.array([30, 900_000, 40_000, 3_000, 20, 10])
+    tokens = np.arange(600_000, dtype=np.uint32) % 6
     kept = np.empty_like(tokens)
-    n = kernel.subsample(tokens, (chances * (2**32 - 1)).astype(np.uint32), np.uint64(1), kept)
+    n = kernel.subsample(tokens, chances_to_keep(counts), np.uint64(1), kept)
+    threshold = 1e-3 * counts.sum()
+    chances = np.minimum(1, (np.sqrt(counts / threshold) + 1) * threshold / counts)
     assert np.bincount(kept[:n]) / 100_000 == pytest.approx(chances, abs=0.005)
 
 

@@ -11,6 +11,7 @@ from wordtide.embed.word2vec.settings import FIRST_RATE, LAST_RATE, SAMPLE, Sett
 _SEGMENT = 1000  # tokens; segments are shuffled, and no window leaves one
 _BLOCK = 192  # positions that are learnt from together, unless the window is wide
 _BATCH = 500_000  # tokens between two reports of progress
+_NOISE_PER_WORD, _LEAST_NOISE = 64, 2**17  # places in the table of negative samples
 
 
 def segments(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -21,6 +22,23 @@ def segments(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return start + length * np.c_[part, part + 1] // parts
 
 
+def chances_to_keep(counts: np.ndarray) -> np.ndarray:
+    """Each word's chance of staying, out of 2³², up to the first word from which all stay."""
+    share = counts / (SAMPLE * counts.sum())
+    chances = np.minimum(1, (np.sqrt(share) + 1) / share)
+    needed = np.flatnonzero(chances < 1).max(initial=0) + 2
+    return (chances[:needed] * (2**32 - 1)).astype(np.uint32)
+
+
+def noise_table(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The words in random order, each as often as its weight deserves."""
+    size = max(_NOISE_PER_WORD * len(weights), _LEAST_NOISE)
+    ends = np.rint(weights.cumsum() * (size / weights.sum())).astype(np.int64)
+    table = np.arange(len(weights), dtype=np.uint32).repeat(np.diff(ends, prepend=0))
+    rng.shuffle(table)
+    return table
+
+
 class Word2Vec:
     """A model in training. An epoch's randomness depends only on the seed and its number."""
 
@@ -29,11 +47,10 @@ class Word2Vec:
         self._inputs = simd.matrix(len(counts), settings.dim)
         self._outputs = simd.matrix(len(counts), settings.dim)
         self.inputs, self.outputs = self._inputs["values"], self._outputs["values"]
-        uniform = np.random.default_rng(settings.seed).random(self.inputs.shape, np.float32)
-        self.inputs[:] = (2 * uniform - 1) / settings.dim
-        share = counts / (SAMPLE * counts.sum())
-        self._keep = (np.minimum(1, (np.sqrt(share) + 1) / share) * (2**32 - 1)).astype(np.uint32)
-        self._noise = kernel.alias_table(counts**0.75)
+        rng = np.random.default_rng(settings.seed)
+        self.inputs[:] = (2 * rng.random(self.inputs.shape, np.float32) - 1) / settings.dim
+        self._keep = chances_to_keep(counts)
+        self._noise = noise_table(counts**0.75, rng)
 
     def freeze_outputs(self) -> None:
         self._outputs.flags.writeable = False

@@ -4,8 +4,8 @@ Training goes block by block, in three passes that each keep the vector units bu
 row for every position, `predict` from them all, and hand the errors back to the input rows.
 
 Two choices are drawn less often than word2vec draws them, from the same distributions. The window's
-size holds for a block, so a window slides. Negative samples serve GROUP positions a quarter of a
-block apart, so their rows are read and written once. (Sharing between neighbours costs quality.)
+size holds for a block, so a window slides. Negative samples serve GROUP positions spread evenly
+over a block, so their rows are read and written once. (Sharing between neighbours costs quality.)
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from numba import njit
 from wordtide.embed.word2vec.settings import NEGATIVES
 from wordtide.embed.word2vec.simd import (
     AHEAD,
+    GAINS,
     GROUP,
     accumulate,
     add,
@@ -28,6 +29,7 @@ from wordtide.embed.word2vec.simd import (
 from wordtide.runtime.numba_kernels import compiled
 
 Array = np.ndarray
+_WORDS_AHEAD = 8  # between asking for a word's row and its entering the window
 _HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
 
 
@@ -40,21 +42,6 @@ def _random(counter: np.uint64) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@compiled
-def alias_table(weights: Array) -> Array:
-    """Walker's table for sampling in constant time: a threshold (low half) and an alias (high)."""
-    share = weights * (len(weights) / weights.sum())
-    table = np.arange(len(share)).astype(np.uint64) << _HALF
-    small, large = list(np.flatnonzero(share < 1)), list(np.flatnonzero(share >= 1))
-    while small and large:
-        short, long = small.pop(), large[-1]
-        table[short] = np.uint64(long) << _HALF | np.uint64(share[short] * 2**32)
-        share[long] -= 1 - share[short]
-        if share[long] < 1:
-            small.append(large.pop())
-    return table
-
-
 @njit(inline="always")
 def _below(bits: np.uint64, limit: int) -> np.uint64:
     return (bits >> _HALF) * np.uint64(limit) >> _HALF
@@ -62,26 +49,31 @@ def _below(bits: np.uint64, limit: int) -> np.uint64:
 
 @compiled
 def subsample(tokens: Array, keep: Array, seed: np.uint64, words: Array) -> int:
-    """Thin out frequent words into `words`, and count those that stay."""
-    n = np.uint64(0)
+    """Thin out frequent words into `words`, and count those that stay.
+
+    The last chance in `keep` holds for all later words, so the table is small and stays at hand.
+    """
+    n, last = np.uint64(0), np.uint64(len(keep) - 1)
     for i in range(len(tokens)):
         words[n] = tokens[i]
-        n += np.uint64(keep[tokens[i]] >= _random(seed + np.uint64(i)) & _LOW)
+        chance = keep[min(np.uint64(tokens[i]), last)]
+        n += np.uint64(chance >= _random(seed + np.uint64(i)) & _LOW)
     return int(n)
 
 
 @compiled
 def draw(words: Array, noise: Array, seed: np.uint64, targets: Array) -> None:
-    """Fill a row of `targets` for each group of `words`: their own ids, then negative samples."""
+    """Fill a row of `targets` for each group of `words`: their own ids, then negative samples.
+
+    `noise` is shuffled, so a run of it is a random sample, and memory is read in order.
+    """
     gap = -(-len(words) // GROUP)
+    start = np.int64(_below(_random(seed), len(noise) - gap * NEGATIVES + 1))
     for i in range(gap):
         for g in range(GROUP):
             targets[i, g] = words[min(i + g * gap, len(words) - 1)]
         for k in range(NEGATIVES):
-            bits = _random(seed + np.uint64(i * NEGATIVES + k))
-            slot = _below(bits, len(noise))
-            entry = noise[slot]
-            targets[i, GROUP + k] = slot if bits & _LOW < entry & _LOW else entry >> _HALF
+            targets[i, GROUP + k] = noise[start + i * NEGATIVES + k]
 
 
 @compiled
@@ -90,8 +82,9 @@ def predict(n: int, targets: Array, rate: float, outputs: Array, hidden: Array) 
     gap = -(-n // GROUP)
     for i in range(n, gap * GROUP):  # a row of zeros teaches nothing
         store(hidden, i, zero(hidden))
+    gains = np.empty(GAINS, np.float32)
     for i in range(gap):
-        contrast(outputs, targets, hidden, i, gap, rate)
+        contrast(outputs, targets, hidden, i, gap, rate, gains)
 
 
 @compiled
@@ -115,6 +108,7 @@ def cbow(
     for j in range(max(0, start - reach), min(n, start + reach)):
         total = add(total, load(inputs, words[j]))
     for i in range(start, end):
+        prefetch(inputs, words[min(i + reach + _WORDS_AHEAD, n - 1)])
         if i + reach < n:
             total = add(total, load(inputs, words[i + reach]))
         share = np.float32(1) / np.float32(min(n - 1, i + reach) - max(0, i - reach))
@@ -126,7 +120,6 @@ def cbow(
     predict(end - start, targets, rate, outputs, hidden)
     total = zero(inputs)
     for j in range(start - reach, min(n, end + reach)):
-        prefetch(inputs, words[min(j + end - start + reach, n - 1)])  # for the next block
         if j + reach < end:
             total = add(total, load(hidden, j + reach - start))
         if start <= j < end:

@@ -8,6 +8,7 @@ each kernel once for each length.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numba
@@ -21,15 +22,17 @@ from wordtide.embed.word2vec.settings import NEGATIVES
 from wordtide.runtime.errors import WordtideError
 
 LINE = 64  # bytes in a cache line
-GROUP = 4  # predictions that are made together, against the same negative samples
+GROUP = 8  # predictions that are made against the same negative samples
 _FEATURES = config.CPU_FEATURES
 LANES = (
     16 if "+avx512f" in (codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
 )
 
-_AT_ONCE = 2  # predictions whose dot products fit in sixteen registers
 _SIZE = GROUP + NEGATIVES  # targets of one step
-AHEAD = 2  # steps between asking for a row and needing it
+AHEAD = 1  # steps between asking for a row and needing it
+BATCH = 4  # predictions of a group that are scored before any of them is learnt from
+_SCORED_AT_ONCE = 2  # predictions whose dot products fit in sixteen registers
+GAINS = BATCH * (1 + NEGATIVES) + LANES  # numbers that wait between scoring and updating
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FUSE = ("contract",)
@@ -234,61 +237,104 @@ def _each_part(b: Any, parts: int) -> Iterator[Any]:
     last.terminator.set_metadata("llvm.loop", node)
 
 
-def _gains(b: Any, hidden: list[Any], targets: list[Any], parts: int, rate: Any) -> dict[Pair, Any]:
-    """The step for each pair of a hidden row and a target row, both given as addresses."""
+@dataclass(frozen=True)
+class _Rows:
+    """The addresses of the rows in one step, each of so many vectors."""
+
+    hidden: list[Any]
+    targets: list[Any]
+    parts: int
+
+
+def _dot_products(b: Any, pairs: list[tuple[Any, Any]], coming: list[Any], parts: int) -> list[Any]:
+    """For each pair of rows, a vector whose lanes add up to their dot product.
+
+    Meanwhile the `coming` rows are fetched, bit by bit: a processor can wait for only so much.
+    """
+    products = [cgutils.alloca_once_value(b, _VECTOR(None)) for _ in pairs]
+    with _each_part(b, parts) as i:
+        for row in coming:
+            _prefetch(b, [b.gep(row, [i])])
+        for pair, product in zip(pairs, products, strict=True):
+            x, y = (b.load(b.gep(row, [i])) for row in pair)
+            b.store(_fma(b, x, y, b.load(product)), product)
+    return [b.load(product) for product in products]
+
+
+def _score(
+    b: Any, rows: _Rows, batch: range, coming: list[Any], rate: Any, scratch: Any
+) -> dict[Pair, Any]:
+    """The size of the update for each pair of a hidden row and a target, as a place in `scratch`.
+
+    In registers, these gains would crowd out the next dot products.
+    """
     gains: dict[Pair, Any] = {}
-    for first in range(0, GROUP, _AT_ONCE):
-        rows = range(first, first + _AT_ONCE)
-        pairs = [(g, g) for g in rows] + [(g, t) for t in range(GROUP, _SIZE) for g in rows]
-        products = {pair: cgutils.alloca_once_value(b, _VECTOR(None)) for pair in pairs}
-        with _each_part(b, parts) as i:
-            for (g, t), product in products.items():
-                x, y = (b.load(b.gep(row, [i])) for row in (hidden[g], targets[t]))
-                b.store(_fma(b, x, y, b.load(product)), product)
+    for first in batch[::_SCORED_AT_ONCE]:
+        some = range(first, first + _SCORED_AT_ONCE)
+        pairs = [(g, g) for g in some] + [(g, t) for t in range(GROUP, _SIZE) for g in some]
+        factors = [(rows.hidden[g], rows.targets[t]) for g, t in pairs]
+        fetched = coming[first // _SCORED_AT_ONCE :: GROUP // _SCORED_AT_ONCE]
+        products = _dot_products(b, factors, fetched, rows.parts)
         for start in range(0, len(pairs), LANES):
-            some = pairs[start : start + LANES]
-            dots = _totals(b, [b.load(products[pair]) for pair in some])
-            steps = b.fmul(_gradients(b, dots, [g == t for g, t in some]), _splat(b, rate))
-            gains |= {pair: _shuffle(b, steps, steps, [k] * LANES) for k, pair in enumerate(some)}
+            in_lanes = pairs[start : start + LANES]
+            dots = _totals(b, products[start : start + LANES])
+            steps = b.fmul(_gradients(b, dots, [g == t for g, t in in_lanes]), _splat(b, rate))
+            place = b.gep(scratch, [_I32(len(gains))])
+            b.store(steps, b.bitcast(place, _VECTOR.as_pointer()), align=4)
+            gains |= {pair: b.gep(place, [_I32(k)]) for k, pair in enumerate(in_lanes)}
     return gains
+
+
+def _update(b: Any, rows: _Rows, batch: range, gains: dict[Pair, Any], targets_learn: bool) -> None:
+    """Move the targets, and replace each hidden row by the change that it is owed."""
+    with _each_part(b, rows.parts) as i:  # part by part, so that the rows stay in registers
+        hidden = {g: b.load(b.gep(rows.hidden[g], [i])) for g in batch}
+        errors = dict.fromkeys(batch)
+        for t in [*batch, *range(GROUP, _SIZE)]:
+            before = after = b.load(b.gep(rows.targets[t], [i]))
+            for g in [t] if t < GROUP else batch:
+                gain = _splat(b, b.load(gains[g, t]))
+                errors[g] = _fma(b, gain, before, errors[g])
+                after = _fma(b, gain, hidden[g], after)
+            if targets_learn:
+                b.store(after, b.gep(rows.targets[t], [i]))
+        for g, error in errors.items():
+            b.store(error, b.gep(rows.hidden[g], [i]))
 
 
 @intrinsic
 def contrast(
-    _: Any, outputs: Any, words: Any, hidden: Any, at: Any, gap: Any, rate: Any
+    _: Any, outputs: Any, words: Any, hidden: Any, at: Any, gap: Any, rate: Any, gains: Any
 ) -> Emitter:
     """One step of negative sampling for GROUP predictions, with no branch.
 
     They are the rows `at`, `at + gap`... of `hidden`, and each is replaced by the change that it
     is owed. Row `at` of `words` holds their true words, then the negative samples that they share.
     The row AHEAD of it must exist too. Output rows learn unless their array is read-only.
+    `gains` is room for GAINS numbers.
     """
 
     def emit(context: Any, b: Any, _: Any, args: Any) -> None:
         data = context.make_array(words)(context, b, args[1]).data
-        first, count = b.gep(data, [b.mul(args[3], _I64(_SIZE))]), _row_of(outputs).parts
+        first = b.gep(data, [b.mul(args[3], _I64(_SIZE))])
 
-        def output(t: Any) -> list[Any]:
-            return _addresses(context, b, outputs, args[0], b.zext(b.load(b.gep(first, [t])), _I64))
+        def output(t: int) -> Any:
+            word = b.zext(b.load(b.gep(first, [_I64(t)])), _I64)
+            return _addresses(context, b, outputs, args[0], word)[0]
 
-        targets = [output(_I64(t))[0] for t in range(_SIZE)]
-        rows = [b.add(args[3], b.mul(args[4], _I64(g))) for g in range(GROUP)]
-        places = [_addresses(context, b, hidden, args[2], row)[0] for row in rows]
-        gains = _gains(b, places, targets, count, args[5])
-        with _each_part(b, count) as i:  # part by part, so that the rows stay in registers
-            # A few rows at a time, since the processor can wait for only so many at once.
-            for skip in range(0, _SIZE, count):
-                with b.if_then(b.icmp_signed("<", i, _I64(_SIZE - skip))):
-                    _prefetch(b, output(b.add(i, _I64(AHEAD * _SIZE + skip))))
-            parts, errors = [b.load(b.gep(place, [i])) for place in places], [None] * GROUP
-            for t, target in enumerate(targets):
-                before = after = b.load(b.gep(target, [i]))
-                for g in [t] if t < GROUP else range(GROUP):
-                    errors[g] = _fma(b, gains[g, t], before, errors[g])
-                    after = _fma(b, gains[g, t], parts[g], after)
-                if outputs.mutable:
-                    b.store(after, b.gep(target, [i]))
-            for place, error in zip(places, errors, strict=True):
-                b.store(error, b.gep(place, [i]))
+        places = [b.add(args[3], b.mul(args[4], _I64(g))) for g in range(GROUP)]
+        rows = _Rows(
+            hidden=[_addresses(context, b, hidden, args[2], place)[0] for place in places],
+            targets=[output(t) for t in range(_SIZE)],
+            parts=_row_of(outputs).parts,
+        )
+        coming = [output(AHEAD * _SIZE + t) for t in range(_SIZE)]
+        scratch = context.make_array(gains)(context, b, args[6]).data
+        for start in range(0, GROUP, BATCH):
+            batch = range(start, start + BATCH)
+            _update(
+                b, rows, batch, _score(b, rows, batch, coming, args[5], scratch), outputs.mutable
+            )
 
-    return types.void(outputs, words, hidden, types.int64, types.int64, types.float32), emit
+    signature = types.void(outputs, words, hidden, types.int64, types.int64, types.float32, gains)
+    return signature, emit

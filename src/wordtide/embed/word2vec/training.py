@@ -29,7 +29,7 @@ from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted, listing
 from wordtide.store import Entry, Store, cache, discard
 
-CHECKPOINT_TOKENS = 20_000_000  # a CBOW model of fewer is trained again within seconds
+CHECKPOINT_TOKENS = 100_000_000  # a CBOW model of fewer is trained again in half a minute
 _SMALL = 100_000  # tokens
 
 
