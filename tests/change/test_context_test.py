@@ -91,6 +91,8 @@ def test_too_few_units_are_explained(trained):
 def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said):
     rows = planted()
     rows = replaced(rows, "harbour", "harbor", lambda row: row["year"] == 1900)
+    for row in rows[:8]:  # a rare old spelling, beside the usual one
+        row["text"] = row["text"].replace("sword", "swoord", 2)
     rows = replaced(rows, "cousin", "Rose", lambda row: True)
     rows = replaced(rows, "abbey", "the Church", lambda row: True)
     rows[0]["text"] += " The whale and the gale of the tide." * 900
@@ -102,6 +104,7 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
     assert [flags.get(w) for w in ("rose", "whale", "harbor", "church")] == [
         *("name", "one author", "spelling", None)
     ]
+    assert "sword" not in flags
     assert not set(flags) & set(study.drift()["word"])
     assert f"{len(flags)} flagged words set aside" in said.text
     assert study.drift(words=["rose"])["flag"].to_list() == ["name"]

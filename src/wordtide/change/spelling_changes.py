@@ -17,6 +17,7 @@ from wordtide.runtime.threads import Workers
 
 _MOST_PAIRS = 8  # of slices
 _ALIKE = 3
+_RIVAL_SHARE = 0.2  # of the uses of both spellings
 
 
 def swaps(corpus: Corpus, settings: Settings, pool: Workers) -> dict[str, str]:
@@ -50,6 +51,18 @@ def _edit(first: str, second: str) -> frozenset[str] | None:
     while a and b and a[-1] == b[-1]:
         a, b, shared = a[:-1], b[:-1], a[-1]
     return frozenset([a + shared, b + shared])
+
+
+def with_rival_spellings(tokens: Tokens, sides: list[pl.DataFrame], vectors: Vectors) -> pl.Series:
+    """The words of `traded` pairs whose other spelling has a fair share of the uses in a slice.
+
+    A few dozen of "ceste" cannot move thousands of "cette", and nor can a rare tense of a verb.
+    """
+    rarer, commoner = traded(tokens, sides, vectors)
+    words, rivals = pl.concat([rarer, commoner]), pl.concat([commoner, rarer])
+    counts = np.array([tokens.counts(side) for side in sides])
+    own, rival = counts[:, tokens.ids(words)], counts[:, tokens.ids(rivals)]
+    return words.filter((rival >= _RIVAL_SHARE * (own + rival)).any(axis=0))
 
 
 def traded(
