@@ -131,6 +131,21 @@ def test_slices_that_do_not_overlap_are_said_to(sliced, said):
         study.balance(balance="gnere")
 
 
+@pytest.mark.parametrize("alike", [6, 12])
+def test_a_few_odd_authors_are_not_made_to_stand_for_a_period(sliced, alike):
+    """A few of 80 late authors write as the early ones did, and at greater length than the rest."""
+    rows = two_genres({1800: 0, 1900: 80 - alike}, authors=80)
+    for row in rows:
+        if row["year"] == 1900 and row["genre"] == "novel":
+            row["text"] = row["text"][-1000:]
+    study = sliced(rows)
+    units = study.plot.table(study.plot.balance()).filter(axis=1, slice="1900")
+    plain, weighed = units["mass"], units["mass"] * units["weight"]
+    worth = [mass.sum() ** 2 / (mass**2).sum() for mass in (plain, weighed)]
+    assert worth[1] >= worth[0] / 5
+    assert (units["weight"].max() > 2) == (alike == 12)
+
+
 def test_a_kind_that_one_slice_lacks_is_left_out_of_both(sliced, said):
     study = sliced(two_genres({1800: 0, 1850: 16, 1900: 8}, authors=16))
     study.train(**QUICK)

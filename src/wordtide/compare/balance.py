@@ -15,7 +15,7 @@ from wordtide.compare.units import ENOUGH_UNITS
 AUTO = "auto"
 NONE = "none"
 LARGE_GAP = 0.5  # standard deviations between slices, on an axis of style
-_LEAST_SHARE = 0.2  # of each slice's sample, that automatic weights must leave
+_LEAST_SHARE = 0.2  # of each slice's sample and of its units, that automatic weights must leave
 _LEAST_UNITS = 5  # that each slice must still be worth
 _LEAST_WEIGHT = 0.01
 _RIDGE = 0.1
@@ -136,8 +136,11 @@ def _by_style(even: Balance) -> Balance:
         )
         weights = _scaled(style, _scaled(style, of_unit[style.unit_of_row]).clip(_LEAST_WEIGHT))
         tried = Balance(AUTO, style, weights, axes)
+        # Where slices hardly overlap, a few odd authors would come to stand for a whole period.
+        share_of_units = tried.units() / even.units()
         if (
             tried.shares()[deciding].min() >= _LEAST_SHARE
+            and share_of_units[deciding].min() >= _LEAST_SHARE
             and tried.units()[deciding].min() >= _LEAST_UNITS
             and tried.gaps(weighed=True)[list(axes)].max() <= LARGE_GAP
         ):
