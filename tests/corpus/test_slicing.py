@@ -53,6 +53,23 @@ def test_round_periods_are_picked_and_hold_every_dated_document(study_of, said):
     assert "round periods" in said.text
 
 
+@pytest.mark.parametrize(
+    ("strays", "ends", "left_out"),
+    [
+        ([-491, 2017], (1800, 1900), 2),
+        ([1799], (1799, 1900), 0),  # this stretches nothing much
+        ([1500] * 12, (1500, 1900), 0),  # and these are too many to be strays
+    ],
+)
+def test_a_few_far_documents_do_not_stretch_the_end_periods(study_of, said, strays, ends, left_out):
+    years = [*range(1800, 1900), *strays]
+    study = study_of({"year": year, "text": "some words " * 60} for year in years)
+    names = study.slice()["slice"]
+    assert (int(names[0].split("-")[0]), int(names[-1].split("-")[1]) + 1) == ends
+    assert study.documents()["slice"].null_count() == left_out
+    assert ("2 documents outside the periods" in said.text) == bool(left_out)
+
+
 def test_a_later_document_finds_its_slice(study):
     study.slice(every=100)
     study.add([{"id": "new", "year": 2001, "text": "word"}])

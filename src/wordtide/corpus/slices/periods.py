@@ -24,6 +24,7 @@ _ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)  # years
 _NEAR = 100  # years from a period's edge, within which a number in its name is taken for a year
 _ENOUGH_TOKENS = 200_000
 _MOST_SLICES = 10
+_STRAY_SHARE = 0.1  # of an end period's text
 
 
 def span_name(*ends: int) -> str:
@@ -156,17 +157,41 @@ def round_periods(documents: pl.DataFrame) -> list[Period]:
     if not widths:
         return []
 
-    def preference(width: int) -> tuple[bool, int, int]:
-        """Even periods are best, though the first and the last may be wider. Then the most."""
+    def preference(width: int) -> tuple[bool, bool, int, int]:
+        """No period of strays alone; then even ones, though the ends may be wider; then most."""
+        has_text = by_width[width][-1].tokens >= _STRAY_SHARE * enough
         unjoined = [end - start == width for start, end, _ in by_width[width]]
-        return all(unjoined[1:-1]) and any(unjoined), len(unjoined), width
+        return has_text, all(unjoined[1:-1]) and any(unjoined), len(unjoined), width
 
-    earliest, latest = min(dated["year"]), max(dated["year"])
+    width = max(widths, key=preference)
+    bounds = [(start, end) for start, end, _ in by_width[width]]
+    bounds[0] = _without_strays(dated, *bounds[0], width)[0], bounds[0][1]
+    bounds[-1] = bounds[-1][0], _without_strays(dated, *bounds[-1], width)[1]
+    held = dated.filter(pl.col("year").is_between(bounds[0][0], bounds[-1][1], closed="left"))
+    earliest, latest = min(held["year"]), max(held["year"])
     periods: list[Period] = []
-    for start, end, _ in by_width[max(widths, key=preference)]:
+    for start, end in bounds:
         first, last = max(start, earliest), min(end - 1, latest)
         periods.append((span_name(first) if first == last else span_name(first, last), start, end))
     return periods
+
+
+def _without_strays(dated: pl.DataFrame, start: int, end: int, width: int) -> tuple[int, int]:
+    """A period's start and end, less the few texts that stretch either by over `width` years.
+
+    One play of Aeschylus among books of the 1790s would name their period, and set its place on
+    every time axis. Strays hold under a tenth of its text, and lie in round periods of their own.
+    """
+    inside = dated.filter(pl.col("year").is_between(start, end, closed="left")).sort("year")
+    years, tokens = inside["year"], inside["tokens"]
+    few = _STRAY_SHARE * tokens.sum()
+    first = years.filter(tokens.cum_sum() >= few)[0] // width * width
+    after = years.filter(tokens.cum_sum(reverse=True) >= few)[-1] // width * width + width
+    if years[0] < first - width:
+        start = first
+    if years[-1] >= after + width:
+        end = after
+    return start, end
 
 
 def _bins(dated: pl.DataFrame, width: int, enough: float) -> list[_Bin]:
