@@ -45,6 +45,12 @@ def test_a_byte_order_mark_is_obeyed(load, write, name):
     assert decode("\ufeff".encode(name)) == ""
 
 
+@pytest.mark.parametrize("name", ["utf-8", "utf-16", "utf-32"])
+def test_any_line_ends_become_newlines(name):
+    for text in ("é\r\n\r\nb\r\n", "a\r\nb\rc", "a\r\r\nb", "a\r\nb\r", "\u0a0d\u0a0d"):
+        assert decode(text.encode(name)) == text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def test_a_named_encoding_is_for_the_files_that_are_not_utf8(load, write):
     folder = write("f", {"a.txt": "Łódź", "b.txt": "Łódź".encode("cp1250")})
     assert load(folder, encoding="cp1250")["text"] == ["Łódź", "Łódź"]

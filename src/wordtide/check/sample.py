@@ -82,9 +82,7 @@ def of_corpus(corpus: Corpus) -> Sample:
     documents = corpus.kept.filter(pl.col("tokens") > 0)
     parts = [documents.clear().with_columns(stored=pl.lit(""), text=pl.lit(""))]
     for some in by_shard(_chosen(documents)):
-        # Texts are read from the first to the last, so those that lie far apart are read singly.
-        groups = [some] if some["tokens"].sum() < 10_000 * len(some) else some.iter_slices(1)
-        stored = [text[:_LONGEST_TEXT] for own in groups for text in read_texts(corpus.store, own)]
+        stored = [text[:_LONGEST_TEXT] for text in read_texts(corpus.store, some)]
         counted = [corpus.cleaning.counted(text) for text in stored]
         parts.append(some.with_columns(stored=pl.Series(stored), text=pl.Series(counted)))
     texts = pl.concat(parts).sort("id")

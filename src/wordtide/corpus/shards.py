@@ -199,11 +199,12 @@ def _excerpt(table: pl.DataFrame) -> Excerpt:
 
 def read_texts(store: Store, documents: pl.DataFrame) -> list[str]:
     """The whole text of each of `documents`, which all lie in one shard."""
-    first, end = documents[FIRST_BLOCK], documents[FIRST_BLOCK] + documents[BLOCK_COUNT]
-    low, high = min(first), max(end)
-    span = pl.col("block").is_between(low, high, closed="left")
-    pieces = read_blocks(store, documents[SHARD][0], span, "text")["text"].to_list()
-    return ["".join(pieces[a - low : b - low]) for a, b in zip(first, end, strict=True)]
+    first, counts = documents[FIRST_BLOCK], documents[BLOCK_COUNT]
+    wanted = pl.int_ranges(first, first + counts, eager=True).explode(empty_as_null=False)
+    is_wanted = pl.col("block").is_in(_as_list(wanted.to_numpy()))
+    table = read_blocks(store, documents[SHARD][0], is_wanted, "block", "text")
+    pieces, rows = table["text"].to_list(), table["block"].search_sorted(first)
+    return ["".join(pieces[row : row + n]) for row, n in zip(rows, counts, strict=True)]
 
 
 def read_sources(store: Store, documents: pl.DataFrame) -> list[str]:

@@ -36,7 +36,8 @@ def packed(starts: np.ndarray, ends: np.ndarray, block_starts: np.ndarray) -> pl
 
 
 def _by_block(values: np.ndarray, bounds: np.ndarray) -> list[bytes]:
-    return [values[a:b].tobytes() for a, b in pairwise(bounds.tolist())]
+    data, row_bytes = values.tobytes(), values[:1].nbytes
+    return [data[a:b] for a, b in pairwise((bounds * row_bytes).tolist())]
 
 
 def unpacked(blocks: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

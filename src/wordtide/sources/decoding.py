@@ -5,6 +5,8 @@ import io
 import logging
 from typing import NamedTuple
 
+import numpy as np
+
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.sources.archives.limits import UnreadableError
@@ -21,6 +23,7 @@ _SUPERSETS = {
 }
 # Text in these is often valid UTF-8 as well, so they must be tried before it.
 _MISTAKEN_FOR_UTF8 = ("utf-16", "utf-32", "utf-7", "iso2022", "hz")
+_WIDE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # The library takes an empty text for a failure.
 _EMPTY_FILES = (
     b"",
@@ -63,6 +66,8 @@ def text_and_encoding(
     is_named_first = named[0].startswith(_MISTAKEN_FOR_UTF8)
     candidates = [*named, "utf-8"] if is_named_first else ["utf-8", *named]
 
+    if not (encoding or declared or data.startswith(_WIDE_ORDER_MARKS)):
+        data = _without_paired_returns(data)
     result = UnicodeDammit(data, user_encodings=candidates)
 
     # When none of them fits, the library goes on to guess, or replaces bytes. Neither will do.
@@ -74,6 +79,16 @@ def text_and_encoding(
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     text = (result.unicode_markup or "").removeprefix("\ufeff")
     return Decoded(line_ends.decode(text, final=True), used)
+
+
+def _without_paired_returns(data: bytes) -> bytes:
+    """Windows' line ends as "\\n", if there are no others. It is far quicker before decoding."""
+    if b"\r" not in data:
+        return data
+    codes = np.frombuffer(data, np.uint8)
+    is_alone = codes == ord("\r")
+    is_alone[:-1] &= codes[1:] != ord("\n")
+    return data if is_alone.any() else data.replace(b"\r", b"")
 
 
 def check_encoding(encoding: str) -> str:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+import polars as pl
+
 from wordtide.dates.datelines import date_in, own_date
 from wordtide.dates.years import with_century
 from wordtide.runtime.messages import Message, Option
@@ -17,11 +19,13 @@ _LOOKED_AT = 100_000  # characters
 _LONGEST_TITLE = 200
 _WORDED = re.compile(r"[^\W_]")
 _NUMBERED = re.compile(r"\W*\w{1,4}[.)]\s*\t")  # a paragraph, as in the records of a debate
+_EXPORT_MARK = "(?m)" + "|".join(f"^(?:{export.mark})$" for export in EXPORTS)
 _OPENER = re.compile(
     r"\n[ \t]{0,40}(?:(?P<label>Date|Datum|Fecha|Publication date|Published|Byline|Headline|Author"
     r"|Title|Titel|Titre|From|Subject|Source|DATE|BYLINE|HEADLINE|AUTHOR|TITLE|SOURCE) ?: ?\S"
     r"|(?P<mark><(?:doc|DOC|text|article)\b|\*{4} \*|\{\"|(?:Document|Article) (?=\d+ of \d))"
-    r"|(?P<rights>©|Copyright \d{4})|(?P<dated>(?=.{0,25}\d{4}).{6,40})(?=\n))"
+    r"|(?P<rights>©|Copyright \d{4})"
+    r"|(?=.{6,40}+\n)(?P<dated>(?=.{0,25}\d{4}).+))"  # The length is the quicker test.
 )
 
 
@@ -89,7 +93,9 @@ def with_centuries(parts: list[Document]) -> list[Document]:
 
 def by_layout(text: str) -> list[Document]:
     """The articles of an export, or none."""
-    return next(filter(None, (split(text) for split in EXPORTS)), [])
+    if not pl.Series([text]).str.contains(_EXPORT_MARK).item():  # far quicker than Python's search
+        return []
+    return next(filter(None, (export.split(text) for export in EXPORTS)), [])
 
 
 def table_sign(text: str) -> str | None:

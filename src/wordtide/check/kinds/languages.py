@@ -16,6 +16,7 @@ from wordtide.runtime.wording import listing
 
 _COMMONEST = 100  # words
 _JUDGED = 2000  # tokens of a document
+_JUDGED_AT_ONCE = 2_000_000
 _LEAST_TOKENS = 30
 _FAR_FEWER = 0.35  # of the usual share of those words
 # Languages in the Latin alphabet take 45 to 70% of their letters from these, and chance takes 31%.
@@ -39,8 +40,8 @@ def find(sample: Sample) -> Iterator[Finding]:
     if suspects.is_empty():
         return
 
-    uses = sample.opening_words(suspects, _JUDGED)
-    judged = suspects.select("id", "tokens").join(_judged(sample, uses, common), on="id")
+    verdicts = pl.concat(_judged(sample, uses, common) for uses in _openings(sample, suspects))
+    judged = suspects.select("id", "tokens").join(verdicts, on="id")
     judged = judged.sort("tokens", "id", descending=[True, False])
     if len(noise := judged.filter("not_language")):
         yield Finding(
@@ -52,7 +53,8 @@ def find(sample: Sample) -> Iterator[Finding]:
         )
     foreign = judged.filter(~pl.col("not_language")).join(unlike, on="id", how="semi")
     if len(foreign) and not is_all_suspect:
-        own = _commonest(uses.join(foreign, on="id", how="semi"))[:5]
+        openings = _openings(sample, documents.join(foreign, on="id", how="semi"))
+        own = _commonest(pl.concat(uses.select("word") for uses in openings))[:5]
         yield Finding(
             "another language",
             "Some documents lack the commonest words of the rest. Theirs are "
@@ -60,6 +62,13 @@ def find(sample: Sample) -> Iterator[Finding]:
             documents=foreign.sort("tokens", "id", descending=[True, False]),
             options=[Option("finding", "another language")],
         )
+
+
+def _openings(sample: Sample, documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The documents' `opening_words`, no more at a time than memory easily holds."""
+    batch = pl.col("tokens").clip(upper_bound=_JUDGED).cum_sum() // _JUDGED_AT_ONCE
+    for _, some in documents.group_by(batch, maintain_order=True):
+        yield sample.opening_words(some, _JUDGED)
 
 
 def _commonest(uses: pl.DataFrame) -> pl.Series:
@@ -104,7 +113,7 @@ def _with_few(
     starts = documents.with_columns(pl.col("tokens").clip(upper_bound=10 * _JUDGED))
     for some, tokens in sample.scan(starts):
         sizes = some["tokens"].to_numpy()
-        hits = np.add.reduceat(is_common[tokens], sizes.cumsum() - sizes, dtype=np.int64)
+        hits = np.add.reduceat(is_common.take(tokens), sizes.cumsum() - sizes, dtype=np.int32)
         found.append(some.filter(hits + np.sqrt(least * sizes) < least * sizes))
     return documents.join(pl.concat(found), on="id", how="semi", maintain_order="left")
 

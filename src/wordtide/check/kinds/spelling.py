@@ -109,7 +109,9 @@ def _among_the_best(by_slice: np.ndarray) -> np.ndarray:
 
 def _near_misses(sample: Sample, slices: list[pl.DataFrame], most_words: int) -> list[pl.DataFrame]:
     """For each slice, its words that are one letter from a common word, and what each may be."""
-    total = np.sum([sample.counts(some) for some in slices], axis=0)
+    total = np.zeros(len(sample.words), np.int64)
+    for some in slices:
+        total += sample.counts(some)
     commonest = sample.words.gather(np.argsort(-total, kind="stable")[:most_words])
     pairs = _one_letter_apart(commonest, sample.words)
     ids = np.array([places(pairs[column], sample.words) for column in ("variant", "word")])
@@ -175,6 +177,7 @@ def _one_letter_apart(commonest: pl.Series, vocabulary: pl.Series) -> pl.DataFra
         edit=old + ">" + pl.col("new"),
         is_inside=(at > 0) & (after < word.str.len_chars()) & (word.str.len_chars() > 2),
     )
-    pairs = edited.filter(pl.col("variant").is_in(vocabulary.implode()))
+    # A join hashes the shorter side, which in a large study is not the vocabulary.
+    pairs = edited.join(vocabulary.to_frame("variant"), on="variant")
     pairs = pairs.sort("rank", "variant", "is_inside", "edit")
     return pairs.unique(["word", "variant"], keep="first", maintain_order=True)

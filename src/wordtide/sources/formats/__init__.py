@@ -25,6 +25,13 @@ class Format(NamedTuple):
     """How such a file begins, if it may come under one of the AMBIGUOUS endings."""
 
 
+class Export(NamedTuple):
+    """A layout of many documents in one text."""
+
+    mark: str  # a pattern, which Polars can read too, for a line that every such text has
+    split: Callable[[str], list[Document]]
+
+
 def _xml(file: File, context: ReaderContext) -> Iterator[Document]:
     root = markup.xml_tree(file.whole(), context.options.encoding)
     name = markup.name_of(root)
@@ -66,7 +73,7 @@ DIALECTS: dict[str, Callable[[Any, File, ReaderContext], Iterable[Document]]] = 
     "ppsresponse": factiva.xml,
 }
 """Kinds of XML, by the name of the root element."""
-EXPORTS: list[Callable[[str], list[Document]]] = [factiva.split, nexis.split]
+EXPORTS = [Export(factiva.MARK, factiva.split), Export(nexis.MARK, nexis.split)]
 """Layouts of many documents, which may be saved in any format. Each gives none for other text."""
 
 # Endings that do not tell the format

@@ -44,6 +44,8 @@ def table_reader_by_start(head: str, context: ReaderContext) -> TableReader | No
     if re.match(r'\s*\{ ?"[^"\n]*" ?:', head):
         return json_and_parquet.json_lines
     for header, separator in itertools.product(head.split("\n", 8)[:8], "\t,;|"):
+        if separator not in header:
+            continue
         cells = [cell.strip('"') for cell in header.split(separator)]
         usual = sum(len(cell) < 40 and bare(cell) in context.expected_columns for cell in cells)
         is_prose = f"{separator} " in header or head.count(separator) < 2 * len(cells) - 2

@@ -14,9 +14,8 @@ from wordtide.sources.formats.news import articles
 from wordtide.sources.metadata.languages import known
 
 # Each article ends with the word "Document", in the user's language, and its accession number.
-_END = re.compile(
-    r"\n[^\S\n]*(?:AN\s{1,9})?[^\W\d]{2,12} ([A-Za-z0-9]{8}\d{8}[A-Za-z0-9]{9})[^\S\n]*(?=\n)"
-)
+MARK = r"[^\S\n]*(?:AN\s{1,9})?[^\W\d]{2,12} ([A-Za-z0-9]{8}\d{8}[A-Za-z0-9]{9})[^\S\n]*"
+_END = re.compile(rf"\n{MARK}(?=\n)")
 _CODES = (
     "SE|CLM|HD|BY|CR|WC|PD|ET|SN|SC|NGC|GC|ED|PG|VOL|LA|CY|LP|TD|CT|RF|CO|IN|NS|RE|IPC|IPD|PUB|ART"
 )

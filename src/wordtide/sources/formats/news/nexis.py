@@ -9,11 +9,14 @@ from wordtide.sources.formats.news import articles
 from wordtide.sources.metadata.languages import known
 
 _OF = r"\d+ (?:of|von|de|sur|van|di) \d+"
-_NUMBERED = re.compile(rf"\n[^\S\n]*(?:{_OF} DO[CK]UMENT\w*|Do[ck]umento? {_OF})[^\S\n]*(?=\n)")
-_ENDED = re.compile(
-    r"\n[^\S\n]*(?:End of Document|Ende des Dokuments|Fin du document|Fin del documento"
-    r"|Einde van (?:het )?document|Fine del documento)[^\S\n]*(?=\n)"
+_NUMBER_LINE = rf"[^\S\n]*(?:{_OF} DO[CK]UMENT\w*|Do[ck]umento? {_OF})[^\S\n]*"
+_END_LINE = (
+    r"[^\S\n]*(?:End of Document|Ende des Dokuments|Fin du document|Fin del documento"
+    r"|Einde van (?:het )?document|Fine del documento)[^\S\n]*"
 )
+MARK = f"{_NUMBER_LINE}|{_END_LINE}"
+_NUMBERED = re.compile(rf"\n{_NUMBER_LINE}(?=\n)")
+_ENDED = re.compile(rf"\n{_END_LINE}(?=\n)")
 _LABELS = {
     "author": "byline, autor, auteur, autore, author, verfasser, firma",
     "length": "length, länge, longueur, lengte, longitud, extensión, lunghezza",
