@@ -35,30 +35,32 @@ def leaders(texts: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     comparable = contrast > _TINY
     in_most_slices = (sizes > 0).mean(axis=1) > 0.5
-    strengths = []
-    chances = []
-    for weights in _slice_weights(level):
-        strength, shuffled = _standardised(group, time, ahead, weights[time], seed)
-        if comparable.sum() >= _MANY:
-            low, high = np.quantile(strength[comparable], [0.25, 0.75])
-            strength /= max(1, (high - low) / _QUARTILES_APART)
-        # A group that is always ahead has another subject. Its lead must outlast taking that out.
-        habit = (sizes @ weights / sizes.sum(axis=1))[group]
-        beyond, _ = _standardised(group, time, ahead, weights[time] - habit, seed)
-        strengths.append(np.where(in_most_slices & (beyond < _BEYOND_HABIT), -np.inf, strength))
-        chances.append(shuffled.max(axis=1))
-    beaten = np.max(chances, axis=0)[:, None] >= np.max(strengths, axis=0) - _TINY
+    weights = _slice_weights(level)  # [course, slice]
+    # A group that is always ahead has another subject. Its lead must outlast taking that out.
+    habits = weights @ sizes.T / sizes.sum(axis=1)  # [course, group]
+    cells, cell = np.unique(group * len(level) + time, return_inverse=True)
+    cell_group, cell_time = np.divmod(cells, len(level))
+    plain = weights[:, cell_time]
+    factors = np.stack([plain, plain - habits[:, cell_group]])
+    found, shuffled = _standardised(ahead, time, cell, cell_group, factors, seed)
+    strengths, beyond = found
+    if comparable.sum() >= _MANY:
+        low, high = np.quantile(strengths[:, comparable], [0.25, 0.75], axis=1, keepdims=True)
+        strengths /= np.maximum(1, (high - low) / _QUARTILES_APART)
+    strengths[in_most_slices & (beyond < _BEYOND_HABIT)] = -np.inf
+    chances = shuffled[:, 0].max(axis=(1, 2))
+    beaten = chances[:, None] >= strengths.max(axis=0) - _TINY
     p = np.where(lead > 0, (1 + beaten.sum(axis=0)) / (1 + _PERMUTATIONS), 1)
     table = pl.DataFrame({"group": names.tolist(), "lead": lead, "p": p})
     return table.with_columns(pl.when(comparable).then(pl.col("lead", "p")).name.keep())
 
 
-def _slice_weights(level: Array) -> list[Array]:
+def _slice_weights(level: Array) -> Array:
     """How much each slice shows of a lead: if the others follow soon, and if they never do."""
     risen = np.maximum.accumulate(np.append(level, [1, 1]).clip(0, 1))
     now = risen[:-2]
     in_the_next_two = (risen[1:-1] + risen[2:]) / 2
-    return [in_the_next_two - now, now]
+    return np.array([in_the_next_two - now, now])
 
 
 def _ahead(texts: pl.DataFrame) -> Array:
@@ -76,20 +78,32 @@ def _ahead(texts: pl.DataFrame) -> Array:
 
 
 def _standardised(
-    group: Array, time: Array, values: Array, weights: Array, seed: int
+    values: Array, time: Array, cell: Array, cell_group: Array, factors: Array, seed: int
 ) -> tuple[Array, Array]:
-    """Each group's weighted sum; and [permutation, group], with values shuffled in slices."""
+    """Weighted sums [..., group]; and [permutation, ..., group], with values shuffled in slices.
+
+    A cell is one group's texts in one slice, and `factors` [..., cell] are the weights.
+    """
+    by_cell = np.argsort(cell, kind="stable")
+    cell_starts = np.searchsorted(cell[by_cell], np.arange(len(cell_group)))
+    group_starts = np.flatnonzero(np.diff(cell_group, prepend=-1))
+
+    def group_sums(rows: Array) -> Array:
+        of_cells = np.add.reduceat(rows.take(by_cell, axis=1), cell_starts, axis=1)
+        return np.add.reduceat(of_cells[:, None, None] * factors, group_starts, axis=-1)
+
     rng = np.random.default_rng(seed)
-    groups = group.max() + 1
     slice_starts = np.flatnonzero(np.diff(time)) + 1
     batches = min(_PERMUTATIONS, 1 + _PERMUTATIONS * len(values) // _AT_ONCE)
     sums = []
     for batch in np.array_split(np.arange(_PERMUTATIONS), batches):
-        parts = np.split(np.tile(values, (len(batch), 1)), slice_starts, axis=1)
-        shuffled = np.hstack([rng.permuted(part, axis=1) for part in parts]) * weights
-        cells = np.arange(len(batch))[:, None] * groups + group
-        sums.append(np.bincount(cells.ravel(), shuffled.ravel(), len(batch) * groups))
-    shuffled_sums = np.concatenate(sums).reshape(_PERMUTATIONS, groups)
-    mean = shuffled_sums.mean(axis=0)
-    error = shuffled_sums.std(axis=0) + _TINY
-    return (np.bincount(group, weights * values) - mean) / error, (shuffled_sums - mean) / error
+        rows = np.tile(values, (len(batch), 1))
+        for part in np.split(rows, slice_starts, axis=1):
+            rng.permuted(part, axis=1, out=part)
+        sums.append(group_sums(rows))
+    shuffled = np.concatenate(sums)
+    mean = shuffled.mean(axis=0)
+    error = shuffled.std(axis=0) + _TINY
+    shuffled -= mean
+    shuffled /= error
+    return (group_sums(values[None])[0] - mean) / error, shuffled

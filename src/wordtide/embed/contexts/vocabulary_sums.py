@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.tokens import Tokens
+from wordtide.embed.contexts.window_sums import SHORTEST
 from wordtide.embed.contexts.word_features import REACH, WINDOW_LENGTH, WordFeatures
 from wordtide.private_columns import FIRST_TOKEN, SHARD, UNIT, WEIGHT
 from wordtide.runtime.notes_and_progress import progress
@@ -55,10 +56,9 @@ class WeightedSums:
 
         widths = [one["values"].shape[1] for one in self._vectors]
         parts = [matrix(len(words) + 1, width) for width in widths]
-        spare = matrix(1, widths[0])
         mass = np.zeros(len(slots))
         self._kernel.add_units(
-            rows, spans, weights, slots, REACH, *self._vectors, spare, mass, *parts
+            rows, spans, weights, slots, REACH, SHORTEST, *self._vectors, mass, *parts
         )
         sums = np.hstack([part["values"] for part in parts])
         sums[:, : widths[0]] *= WINDOW_LENGTH

@@ -145,8 +145,13 @@ def _grammar(features: WordFeatures) -> np.ndarray:
     def side(pairs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         words, frames = pairs
         kept = (words >= 0) & (frames >= 0) & (frames < _FRAMES)
-        cells = np.ones(kept.sum(), np.float32), (words[kept], frames[kept])
-        return _correspondence(sparse.csr_array(cells, (size, min(size, _FRAMES))), dim)
+        shape = size, min(size, _FRAMES)
+        keys = np.ravel_multi_index((words[kept], frames[kept]), shape)
+        keys, counts = np.unique(
+            keys.astype(np.min_scalar_type(size * _FRAMES)), return_counts=True
+        )
+        cells = counts.astype(np.float32), np.divmod(keys, shape[1])
+        return _correspondence(sparse.csr_array(cells, shape), dim)
 
     with workers() as pool:
         found = pool.map(pairs_in, features.tokens.scan(documents))
