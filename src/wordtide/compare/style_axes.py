@@ -9,6 +9,7 @@ A trend is never carried beyond its slice: fitted on twenty years, it says nothi
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ AXES = 3
 COMMONEST = 300
 # A unit's n uses of a word count as √n. Over all words, its mass is this power of its size.
 _GROWTH = 0.75
+_AT_ONCE = 10_000  # documents, each of which may have a row of counts
 _SAME_DATE = 1e-6  # years, which is more than rounding and less than a day
 
 
@@ -84,9 +86,9 @@ class _Rates:
             return found.data, units[found.row], found.col
 
         numbered = self.units.with_columns(pl.Series(UNIT, self._numbered[0]))
-        sides = by_slice(numbered, self.slices)
+        batches = numbered.iter_slices(_AT_ONCE)
         with workers() as pool:
-            parts = pool.map(count, (part for side in sides for part in self.corpus.scan(side)))
+            parts = pool.map(count, chain.from_iterable(map(self.corpus.scan, batches)))
             data, row, column = map(np.concatenate, zip(*parts, strict=True))
         counts = sparse.csr_array((data, (row, column)), (len(self.tokens), words))
         return (sparse.diags_array(1 / self.tokens) @ counts).sqrt()

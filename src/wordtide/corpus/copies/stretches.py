@@ -91,8 +91,9 @@ def counted_before(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.Series:
 
 
 def _last_begun(uses: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """For each use, the last stretch of the corpus that starts no later than it does."""
-    own = stretches(documents.select(ROW, FIRST_TOKEN, "tokens", STRETCHES).sort(ROW))
+    """For each use, the last stretch of the uses' documents that starts no later than it does."""
+    own = documents.select(ROW, FIRST_TOKEN, "tokens", STRETCHES)
+    own = stretches(own.filter(pl.col(ROW).is_in(uses[ROW].implode())).sort(ROW))
     tokens = pl.col("tokens")
     own = own.with_columns(place=_place(UNIT_START), before=(tokens.cum_sum() - tokens).over(ROW))
     if own.is_empty():
