@@ -179,6 +179,38 @@ def test_annotation_follows_its_words_through_an_edit():
     assert analyses(loaded) == "un/un café/café noir/noir fin/fin"
 
 
+@pytest.mark.parametrize("padded", ["{}", "{} ", "  {}"])
+def test_a_vertical_file_may_have_spaces_around_its_lines(load, write, padded):
+    lines = ["<s>", "Boats\tboat-n", "<g/>", ",\t,-x", "a&para\ta&amp;b-n", "</s>", "</story>"]
+    lines = ['<story year="1850">', *lines, '<story year="1900">', *lines]
+    loaded = load(write("a.vrt", "".join(padded.format(line) + "\n" for line in lines)))
+    assert loaded.rows("year", "text") == [(1850, "Boats, a&para"), (1900, "Boats, a&para")]
+    assert analyses(loaded).startswith("Boats/boat ,/, a&para/a&b ")
+
+
+def test_an_empty_node_joins_no_words(load, write):
+    node = "1.1\tsail\tsail" + "\t_" * 6 + "\tSpaceAfter=No\n"
+    source = conllu("1 We we").strip() + "\n" + node + conllu("2 too too")
+    assert load(write("a.conllu", source))["text"] == ["We too"]
+
+
+def test_conllu_plus_is_read_only_if_it_has_the_usual_columns(load, write):
+    files = {
+        "a.conllu": "# global.columns = ID FORM LEMMA\n1\tBoats\tboat\n",
+        "b.conllu": "# global.columns = ID FORM UPOS LEMMA\n1\tBoats\tNOUN\tboat\n",
+    }
+    loaded = load(write("f", files))
+    assert analyses(loaded) == "Boats/boat"
+    assert "ID FORM UPOS LEMMA" in loaded.noted("skipped")["b.conllu"]
+
+
+@pytest.mark.parametrize("lemma", ["", ' lemma="a"'])
+def test_the_morphemes_of_a_word_in_tei_are_one_word(load, write, lemma):
+    words = f"<w{lemma}>sail<m>ing</m></w> <w{lemma}>\n <m>un</m>\n <m>seen</m>\n</w>"
+    tei = f"<TEI><teiHeader/><text><p>{words}</p></text></TEI>"
+    assert load(write("a.xml", tei))["text"] == ["sailing unseen"]
+
+
 def test_korp_dates_a_text_by_its_first_day(load, write):
     source = '<text datefrom="18510101" dateto="18511231">\nThe\tthe\ntide\ttide\n</text>\n'
     assert load(write("a.vrt", source))["year"] == [1851]

@@ -37,3 +37,13 @@ def test_the_work_is_read_without_its_markup_and_dated_by_its_first_publication(
 
 def test_the_date_of_the_typed_edition_is_not_the_works(load, write):
     assert load(write("a.txt", WORK.replace("初出", "親本")))["year"] == [None]
+
+
+def test_rules_that_enclose_a_part_of_the_work_are_no_legend(load, write):
+    work = WORK.replace("【テキスト中に現れる記号について】", "序の詩")
+    assert "序の詩" in load(write("a.txt", work.encode("cp932")))["text"][0]
+
+
+def test_the_legend_tells_the_encoding_of_a_file_without_the_credit(load, write):
+    work = WORK.replace("青空文庫", "某所")
+    assert load(write("a.txt", work.encode("cp932")))["title"] == ["港の朝"]

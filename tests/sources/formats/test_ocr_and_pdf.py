@@ -106,6 +106,21 @@ def test_hocr_has_its_lines_and_the_language_of_its_words(load, write, name, lin
     assert loaded.documents.get_column("language", default=[None])[0] == language
 
 
+@pytest.mark.parametrize(
+    "word",
+    [
+        "".join(f"\n <span class='ocrx_cinfo' title='x_conf 9'>{x}</span>" for x in "sea") + "\n",
+        "<span class='alternatives'><ins class='alt'>sea</ins><del class='alt'>tea</del></span>",
+        "sea\n <span class='ocrx_cinfo' id='lstm_choices_1'><span id='choice_1'>t</span></span>",
+        "sea\n <span class='ocr_symbol'><span class='ocrx_cinfo'>t</span></span>",
+    ],
+)
+def test_hocr_gives_a_word_whole_and_in_one_reading(load, write, word):
+    words = "".join(f"<span class='ocrx_word'>{x}</span>" for x in ("the", word, "rose"))
+    page = f"<div class='ocr_page'><span class='ocr_line'>{words}</span></div>"
+    assert load(write("a.hocr", page)).words() == [["the", "sea", "rose"]]
+
+
 def test_page_xml_gives_each_word_once_in_reading_order(load, write):
     def said(text):
         return f"<TextEquiv><Unicode>{text}</Unicode></TextEquiv>"

@@ -6,7 +6,9 @@ import unicodedata
 from wordtide.sources.document import Document
 
 _HEADING = re.compile(r"\s*(?:(?!-{20}).{1,200}\n){0,6}")  # title, subtitles and names
-_LEGEND = re.compile(r"\s*-{20,}\n.*?\n-{20,}\n", re.DOTALL)
+# The same rules may also enclose a part of the work, so the legend is known by its first line.
+_LEGEND = re.compile(r"\s*-{20,}\n+[^\n]*(?:記号|表記|《》|［＃］).*?\n-{20,}\n", re.DOTALL)
+_LEGEND_TITLE = "【テキスト中に現れる記号について】"
 _COLOPHON = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILINE)
 _CREDIT = "青空文庫"
 _EDGE = 1000  # characters at either end, in which a file shows that it is one of these
@@ -19,13 +21,14 @@ _RUBY = re.compile(r"《[^《》\n]*》|｜")
 
 
 def encoding_of(data: bytes) -> str | None:
-    """The format prescribes Shift_JIS, and a file in that has the credit in it at its end."""
-    return "cp932" if _CREDIT.encode("cp932") in data[-2 * _EDGE :] else None
+    """The format prescribes Shift_JIS, and a file in that has the legend or the credit in it."""
+    has_legend = _LEGEND_TITLE.encode("cp932") in data[: 2 * _EDGE]
+    return "cp932" if has_legend or _CREDIT.encode("cp932") in data[-2 * _EDGE :] else None
 
 
 def is_one(text: str) -> bool:
     """Whether a text has their legend of symbols, or their credit."""
-    has_legend = "【テキスト中に現れる記号について】" in text[:_EDGE]
+    has_legend = _LEGEND_TITLE in text[:_EDGE]
     return has_legend or (_CREDIT in text[-_EDGE:] and bool(_COLOPHON.search(text)))
 
 

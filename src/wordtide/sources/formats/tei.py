@@ -45,6 +45,7 @@ def _with_marked_words(root: Any, file: File, context: ReaderContext) -> Iterato
     texts = list(_texts(root))
     if not texts:
         context.record("not a document", file.id, "a TEI header, with no text of its own")
+    tei_words.join_morphemes(root)
     style = tei_words.marking(root, Style(_HIDDEN, _replacement))
     common = root.find("{*}teiHeader") if markup.name_of(root) == "teicorpus" else None
     people = parlamint.people(root)

@@ -20,13 +20,18 @@ _OF_A_SENTENCE = re.compile(r"text|sent|s_|newpar|global|translit|parallel|trans
 _RANGE = re.compile(r"^\d+-(\d+)\t([^\t\n]*)(.*)\n((?:\d.*\n){0,20}?\1\t.*)", re.MULTILINE)
 _WORD = re.compile(r"^\d+\t([^\t\n]*)" + r"(?:\t([^\t\n]*))?" * 3, re.MULTILINE)
 _NO_SPACE_AFTER = re.compile(r"(?<=[\t|])SpaceAfter=No\b.*")
+_EMPTY_NODE = re.compile(r"^\d+\.\d+\t.*\n", re.MULTILINE)  # a word that is only understood
+_DECLARATION = re.compile(r"# ?global\.columns ?= ?(.*)")  # the first line of CoNLL-U Plus
+_FIRST_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS"]
 _COLUMNS = Columns(lemma=1, pos=2, tag=3)
 
 
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read a document for each `newdoc`: its tokens as written, with their words' annotation."""
     for mark, body in context.sections(file, _NEW):
-        lines = _RANGE.sub(_contraction, marked_words.without_marks(body))
+        _check_columns(body)
+        lines = _EMPTY_NODE.sub("", marked_words.without_marks(body))
+        lines = _RANGE.sub(_contraction, lines)
         lines = _NO_SPACE_AFTER.sub(f"\n0\t{NO_SPACE}", lines)
         lines = lines.replace("\n\n", f"\n0\t{SENTENCE_END}\n")
         text = token_lines.running_text(lines, r"\d+\t", _COLUMNS)
@@ -39,6 +44,17 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             facts = {k: v for k, v in _FACT.findall(head) if not _OF_A_SENTENCE.match(k)}
             document = Document(text, id=mark[1] if mark else None, facts=facts, is_whole=True)
             yield token_lines.finished(document, file, context)
+
+
+def _check_columns(body: str) -> None:
+    """CoNLL-U Plus may have any columns, and we would take them for lemmas and tags."""
+    declared = _DECLARATION.match(body)
+    names = declared[1].split()[: len(_FIRST_COLUMNS)] if declared else []
+    if names != _FIRST_COLUMNS[: len(names)]:
+        raise UnreadableError(
+            f"Its columns begin {' '.join(names)}.",
+            advice=f"Export it as plain CoNLL-U, which begins {' '.join(_FIRST_COLUMNS)}.",
+        )
 
 
 def _contraction(found: re.Match[str]) -> str:

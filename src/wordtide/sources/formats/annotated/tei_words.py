@@ -13,6 +13,16 @@ _TAG = ("c5", "pos", "ana")
 _UNIVERSAL = re.compile(r"\bUPosTag=(\w+)")
 
 
+def join_morphemes(root: Any) -> None:
+    """Make each <m> a mere part of its word. White space between a word's parts is indentation."""
+    for morpheme in list(root.iter("{*}m")):
+        morpheme.tag = "seg"
+        if next(morpheme.iterancestors("{*}w"), None) is not None:
+            parent = morpheme.getparent()
+            parent.text = (parent.text or "").strip()
+            morpheme.tail = (morpheme.tail or "").strip()
+
+
 def marking(root: Any, style: Style) -> Style:
     """The style, made to mark each <w> with its annotation if the file has any."""
     if not any(any(_cells(word)) for word in root.iter("{*}w")):

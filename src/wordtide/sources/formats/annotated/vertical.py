@@ -15,21 +15,23 @@ from wordtide.sources.formats.annotated.marked_words import NO_SPACE
 from wordtide.sources.formats.annotated.token_lines import SENTENCE_END
 from wordtide.sources.formats.annotated.vertical_columns import Layout
 
-START = re.compile(r"\s*(?:<.*>\n+)+(?:[^\s<]+\t\S.*\n+(?:<.*>\n+)*){2}")
+START = re.compile(r"\s*(?:<.*> ?\n+)+(?:[^\s<]+\t\S.*\n+(?:<.*> ?\n+)*){2}")
 _UNIT = re.compile(
-    r"^<(/?)(corpus|file|session|doc|document|text|article|speech|post"
+    r"^ {0,40}<(/?)(corpus|file|session|doc|document|text|article|story|letter|speech|post"
     r"|u(?= [^\n]{0,500}who=)|(?<=/)u)(?=[ >])(.*)",
     re.MULTILINE,
 )
 _ATTRIBUTE = re.compile(r"""\s([\w.:-]{1,60})=(?:"([^"]*)"|'([^']*)')""")
 _TAG = re.compile(r"^<[^\t\n]+>$", re.MULTILINE)
 _REMARK = re.compile(r"^<note\b[^\n]*[^/\n]>\n(?:[^<\n].*\n|<g/>\n){0,200}</note>$", re.MULTILINE)
+# In XML an entity ends with a semicolon. HTML would also take the "&para" of an address for one.
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _SAMPLE = 200_000  # characters from which the columns are worked out
 
 
 def read(file: File, context: ReaderContext) -> Iterator[Document]:
     """Read each text or speech, with its attributes and those of the elements around it."""
-    sections = context.sections(file, _UNIT)
+    sections = ((mark, _trimmed(body)) for mark, body in context.sections(file, _UNIT))
     first, size = [], 0
     for section in sections:
         first.append(section)
@@ -47,7 +49,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             around.pop(mark[2], None)
             if not mark[1]:
                 found = _ATTRIBUTE.findall(mark[3])
-                around[mark[2]] = {name: html.unescape(a or b) for name, a, b in found}
+                around[mark[2]] = {name: _unescaped(a or b) for name, a, b in found}
         text = _text(body, layout)
         if not text.strip(f"{NO_SPACE} \n"):
             continue
@@ -56,6 +58,15 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
         facts.pop("id", None)
         document = Document(text, id=own, facts=facts, is_whole=True)
         yield token_lines.finished(document, file, context)
+
+
+def _trimmed(body: str) -> str:
+    """Spaces around a line mean nothing, and would make a word of a tag."""
+    return "\n".join(map(str.strip, body.split("\n"), itertools.repeat(" ")))
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _text(body: str, layout: Layout) -> str:
@@ -71,7 +82,7 @@ def _text(body: str, layout: Layout) -> str:
     text = token_lines.running_text(lines, "", layout.columns)
     if layout.has_lempos:
         text = marked_words.with_lemmas_cut(text, "-[a-z]")
-    return html.unescape(text).strip()
+    return _unescaped(text).strip()
 
 
 def _contraction(line: re.Match[str]) -> str:
