@@ -117,7 +117,11 @@ def table_sign(text: str) -> str | None:
 
 
 def many_documents_sign(text: str) -> Message | None:
-    """Why a text seems to be many documents, if it does."""
+    """Why a text seems to be many documents, if it does.
+
+    Every file gets this glance. `check` works out a pattern, but only from a sample of the texts,
+    and it takes lines of dates for dividers only where most of the study has them.
+    """
     signs: Counter[str] = Counter()
     for found in _OPENER.finditer(f"\n{text[:_LOOKED_AT]}"):
         if found["rights"]:

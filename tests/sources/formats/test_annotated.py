@@ -194,6 +194,14 @@ def test_an_empty_node_joins_no_words(load, write):
     assert load(write("a.conllu", source))["text"] == ["We too"]
 
 
+def test_a_line_of_conllu_that_is_no_word_is_reported(load, write):
+    sound = "# newdoc\n" + conllu("1-2 im _", "1 in in", "2 dem der", "2.1 ist sein")
+    loaded = load(write("f", {"a.conllu": sound, "b.conllu": (sound + "1 Boot Boot\n") * 2}))
+    assert loaded.problems.table().filter(kind="part unread").select("item", "reason").rows() == [
+        ("b.conllu", 'a line has no word\'s number: "1 Boot Boot"')
+    ]
+
+
 def test_conllu_plus_is_read_only_if_it_has_the_usual_columns(load, write):
     files = {
         "a.conllu": "# global.columns = ID FORM LEMMA\n1\tBoats\tboat\n",

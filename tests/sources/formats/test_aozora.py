@@ -44,6 +44,11 @@ def test_rules_that_enclose_a_part_of_the_work_are_no_legend(load, write):
     assert "序の詩" in load(write("a.txt", work.encode("cp932")))["text"][0]
 
 
+def test_spaces_at_the_ends_of_lines_hide_no_legend(load, write):
+    loaded = load(write("a.txt", WORK.replace("\r\n", "  \r\n")))
+    assert loaded["author"] == ["無名氏"] and loaded["text"][0].split()[0] == "一"
+
+
 def test_the_legend_tells_the_encoding_of_a_file_without_the_credit(load, write):
     work = WORK.replace("青空文庫", "某所")
     assert load(write("a.txt", work.encode("cp932")))["title"] == ["港の朝"]

@@ -5,9 +5,9 @@ import unicodedata
 
 from wordtide.sources.document import Document
 
-_HEADING = re.compile(r"\s*(?:(?!-{20}).{1,200}\n){0,6}")  # title, subtitles and names
+_HEADING = re.compile(r"\s*(?:(?!-{20}| *\n).{1,200}\n){0,6}")  # title, subtitles and names
 # The same rules may also enclose a part of the work, so the legend is known by its first line.
-_LEGEND = re.compile(r"\s*-{20,}\n+[^\n]*(?:記号|表記|《》|［＃］).*?\n-{20,}\n", re.DOTALL)
+_LEGEND = re.compile(r"\s*-{20,}\s+[^\n]{0,99}(?:記号|表記|《》|［＃］).*?\n-{20,} *\n", re.DOTALL)
 _LEGEND_TITLE = "【テキスト中に現れる記号について】"
 _COLOPHON = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILINE)
 _CREDIT = "青空文庫"

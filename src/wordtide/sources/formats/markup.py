@@ -1,5 +1,6 @@
 """Trees of HTML and XML, through lxml, and their text. No entity or DTD is ever fetched."""
 
+import html
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ GAP = "\1"  # lost letters
 PAGE = "\2"  # the end of a page or a column
 LOST = "ꞏ"
 """Stands for lost letters. It is a letter itself, so a damaged word stays one word."""
+ENTITY = r"&(?:#\d{2,7}|#[xX][0-9a-fA-F]{2,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 
 # Any element that is not known to sit inside a word separates words.
 _INLINE = """
@@ -89,6 +91,11 @@ def xml_tree(data: bytes, encoding: str | None = None) -> Any:
         raise UnreadableError(
             f"It is not well-formed XML: {error.msg}.", advice="Mend it there."
         ) from error
+
+
+def unescaped(text: str) -> str:
+    """With its entities spelt out. `html.unescape` would also take the "&para" of an address."""
+    return re.sub(ENTITY, lambda entity: html.unescape(entity[0]), text)
 
 
 def name_of(element: Any) -> str:

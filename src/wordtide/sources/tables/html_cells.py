@@ -20,14 +20,13 @@ header hr html i iframe img input ins label li link main mark meta nav noscript 
 picture pre q s script section small source span strike strong style sub summary sup svg table tbody
 td tfoot th thead time title tr tt u ul video wbr \\w+:[a-z-]+"""
 _NO_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_ELEMENTS.split())})[\s/>]|!--|!doctype)", re.IGNORECASE)
-_ENTITY = r"&(?:#\d{2,7}|#[xX][0-9a-fA-F]{2,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 _ESCAPED_MARKUP = r"^\s*&lt;(?:p|div)\b"
 
 
 def as_text(cells: pl.Series, done: Counter[str]) -> pl.Series:
     """The cells as a browser would show them. `done` counts those that change."""
     has_tags = cells.str.contains(f"{_MARKUP}|{_ESCAPED_MARKUP}")
-    entities = cells.str.count_matches(_ENTITY)
+    entities = cells.str.count_matches(markup.ENTITY)
     # One "&amp;" in all the column may be what its writer typed.
     is_html = has_tags.any() or entities.sum() > 1
     rows = (has_tags | (entities > 0)).arg_true()
@@ -43,7 +42,7 @@ def _shown(cell: str) -> str:
     if re.match(_ESCAPED_MARKUP, cell):
         cell = html.unescape(cell)
     if not re.search(_MARKUP, cell):
-        return re.sub(_ENTITY, lambda entity: html.unescape(entity[0]), cell)
+        return markup.unescaped(cell)
     # What only looks like a tag, as in "if a <few came", is text. Blank lines still divide.
     source = re.sub(r"\r?\n[ \t\r]*\n", "<br><br>", _NO_TAG.sub("&lt;", cell))
     return markup.text_of(markup.html_tree(f"<body>{source}".replace("\0", "")))

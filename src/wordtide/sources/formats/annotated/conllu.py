@@ -21,6 +21,7 @@ _RANGE = re.compile(r"^\d+-(\d+)\t([^\t\n]*)(.*)\n((?:\d.*\n){0,20}?\1\t.*)", re
 _WORD = re.compile(r"^\d+\t([^\t\n]*)" + r"(?:\t([^\t\n]*))?" * 3, re.MULTILINE)
 _NO_SPACE_AFTER = re.compile(r"(?<=[\t|])SpaceAfter=No\b.*")
 _EMPTY_NODE = re.compile(r"^\d+\.\d+\t.*\n", re.MULTILINE)  # a word that is only understood
+_STRAY_LINE = re.compile(r"^(?!#|\d[\d.-]{0,20}\t)[^\S\n]{0,40}(\S.{0,40})", re.MULTILINE)
 _DECLARATION = re.compile(r"# ?global\.columns ?= ?(.*)")  # the first line of CoNLL-U Plus
 _FIRST_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS"]
 _COLUMNS = Columns(lemma=1, pos=2, tag=3)
@@ -39,6 +40,10 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             raise UnreadableError(
                 "It is not CoNLL-U.", advice="If a word begins each line, name it .vrt."
             )
+        stray = _STRAY_LINE.search(body)
+        if stray and context.remembered.get("stray line in") != file.id:
+            context.remembered["stray line in"] = file.id
+            context.record("part unread", file.id, f'a line has no word\'s number: "{stray[1]}"')
         if text or mark:
             head = body.partition("\n1")[0]
             facts = {k: v for k, v in _FACT.findall(head) if not _OF_A_SENTENCE.match(k)}

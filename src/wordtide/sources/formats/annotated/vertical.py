@@ -1,6 +1,5 @@
 """Vertical files, as the Corpus Workbench, Sketch Engine and Korp take them."""
 
-import html
 import itertools
 import re
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from wordtide.sources.annotation import NEXT_PART
 from wordtide.sources.archives.walking import File
 from wordtide.sources.document import Document
 from wordtide.sources.file_access import ReaderContext
+from wordtide.sources.formats import markup
 from wordtide.sources.formats.annotated import marked_words, token_lines, vertical_columns
 from wordtide.sources.formats.annotated.marked_words import NO_SPACE
 from wordtide.sources.formats.annotated.token_lines import SENTENCE_END
@@ -24,8 +24,6 @@ _UNIT = re.compile(
 _ATTRIBUTE = re.compile(r"""\s([\w.:-]{1,60})=(?:"([^"]*)"|'([^']*)')""")
 _TAG = re.compile(r"^<[^\t\n]+>$", re.MULTILINE)
 _REMARK = re.compile(r"^<note\b[^\n]*[^/\n]>\n(?:[^<\n].*\n|<g/>\n){0,200}</note>$", re.MULTILINE)
-# In XML an entity ends with a semicolon. HTML would also take the "&para" of an address for one.
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _SAMPLE = 200_000  # characters from which the columns are worked out
 
 
@@ -49,7 +47,7 @@ def read(file: File, context: ReaderContext) -> Iterator[Document]:
             around.pop(mark[2], None)
             if not mark[1]:
                 found = _ATTRIBUTE.findall(mark[3])
-                around[mark[2]] = {name: _unescaped(a or b) for name, a, b in found}
+                around[mark[2]] = {name: markup.unescaped(a or b) for name, a, b in found}
         text = _text(body, layout)
         if not text.strip(f"{NO_SPACE} \n"):
             continue
@@ -65,10 +63,6 @@ def _trimmed(body: str) -> str:
     return "\n".join(map(str.strip, body.split("\n"), itertools.repeat(" ")))
 
 
-def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
 def _text(body: str, layout: Layout) -> str:
     lines = _REMARK.sub("", marked_words.without_marks(body))
     lines = re.sub(r"(?m)^</(?:s|p|sentence)>$", SENTENCE_END, lines)
@@ -82,7 +76,7 @@ def _text(body: str, layout: Layout) -> str:
     text = token_lines.running_text(lines, "", layout.columns)
     if layout.has_lempos:
         text = marked_words.with_lemmas_cut(text, "-[a-z]")
-    return _unescaped(text).strip()
+    return markup.unescaped(text).strip()
 
 
 def _contraction(line: re.Match[str]) -> str:
