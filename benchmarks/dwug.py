@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from measures import adjusted_rand
 from scipy.stats import spearmanr
 from scipy.stats.contingency import crosstab
 
@@ -95,15 +96,6 @@ def measure_change(
     print("Share of words with p < 0.05")
     report_means("real periods", results[2, 0] < 0.05)
     report_means("periods shuffled", (results[2, 1:] < 0.05).mean(axis=0))
-
-
-def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:
-    table = crosstab(a, b).count
-    both, rows, columns, pairs = (
-        np.sum(n * (n - 1) / 2) for n in (table, table.sum(1), table.sum(0), table.sum())
-    )
-    chance, best = rows * columns / pairs, (rows + columns) / 2
-    return 1.0 if best == chance else (both - chance) / (best - chance)
 
 
 def bag_of_words(uses: pl.DataFrame) -> np.ndarray:

@@ -11,6 +11,18 @@ from pathlib import Path
 import numpy as np
 
 
+def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:
+    """How far two groupings of the same items agree: 1 if wholly, and 0 if as by chance."""
+    from scipy.stats.contingency import crosstab
+
+    table = crosstab(a, b).count
+    both, rows, columns, pairs = (
+        np.sum(n * (n - 1) / 2) for n in (table, table.sum(1), table.sum(0), table.sum())
+    )
+    chance, best = rows * columns / pairs, (rows + columns) / 2
+    return 1.0 if best == chance else (both - chance) / (best - chance)
+
+
 def average_precision(scores: np.ndarray, relevant: np.ndarray) -> float:
     """The mean precision at each relevant item. Ties fall in a fixed random order."""
     shuffle = np.random.default_rng(0).permutation(len(scores))

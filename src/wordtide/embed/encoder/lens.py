@@ -1,6 +1,6 @@
 """A lens keeps the directions of an encoder's vectors in which the senses of one word differ.
 
-`scripts/fit_lens.py` makes one from SemCor.
+`benchmarks/fit_lens.py` makes one from SemCor.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Fit an encoder's lens on SemCor, and write it into the package.
 
-    python scripts/fit_lens.py semcor3.0 --encoder google-bert/bert-base-uncased --cache vectors
+    python benchmarks/fit_lens.py semcor3.0 --encoder google-bert/bert-base-uncased --cache vectors
 
 A lens is a discriminant analysis: it finds the directions in which the senses of a word differ
 most, against how much the uses of one sense do. Its threshold is fitted on words that
@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from measures import adjusted_rand
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
-from scipy.stats.contingency import crosstab
 from semcor import read_text, text_files
 
 from wordtide.embed.encoder.lens import Lens, lens_file
@@ -106,15 +106,6 @@ def same_sense_distance(uses: pl.DataFrame, points: np.ndarray) -> float:
     senses, texts = codes(uses, "sense"), codes(uses, "text")
     kept = (senses[first] == senses[second]) & (texts[first] != texts[second])
     return float(np.median(np.linalg.norm(points[first[kept]] - points[second[kept]], axis=1)))
-
-
-def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:
-    table = crosstab(a, b).count
-    both, rows, columns, pairs = (
-        np.sum(n * (n - 1) / 2) for n in (table, table.sum(1), table.sum(0), table.sum())
-    )
-    chance, best = rows * columns / pairs, (rows + columns) / 2
-    return 1.0 if best == chance else (both - chance) / (best - chance)
 
 
 def fit_gap(uses: pl.DataFrame, points: np.ndarray) -> float:
