@@ -91,9 +91,7 @@ class Cleaning:
 
     def counted(self, text: str) -> str:
         """A text that is already repaired, with spaces in place of what is set aside."""
-        for rule in self.rules:
-            text = blanked(text, rule.spans(text))
-        return text
+        return blanked(text, self.spans(text))
 
     def spans(self, text: str) -> list[Span]:
         """What is set aside of such a text: in order, and not overlapping."""
@@ -107,10 +105,11 @@ class Cleaning:
 
     def matches(self, text: str) -> Iterator[tuple[Rule, list[Span], str]]:
         """Each rule with its spans, and the text that it met: what the earlier ones left."""
+        spans: list[Span] = []
         for rule in self.rules:
+            text = blanked(text, spans)
             spans = rule.spans(text)
             yield rule, spans, text
-            text = blanked(text, spans)
 
 
 def blanked(text: str, spans: Sequence[Span]) -> str:

@@ -32,7 +32,7 @@ class CleanedTexts:
         counted, aside = [], []
         for text in shown:
             spans = cleaning.spans(text)
-            counted.append(blanked(text, spans) if spans else text)
+            counted.append(blanked(text, spans))
             aside.append("\n\n".join(text[start:end] for start, end in spans))
         return cls(sources, shown, counted, aside)
 
