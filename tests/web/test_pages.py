@@ -275,3 +275,10 @@ def test_two_notes_are_shown_and_the_rest_are_a_click_away(client):
     assert "Concepts: ship" in said.xpath(
         "string(//*[@id='said']/div/details[@class='more-notes'])"
     )
+
+
+def test_a_suggested_word_is_a_link_on_a_page_and_is_not_in_a_caption(client, explored):
+    page = html.fromstring(client.get("/passages?word=ship|shipp").text)
+    assert "word?word=ship" in page.xpath("//a[@data-instead-of='shipp']/@href")
+    caption = " ".join(explored.plot.frequency("ship|shipp").to_dict()["title"]["subtitle"])
+    assert '"shipp" does not occur' in caption and "mean" not in caption

@@ -15,7 +15,7 @@ from wordtide.corpus.slices.times import times, with_times
 from wordtide.output import table_files
 from wordtide.questions.question import figure_ending
 from wordtide.runtime.errors import WordtideError
-from wordtide.runtime.messages import Message, Option, in_plain_words
+from wordtide.runtime.messages import Message, Option, Suggestion, in_plain_words
 from wordtide.runtime.notes_and_progress import Note, warnings_so_far
 
 _LONGEST_WARNING = 240  # characters
@@ -41,7 +41,8 @@ def drawn(
 
 def _for_print(warning: Note) -> str:
     """What is wrong, without the question that only its author can answer."""
-    text = warning.text.worded(in_plain_words).partition(" Did you mean ")[0]
+    parts = (part for part in warning.text.parts if not isinstance(part, Suggestion))
+    text = Message(*parts).worded(in_plain_words)
     return shorten(text, _LONGEST_WARNING, placeholder=" …")
 
 

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from wordtide.runtime.wording import listing
+
 WINDOWS = os.name == "nt"
 _FLAGS = {"start": "from", "end": "to", "toward": "with"}  # Python keeps "from" and "with"
 
@@ -90,13 +92,16 @@ class Command:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A word of the texts, offered in the place of one that was `typed`. A page links to it."""
+    """A sentence that offers words in the place of one that was `typed`.
 
-    word: str
+    A page links to each. A figure's caption leaves it out, since only the author can answer it.
+    """
+
     typed: str
+    words: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f'"{self.word}"'
+        return f" Did you mean {listing(self.words, 'or')}?"
 
 
 Mention = Option | StudyName | FileName | Command | Suggestion
@@ -140,11 +145,7 @@ def joined(separator: str, texts: list[Text]) -> Message:
 
 def did_you_mean(typed: str, words: list[str]) -> Message:
     """A sentence that offers the words, or nothing if there are none."""
-    if not words:
-        return Message()
-    offers: list[Text] = [Suggestion(word, typed) for word in words]
-    before_last = Message(joined(", ", offers[:-1]), " or ") if offers[1:] else ""
-    return Message(" Did you mean ", before_last, offers[-1], "?")
+    return Message(Suggestion(typed, tuple(words)) if words else "")
 
 
 def in_plain_words(mention: Mention) -> str:

@@ -45,12 +45,14 @@ def _stored_reason(text: str) -> str:
 def _with_links(text: str, message: Message) -> Markup:
     """The `text` of a message, in which each suggested word leads to its story."""
     html = escape(text)
+    link = Markup('"<a href="{}" data-instead-of="{}">{}</a>"')
     for one in message.mentions:
         if isinstance(one, Suggestion):
-            link = Markup('"<a href="{}" data-instead-of="{}">{}</a>"')
-            html = html.replace(
-                escape(one), link.format(address("/word", word=one.word), one.typed, one.word)
-            )
+            linked = escape(one)
+            for word in one.words:
+                to_story = link.format(address("/word", word=word), one.typed, word)
+                linked = linked.replace(escape(f'"{word}"'), to_story)
+            html = html.replace(escape(one), linked)
     return html
 
 

@@ -10,8 +10,8 @@ from wordtide.corpus.search.annotated_words import PREFIX, Word, has_tag, word_o
 from wordtide.corpus.search.term_members import Form, parse_form, uses_of
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.vocabulary import FORM, LEMMA
-from wordtide.runtime.errors import closest
-from wordtide.runtime.messages import Command, Message, Option
+from wordtide.runtime.errors import most_alike
+from wordtide.runtime.messages import Command, Message, Option, Text, did_you_mean
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing
 
@@ -41,7 +41,7 @@ def describe_tag(corpus: Corpus, tag: str) -> None:
         note(f"{tag.upper()} stands for the corpus's {listing(own['word'], most=8)}.")
 
 
-def absence_hint(corpus: Corpus, word: Word) -> str:
+def absence_hint(corpus: Corpus, word: Word) -> Text:
     """A sentence on a word that does not occur: what it occurs as, or what is like it."""
     if word.tag:
         untagged = word_of(corpus, f"{word.layer}:{word.text}")
@@ -55,7 +55,7 @@ def absence_hint(corpus: Corpus, word: Word) -> str:
             return f" It is a form of {listing(lemmas, most=3)}."
     every_row = pl.repeat(True, len(corpus.analyses), eager=True).to_numpy()
     common = annotated_uses.counts_by(corpus, every_row, word.layer)["word"].head(30_000)
-    return "" if "*" in word.text else closest(word.text, common)
+    return "" if "*" in word.text else did_you_mean(word.text, most_alike(word.text, common))
 
 
 def as_written(corpus: Corpus, form: Form) -> str | None:
