@@ -11,15 +11,9 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.runtime.messages import Command, Message, Option, as_typed, joined
 from wordtide.runtime.notes_and_progress import warn
-from wordtide.runtime.wording import counted
+from wordtide.runtime.wording import counted, percent
 
 WORST = 3  # findings that are shown where they were not asked for
-
-
-def percent(share: float) -> str:
-    if share < 0.001:
-        return "under 0.1%"
-    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
 
 
 def extent(row: Mapping[str, Any]) -> str:

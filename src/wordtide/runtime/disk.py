@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from wordtide.runtime import unfinished_files
+from wordtide.runtime.messages import WINDOWS
 
-WINDOWS = os.name == "nt"
 # What a file manager or a sync client puts in a folder that its owner sees as empty.
 HIDDEN_FILES = re.compile(
     r"\.wordtide-.*|\._.*|\.ds_store|\.localized|\.dropbox|\.directory|icon\r|desktop\.ini|thumbs\.db",

@@ -74,7 +74,7 @@ def _written_aside(file: Path) -> Iterator[Path]:
     folder = target.with_name(unfinished_files.new_name())
     with ExitStack() as cleanup:
         # Nobody else may read the draft. On Windows, that mode would pass to the finished file.
-        folder.mkdir(mode=0o777 if disk.WINDOWS else 0o700)
+        folder.mkdir(mode=0o777 if WINDOWS else 0o700)
         cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         draft = folder / file.name
         yield draft

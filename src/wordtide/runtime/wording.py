@@ -52,6 +52,13 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """A share of the text, which is never rounded to nothing."""
+    if share < 0.001:
+        return "under 0.1%"
+    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
+
+
 def plural(unit: str) -> str:
     """Documents, parties, speeches: the unit is often the name of one of the user's columns."""
     if re.search("[^aeiou]y$", unit):

@@ -94,7 +94,7 @@ def test_reprints_change_neither_models_nor_scores(tmp_path, said):
     study = built(tmp_path / "s", ROWS)
     ranking, scores = study.drift(all=True), study.cfidf(SEA)
     study.add(reprints(ROWS))
-    assert "Copies: 4,800 words (11.1%) repeat other documents." in said.text
+    assert "Copies: 4,800 words (11%) repeat other documents." in said.text
     assert_frame_equal(study.drift(all=True), ranking)  # with no training
     assert_frame_equal(study.cfidf(SEA).head(24), scores)
     assert study.cfidf(SEA, wide=True).row(-1) == ("reprint 2", 0, None)

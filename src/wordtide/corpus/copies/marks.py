@@ -11,7 +11,7 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.private_columns import KEPT, ROW, SOURCE_ROW, STRETCH_END, STRETCH_START
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
-from wordtide.runtime.wording import counted
+from wordtide.runtime.wording import counted, percent
 
 
 def marked(corpus: Corpus, uses: pl.DataFrame, once: pl.DataFrame) -> pl.DataFrame:
@@ -71,7 +71,3 @@ def find_and_describe(corpus: Corpus, jobs: int | None) -> None:
         return
     command = Command("wordtide clean", corpus.store.name, Option("copies", "all"))
     warn(text, Message("To count every copy: ", command))
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
