@@ -58,6 +58,11 @@ def _opened(store: Store) -> Models:
     return models
 
 
+def models_of(study: "Study") -> Models:
+    """What lies behind a study, for the few things that a front end needs and no question gives."""
+    return study._models
+
+
 def on_store(study: "Study", store: Store) -> "Study":
     """The study as another state of its folder has it, such as a draft."""
     other = copy(study)

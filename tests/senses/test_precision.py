@@ -47,6 +47,12 @@ def test_the_words_that_err_are_named(craft, judged, said):
     assert craft.study.cfidf(without, by="slice")["precision"].to_list() == [1, 1, 1]
 
 
+def test_hits_that_are_neither_right_nor_wrong_name_no_word(craft):
+    sheet = craft.study.label("sea", sample=2, concepts=SEA)
+    craft.study.label("sea", sheet.with_columns(sense=pl.lit("perhaps")), concepts=SEA)
+    assert craft.study.concepts(SEA)["wrong"].count() == 0
+
+
 def test_every_view_agrees(craft, judged, command, client_of, said):
     study = craft.study
     table = study.cfidf(SEA, by="slice")

@@ -2,7 +2,9 @@
 
 import sys
 import time
+import weakref
 
+import numpy as np
 import pytest
 from corpora import QUICK, planted
 from crawling import crawl
@@ -271,6 +273,26 @@ def test_a_study_is_named_as_typed_and_can_be_deleted(user, tmp_path):
     assert "cannot be undone" in text_of(user.get(f"{STUDY}/manage?deleting=true"))
     assert user.post(f"{STUDY}/delete").url.path == "/"
     assert len(list(folder.iterdir())) == 1
+
+
+def test_no_file_of_a_study_is_still_mapped_when_it_is_renamed(user, tmp_path, monkeypatch):
+    """Windows would refuse to move its folder."""
+    study = wordtide.Study.open(tmp_path / "studies" / "a.study")
+    study.add(planted(authors=2, sentences=60))
+    study.slice(breaks=[1850])
+    study.train(**QUICK)
+    mapped, load = [], np.load
+
+    def noting(*arguments, **options):
+        array = load(*arguments, **options)
+        mapped.append(weakref.ref(array))
+        return array
+
+    monkeypatch.setattr(np, "load", noting)
+    user.get(f"{STUDY}/api/timeline?words=ship").raise_for_status()
+    assert any(array() is not None for array in mapped)
+    user.post(f"{STUDY}/rename", data={"name": "b"}, follow_redirects=False)
+    assert [array().filename for array in mapped if array() is not None] == []
 
 
 def test_a_missing_extra_gives_its_install_line(user, monkeypatch):

@@ -85,11 +85,12 @@ def _concepts_as_table_or_toml(kind: type[Table], values: Values) -> None:
 def _label(kind: type[Table], values: Values) -> None:
     """It never replaces a sheet that is the only copy of its labels, nor lists what it stored."""
     from wordtide.senses.labelling import sheets
+    from wordtide.study import models_of
 
     out, question = Output.from_values(values).destination(), Labelling.from_values(values)
     study = wordtide.Study.open(values["study"])
     if out.path:
-        sheets.refuse_to_replace(study._corpus, out.path)
+        sheets.refuse_to_replace(models_of(study).corpus, out.path)
     if "keep" in values:  # first, since it refuses what would change the labels
         question.keep_in(study, values["keep"])
     table = study.label(**question.given())

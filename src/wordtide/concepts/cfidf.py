@@ -1,7 +1,6 @@
 """CF-IDF: cf = hits / tokens, idf = ln(N / (1 + documents with a hit))."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -20,6 +19,7 @@ from wordtide.private_columns import NAMED_AUTHOR, ROW, UNIT
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note, warn
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted, listing
 
 PASSAGE = 200  # tokens
@@ -110,7 +110,7 @@ class _Counting:
     documents: pl.DataFrame = field(compare=False)
 
 
-@lru_cache(maxsize=1)  # a table and its figures follow one another
+@keeps_recent(1)  # a table and its figures follow one another
 def _count(what: _Counting) -> tuple[np.ndarray, np.ndarray]:
     """Hits [document, concept], and the number of passages that hold each concept."""
     lexicon, documents, corpus = what.lexicon, what.documents, what.lexicon.models.corpus

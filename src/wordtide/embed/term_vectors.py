@@ -1,7 +1,5 @@
 """A vector for any term, with no training: from its words' vectors, or from its contexts."""
 
-from functools import lru_cache
-
 import numpy as np
 import polars as pl
 
@@ -11,6 +9,7 @@ from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
 from wordtide.private_columns import DIGEST
+from wordtide.runtime.recent_results import keeps_recent
 
 _REACH = 5
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between whole numbers
@@ -22,7 +21,7 @@ def vectors_with(models: Models, label: str | None, name: str) -> Vectors:
     return _vectors_with(models, label, parse(models.corpus, name))
 
 
-@lru_cache(maxsize=4)
+@keeps_recent(4)
 def _vectors_with(models: Models, label: str | None, term: Term) -> Vectors:
     vectors = models.get(label)
     if term.is_entry or term.count(models.plan(label).documents) < models.settings.min_count:

@@ -1,6 +1,5 @@
 """A concept whose hits were labelled right or wrong: its errors, and its scores without them."""
 
-import numpy as np
 import polars as pl
 
 from wordtide.compare.comparison import Comparison
@@ -9,7 +8,7 @@ from wordtide.concepts.lexicon import Lexicon
 from wordtide.concepts.word_table import HOW_TO_STRIKE
 from wordtide.corpus.labels.reading import RIGHT, WRONG, Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
-from wordtide.corpus.search.uses import leading_ids
+from wordtide.corpus.search.uses import as_phrases, own_ids
 from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
@@ -37,14 +36,9 @@ def errors(labels: Labels) -> pl.DataFrame:
     """For each word or phrase among the labelled hits, how many are `labelled` and `wrong`."""
     corpus = labels.subject.corpus
     judged = labels.uses.filter(pl.col("sense").is_in([RIGHT, WRONG]))
-    longest = int(np.max(judged["length"].to_numpy()))
-    tokens = leading_ids(corpus, judged, longest)
-    words = [
-        " ".join(corpus.words.gather(ids[:length]))
-        for ids, length in zip(tokens, judged["length"], strict=True)
-    ]
+    words = as_phrases(corpus.words, pl.DataFrame(own_ids(corpus, judged), orient="row"))
     counts = (
-        judged.with_columns(word=pl.Series(words))
+        judged.with_columns(word=words)
         .group_by("word")
         .agg(labelled=pl.len(), wrong=(pl.col("sense") == WRONG).sum())
     )
@@ -55,6 +49,8 @@ def errors(labels: Labels) -> pl.DataFrame:
 def describe_errors(labels: Labels) -> None:
     words = errors(labels)
     total, wrong = int(words["labelled"].sum()), int(words["wrong"].sum())
+    if not total:
+        return
     text = f'Concept "{labels.subject.name}": of {counted(total, "labelled hit")}, '
     if not wrong:
         note(f"{text}none is wrong.", kind="finding")

@@ -1,17 +1,18 @@
 """A sense as a term, such as wit#joke, and the sense of each of a labelled term's uses."""
 
-from functools import lru_cache
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
 from wordtide.corpus.labels.history import UNCLEAR
-from wordtide.corpus.labels.reading import labels_of
+from wordtide.corpus.labels.reading import Labels, labels_of
 from wordtide.corpus.labels.subjects import Subject, changes_to
 from wordtide.corpus.search.terms import Sense, Term, whole_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import ROW
 from wordtide.runtime.messages import Command, Message
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted
 from wordtide.senses.suggestions import (
     Suggestions,
@@ -57,19 +58,26 @@ def with_senses(models: Models, term: Term, uses: pl.DataFrame) -> pl.DataFrame:
     return uses.join(answers, on=[ROW, "position"], maintain_order="left")
 
 
+def labels_with_senses(terms: Iterable[Term]) -> list[Labels]:
+    """The labels of each of the terms that has any sense. A sense stands for its whole term."""
+    wholes = {term.name: term for term in map(whole_of, terms)}
+    begun = (term for name, term in wholes.items() if changes_to(term.corpus, "term", name))
+    return list(filter(has_senses, (labels_of(Subject.of_term(term)) for term in begun)))
+
+
 def suggestions_for(models: Models, term: Term) -> Suggestions | None:
     """The labels are looked at every time, so no answer outlasts them."""
     changes = changes_to(models.corpus, "term", term.name)
     return _learnt_from(models, term, tuple(x.name for x in changes)) if changes else None
 
 
-@lru_cache(maxsize=4)
+@keeps_recent(4)
 def _learnt_from(models: Models, term: Term, changes: tuple[str, ...]) -> Suggestions | None:
     labels = labels_of(Subject.of_term(term))
     return suggest(models, labels) if has_senses(labels) else None
 
 
-@lru_cache(maxsize=8)
+@keeps_recent(8)
 def _sense(found: Suggestions, whole: Term, name: str) -> Sense:
     has_it = found.senses == found.names.index(name)
     labelled = int((has_it & found.is_read).sum())

@@ -13,9 +13,12 @@ from pathlib import Path
 from fastapi import Request
 
 from wordtide import NotFoundError, Study, StudyError, WordtideError
+from wordtide.corpus.corpus import Corpus
 from wordtide.runtime.errors import reason
+from wordtide.runtime.recent_results import forget_recent
 from wordtide.store import MANIFEST
 from wordtide.store.folder import is_being_written
+from wordtide.study import models_of
 from wordtide.web.answer_cache import AnswerCache
 from wordtide.web.building import study_names
 from wordtide.web.building.jobs import Jobs
@@ -35,6 +38,10 @@ class ServedStudy:
     @property
     def study(self) -> Study:
         return self.answers.study
+
+    @property
+    def corpus(self) -> Corpus:
+        return models_of(self.study).corpus
 
     @property
     def name(self) -> str:
@@ -122,6 +129,7 @@ class Studies:
                 "Another wordtide is writing to the study.", advice="Wait for it to finish."
             )
         self._forget(name)
+        forget_recent()
         try:
             yield
         except OSError as error:

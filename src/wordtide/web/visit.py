@@ -184,7 +184,7 @@ class Visit:
     @cached_property
     def filterable(self) -> pl.DataFrame:
         """The documents among which this page's conditions choose."""
-        corpus = self.served.study._corpus
+        corpus = self.served.corpus
         return corpus.documents if self.filters_all else corpus.kept
 
     @cached_property
@@ -209,7 +209,7 @@ class Visit:
         """How the columns' values share the text of two slices, to choose what to balance."""
         if not (start and end):
             return []
-        return mixes(self.served.study._corpus, [str(start), str(end)], self.comparing.where)
+        return mixes(self.served.corpus, [str(start), str(end)], self.comparing.where)
 
     def read(self, kind: type[Kind], **fixed: Any) -> Kind:
         """A question or a group of options, with all that the address gives for it."""
@@ -261,7 +261,7 @@ class Visit:
         return ShownAnswer(
             question=self._answers.completed(question),
             study_path=str(self.served.study.path),
-            corpus=self.served.study._corpus,
+            corpus=self.served.corpus,
             page_notes=self.notes,
         )
 

@@ -52,25 +52,17 @@ def written_windows(corpus: Corpus, found: pl.DataFrame, reach: int, part: str) 
 
 def spelt_out(corpus: Corpus, found: pl.DataFrame, column: str) -> pl.DataFrame:
     """`word` and `count`: the uses, as a column of `Vocabulary.analyses` has their words."""
-    lengths = found["length"].to_numpy()
-    rows = uses.leading_ids(corpus, found, int(lengths.max(initial=1)), "stored")
-    rows[np.arange(rows.shape[1]) >= lengths[:, None]] = -1
+    rows = uses.own_ids(corpus, found, "stored")
     if column == FORM:  # A contraction is written once.
         rows[:, 1:][_is_later_part(corpus)[rows[:, 1:]]] = -1
-    table = pl.DataFrame(rows, orient="row").group_by(pl.all()).len("count")
-    words = (corpus.analyses[column].gather(c.replace(-1, None)) for c in table.drop("count"))
-    table = table.select("count", word=pl.concat_str(*words, separator=" ", ignore_nulls=True))
-    return _totals(table)
+    return uses.phrase_counts(corpus.analyses[column], rows)
 
 
 def counts_by(corpus: Corpus, rows: np.ndarray, column: str) -> pl.DataFrame:
     """`word` and `count`: the uses of some rows of `Vocabulary.analyses`, by one of its columns."""
     counts = corpus.stored_counts
     table = pl.DataFrame({"word": corpus.analyses[column], "count": counts})
-    return _totals(table.filter(rows & (counts > 0)).drop_nulls())
-
-
-def _totals(table: pl.DataFrame) -> pl.DataFrame:
+    table = table.filter(rows & (counts > 0)).drop_nulls()
     totals = table.group_by("word").agg(pl.col("count").sum().cast(pl.Int64))
     return totals.sort("count", "word", descending=[True, False])
 

@@ -1,7 +1,6 @@
 """Words of the texts that a reader would take for the word that was typed."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -11,6 +10,7 @@ from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import uses
 from wordtide.corpus.search.term_members import MOST_WORDS, Form, UnspacedForm, parse_form, uses_of
 from wordtide.runtime.notes_and_progress import note, warn
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted
 
 _MOST_WAYS = 5  # that are named
@@ -41,7 +41,7 @@ def tell_of_other_ways(corpus: Corpus, forms: list[Form]) -> None:
         asked += others
 
 
-@lru_cache(maxsize=64)
+@keeps_recent(64)
 def other_ways(corpus: Corpus, form: Form) -> dict[str, int]:
     """The terms for the commonest other ways in which the texts write a form, with their uses."""
     if isinstance(form, UnspacedForm):
@@ -132,7 +132,7 @@ def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     return _used(corpus, _bare_words(corpus) == without_accents(pl.Series([word]))[0])
 
 
-@lru_cache(maxsize=2)
+@keeps_recent(2)
 def _bare_words(corpus: Corpus) -> pl.Series:
     words = corpus.vocabulary.untagged_words
     rows = words.str.contains(r"[^\x00-\x7F]").arg_true()

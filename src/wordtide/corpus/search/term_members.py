@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.tokenizing.patterns import WILDCARD
 from wordtide.private_columns import CHARACTERS_AFTER, CHARACTERS_BEFORE
 from wordtide.runtime.errors import NotFoundError, WordtideError
+from wordtide.runtime.recent_results import keeps_recent
 
 MOST_WORDS = 12  # in a phrase
 _MOST_CHECKED = 200_000  # uses that are looked up in the text for their numbers and punctuation
@@ -111,7 +111,7 @@ def _ids(corpus: Corpus, word: str) -> np.ndarray:
     return pl.Series(corpus.vocabulary.merged(spellings)).unique().sort().to_numpy()
 
 
-@lru_cache(maxsize=8)
+@keeps_recent(8)
 def uses_of(corpus: Corpus, form: Form) -> pl.DataFrame:
     """A form's uses in all the kept documents. They may overlap."""
     if isinstance(form, UnspacedForm):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,7 @@ from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Command, Message, Option, Text, did_you_mean
 from wordtide.runtime.notes_and_progress import note, warn
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted
 
 MOST_FORMS = 100  # in a family
@@ -120,14 +121,7 @@ def _spelt_out(corpus: Corpus, found: pl.DataFrame) -> pl.DataFrame:
     """`word` and `count` for the tokens of some uses."""
     if corpus.vocabulary.analyses is not None:
         return annotated_uses.spelt_out(corpus, found, FORM if corpus.count_by == FORM else "entry")
-    longest = int(found["length"].to_numpy().max(initial=1))
-    ids = uses.leading_ids(corpus, found, longest)
-    ids[np.arange(longest) >= found["length"].to_numpy()[:, None]] = -1
-    table = pl.DataFrame(ids, orient="row").group_by(pl.all()).len("count")
-    words = (corpus.words.gather(c.replace(-1, None)) for c in table.drop("count"))
-    word = pl.concat_str(*words, separator=" ", ignore_nulls=True)
-    table = table.select(word=word, count=pl.col("count").cast(pl.Int64))
-    return table.sort("count", "word", descending=[True, False])
+    return uses.phrase_counts(corpus.words, uses.own_ids(corpus, found))
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +182,7 @@ def senses_among(corpus: Corpus, queries: Iterable[str]) -> tuple[Sense, ...]:
     return tuple(term for term in found if isinstance(term, Sense))
 
 
-@lru_cache(maxsize=256)
+@keeps_recent(256)
 def _parse_forms(corpus: Corpus, query: str) -> Term:
     typed = query.strip()
     if corpus.vocabulary.analyses is not None:
@@ -369,7 +363,7 @@ def _absence(corpus: Corpus, form: Form) -> Message:
     return Message(f'"{name}" does not occur in ', corpus.store.name, ".", hint)
 
 
-@lru_cache(maxsize=8)
+@keeps_recent(8)
 def _uses(term: Term) -> pl.DataFrame:
     found = pl.concat([uses_of(term.corpus, form) for form in term.forms], how="diagonal_relaxed")
     if term.is_unspaced and len(term.forms) > 1:

@@ -139,3 +139,25 @@ def turns(corpus: Corpus, uses: pl.DataFrame) -> pl.Series:
     authors = corpus.documents.select(author=pl.coalesce(NAMED_AUTHOR, "id"))[uses[ROW]]
     place = pl.int_range(pl.len())
     return authors.select(place.over("author") * len(uses) + place).to_series()
+
+
+def own_ids(corpus: Corpus, uses: pl.DataFrame, part: str = "tokens") -> np.ndarray:
+    """A row for each use, with the ids of its tokens and then -1."""
+    lengths = uses["length"].to_numpy()
+    ids = leading_ids(corpus, uses, int(lengths.max(initial=1)), part)
+    ids[np.arange(ids.shape[1]) >= lengths[:, None]] = -1
+    return ids
+
+
+def as_phrases(words: pl.Series, ids: pl.DataFrame) -> pl.Series:
+    """For each row of ids, its words with spaces between them. An id of -1 is no word."""
+    columns = (words.gather(column.replace(-1, None)).alias(column.name) for column in ids)
+    return pl.select(pl.concat_str(*columns, separator=" ", ignore_nulls=True)).to_series()
+
+
+def phrase_counts(words: pl.Series, ids: np.ndarray) -> pl.DataFrame:
+    """`word` and `count` for rows of ids, the commonest first."""
+    distinct = pl.DataFrame(ids, orient="row").group_by(pl.all()).len("count")
+    table = distinct.select("count", word=as_phrases(words, distinct.drop("count")))
+    totals = table.group_by("word").agg(pl.col("count").sum().cast(pl.Int64))
+    return totals.sort("count", "word", descending=[True, False])

@@ -13,6 +13,7 @@ from wordtide.embed.contexts.window_sums import SHORTEST
 from wordtide.embed.contexts.word_features import REACH, WINDOW_LENGTH, WordFeatures
 from wordtide.private_columns import FIRST_TOKEN, SHARD, UNIT, WEIGHT
 from wordtide.runtime.notes_and_progress import progress
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.threads import workers
 
 _MAPPED = 64  # shards at one time
@@ -65,7 +66,7 @@ class WeightedSums:
         return sums, mass
 
 
-@lru_cache(maxsize=1)
+@keeps_recent(1)
 def _as_matrices(features: WordFeatures) -> list[np.ndarray]:
     views = [features.topic, *features.sides]
     return [_matrix_of(vectors) for vectors in views]

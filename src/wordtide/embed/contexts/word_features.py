@@ -1,7 +1,7 @@
 """What a word's surroundings are made of: the pooled model's vectors, whitened and weighted."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.embed.contexts.window_sums import SHORTEST, ContextVectors, Windows
 from wordtide.embed.models import Models
 from wordtide.embed.vectors import Vectors, unit
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.threads import workers
 from wordtide.store.cache_keys import digest
 
@@ -108,7 +109,7 @@ class WordFeatures:
         return ContextVectors([(view.counts(), vectors) for view, vectors in views])
 
 
-@lru_cache(maxsize=1)
+@keeps_recent(1)
 def features_of(models: Models) -> WordFeatures:
     pooled = models.get(None)
     return WordFeatures(pooled, models.corpus.tokens, token_places(models.plan(None).documents))

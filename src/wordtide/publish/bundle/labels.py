@@ -8,15 +8,15 @@ from pathlib import Path
 from wordtide.concepts.lexicon import Lexicon
 from wordtide.corpus.columns.selection import names
 from wordtide.corpus.corpus import Corpus
-from wordtide.corpus.labels.reading import Labels, labels_of
-from wordtide.corpus.labels.subjects import Subject, stored_terms
-from wordtide.corpus.search.terms import parse, senses_among, whole_of
+from wordtide.corpus.labels.reading import Labels
+from wordtide.corpus.labels.subjects import stored_terms
+from wordtide.corpus.search.terms import parse, senses_among
 from wordtide.publish.bundle.contents import Entry, file_names
 from wordtide.questions.publishing_options import Article
 from wordtide.questions.usage.label import Labelling
 from wordtide.questions.usage.senses import Senses, SensesFigure
 from wordtide.senses.precision import labelled_concepts
-from wordtide.senses.suggestions import has_senses
+from wordtide.senses.sense_terms import labels_with_senses
 
 
 def needed(corpus: Corpus, article: Article, lexicon: Lexicon | None) -> list[Labels]:
@@ -26,9 +26,7 @@ def needed(corpus: Corpus, article: Article, lexicon: Lexicon | None) -> list[La
     if lexicon:
         others += [*lexicon.words["word"], *chain(*(c.exclude for c in lexicon.concepts))]
     terms = [*(parse(corpus, word) for word in words), *senses_among(corpus, others)]
-    wholes = {term.name: term for term in map(whole_of, terms)}
-    found = [labels_of(Subject.of_term(term)) for term in wholes.values()]
-    return [*filter(has_senses, found), *(labelled_concepts(lexicon) if lexicon else [])]
+    return [*labels_with_senses(terms), *(labelled_concepts(lexicon) if lexicon else [])]
 
 
 def entries(labelled: list[Labels], article: Article, concepts: Path) -> Iterator[Entry]:

@@ -16,6 +16,7 @@ from wordtide.questions.shared_options import FindingHits
 from wordtide.questions.usage.senses import Senses
 from wordtide.runtime.messages import Message
 from wordtide.runtime.notes_and_progress import warn
+from wordtide.study import models_of
 
 _RESTS_ON_A_RANKING = ("drift", "timeline", "balance", "spread")
 
@@ -32,7 +33,7 @@ class Shown:
 
 def sections(draft: Draft) -> dict[str, Any]:
     """What the report's template needs."""
-    corpus = draft.study._corpus
+    corpus = models_of(draft.study).corpus
     shown: list[Shown] = []
     questions: dict[int, Question] = {}  # by their numbers in the report
     for item in required_items(corpus.store):

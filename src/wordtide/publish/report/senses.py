@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
-from wordtide.corpus.labels.reading import labels_of
-from wordtide.corpus.labels.subjects import Subject, changes_to, stored_terms
-from wordtide.corpus.search.terms import listed, parse, whole_of
+from wordtide.corpus.labels.subjects import changes_to, stored_terms
+from wordtide.corpus.search.terms import listed, parse
 from wordtide.publish.report.draft import Draft
 from wordtide.questions.publishing_options import Report
 from wordtide.questions.usage.senses import Senses, SensesFigure
-from wordtide.senses.suggestions import has_senses
+from wordtide.senses.sense_terms import labels_with_senses
+from wordtide.study import models_of
 
 _MOST = 20  # terms and concepts
 
@@ -19,13 +19,11 @@ def labelled(draft: Draft, report: Report, concepts: Collection[str]) -> list[di
 
     A report that names no words has every labelled term.
     """
-    corpus = draft.study._corpus
+    corpus = models_of(draft.study).corpus
     terms = [parse(corpus, word) for word in listed(report.words) or stored_terms(corpus)]
-    wholes = {term.name: term for term in map(whole_of, terms)}
     questions = [
-        Senses(word=name, where=report.where, unit=report.unit)
-        for name, term in wholes.items()
-        if changes_to(corpus, "term", name) and has_senses(labels_of(Subject.of_term(term)))
+        Senses(word=labels.subject.name, where=report.where, unit=report.unit)
+        for labels in labels_with_senses(terms)
     ]
     questions += [
         report.related(Senses, word=name, by=None)

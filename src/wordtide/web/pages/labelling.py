@@ -31,6 +31,7 @@ from wordtide.senses.labelling import editing, tables
 from wordtide.senses.labelling.agreement import agreement
 from wordtide.store import fingerprint
 from wordtide.store.label_files import Change
+from wordtide.study import models_of
 from wordtide.web.pages import which_term
 from wordtide.web.pages.concepts import lexicon_in
 from wordtide.web.studies import served_study
@@ -156,7 +157,7 @@ def _subject(study: Study, about: Pairs) -> Subject:
 
     While a study is trained anew a concept has no words, so its labels go by those that it had.
     """
-    models, kept = study._models, _subjects.setdefault(study, {})
+    models, kept = models_of(study), _subjects.setdefault(study, {})
     subject = kept.pop(about, None)
     counts_a_sense = any("#" in value for _, value in about)  # whose uses follow other labels
     if subject is None or subject.corpus is not models.corpus or counts_a_sense:

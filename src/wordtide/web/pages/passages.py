@@ -62,7 +62,7 @@ def point(request: Request) -> Response:
     mark = Point.of_query(visit.query)
     visit.drop("of", *Point.parameters().values())
     figure = from_query(ROUTES[route], visit.query, route)
-    return RedirectResponse(passages_address(visit.served.study._corpus, figure, mark))
+    return RedirectResponse(passages_address(visit.served.corpus, figure, mark))
 
 
 def _drop_what_has_no_effect(visit: Visit) -> None:
