@@ -1,4 +1,4 @@
-"""What each part of the context test is worth: leave it out, or put in one that was dropped.
+"""What each part of the context test is worth, found by leaving it out.
 
 python benchmarks/ablation.py FOLDER [--books STUDY --slices 1890 1910 --genres TABLE]
     [--books STUDY --ends 1800 1950] [--gradual STUDY] [--semeval FOLDER] [--seeds 1 2 3]
@@ -35,12 +35,10 @@ from wordtide.compare.comparison import Comparison
 from wordtide.compare.thresholds import LEAST_USES, SIGNIFICANT
 from wordtide.compare.units import in_order
 from wordtide.corpus.corpus import Corpus
-from wordtide.embed.alignment import distances
 from wordtide.embed.contexts import kernel
 from wordtide.embed.contexts.vocabulary_sums import WeightedSums
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
-from wordtide.embed.vectors import unit
 from wordtide.private_columns import UNIT, WEIGHT
 from wordtide.store import Store
 
@@ -172,50 +170,6 @@ def variants(trial: Trial) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "- size from the window alone", judged(trial.baseline(sums, mass, sums.shape[-1]))
     yield "- noise in the divisor", judged(whole, noise=1e-6)
     yield "- marking down", table.with_columns(score=sizes)
-
-    yield "+ word vectors of one length", read_again(topic=unit(topic) * weights)
-    yield "+ regression on drift", judged(whole, distance=less_drift(sums[..., :dim], mass, whole))
-    yield "+ cubed mixture", table.with_columns(score=sizes * chance_of_change(table["p"]) ** 3)
-    if all(map(test.models.has, test.labels)):
-        both = (sizes + second_opinion(test, sizes)) / 2
-        divisor = measures["length"] + measures["noise"]
-        yield "+ the slices' own models", judged(whole, distance=both * divisor)
-
-
-def less_drift(sums: Array, mass: Array, baseline: verdicts.Baseline) -> Array:
-    """Distances, less the move that a ridge regression over the other words predicts."""
-    measures = baseline.vocabulary
-    totals, weights = sums.sum(axis=2, dtype=float), mass.sum(axis=2, keepdims=True)
-    middle = totals.sum(axis=1) / weights.sum(axis=1)
-    moved = np.diff(totals / weights, axis=1)[:, 0]
-    x = np.c_[middle, np.full(len(middle), np.abs(middle).mean())]
-    weighed = x / (5 * measures["noise"] + measures["length"] / 5)[:, None]
-    normal = weighed.T @ x
-    solved = np.linalg.solve(normal + 0.3 * np.diag(normal).mean() * np.eye(len(normal)), weighed.T)
-    leverage = np.einsum("wd,dw->w", x, solved)[:, None]
-    expected = (x @ (solved @ moved) - leverage * moved) / (1 - leverage)
-    along, whole = np.vecdot(moved, expected), np.vecdot(expected, expected)
-    followed = (along / whole).clip(0, 1)
-    return measures["distance"] - 2 * followed * along + followed**2 * whole
-
-
-def chance_of_change(p_values: pl.Series) -> Array:
-    """From a mixture of uniform and beta p-values, fitted by expectation-maximisation."""
-    p, changed, shape = p_values.to_numpy(), 0.2, 0.2
-    for _ in range(100):
-        density = changed * shape * p ** (shape - 1)
-        chance = density / (density + 1 - changed)
-        changed, shape = chance.mean(), min(0.5, chance.sum() / (-chance @ np.log(p)))
-    return chance
-
-
-def second_opinion(test: ContextTest, sizes: Array) -> Array:
-    """The cosine distance between the slices' models, less what a word's frequency predicts."""
-    words = test.tested
-    found = distances(*map(test.models.get, test.labels), False, words)
-    moved = words.replace_strict(found["word"], found["score"]).to_numpy()
-    terms = np.vander(np.log(least_uses(test)), 3)
-    return moved - terms @ np.linalg.lstsq(terms, moved)[0] + np.median(sizes)
 
 
 def least_uses(test: ContextTest) -> Array:

@@ -59,6 +59,10 @@ def wordtide(*arguments: object) -> Cost:
     return run("-m", "wordtide", *arguments)
 
 
+def gigabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
+
+
 def machine() -> str:
     from wordtide.embed.word2vec.simd import LANES
 

@@ -1,4 +1,4 @@
-"""The default `run` beside an earlier wordtide's, then the cost of ranking many slices.
+"""The default `run` beside an earlier wordtide's, and the size of what it leaves.
 
 git archive COMMIT src | tar -x -C EARLIER
 python benchmarks/release.py BOOKS_FOLDER CATALOG EARLIER/src [--turns 2]
@@ -12,28 +12,13 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import polars as pl
-from measures import machine, run, wordtide
-
-from wordtide import Study
+from measures import gigabytes, machine, run
 
 
 def version(source: Path, *arguments: object) -> float:
     """Seconds that a command takes with the wordtide in this folder."""
     start = f"import sys; sys.path.insert(0, {str(source)!r}); import wordtide.cli as c; c.main()"
     return run("-c", start, *arguments).seconds
-
-
-def many_slices(study: Path, slices: int) -> None:
-    """Deal the documents into so many years, in the order of their dates, and rank them."""
-    opened = Study.open(study)
-    dated = opened.documents().drop_nulls("year").sort("year", "id").select("id")
-    years = [1800 + n * slices // len(dated) for n in range(len(dated))]
-    opened.annotate(dated.insert_column(1, pl.Series("year", years)), on="id")
-    wordtide("slice", study, "--every", 1)
-    wordtide("train", study)
-    cost = wordtide("drift", study, "--top", 50)
-    print(f"{slices:4} slices: ranking {cost.seconds:5.1f} s {cost.gigabytes:5.2f} GB")
 
 
 def main() -> None:
@@ -62,8 +47,8 @@ def main() -> None:
             print(f"{name:8}", *(f"{s:6.1f} s" for s in taken))
         earlier, this = map(statistics.mean, seconds.values())
         print(f"This version takes {this / earlier:.0%} of the time")
-        for slices in (38, 75, 150):
-            many_slices(study, slices)
+        for part in ("corpus", "models", "cache"):
+            print(f"Its {part}: {1000 * gigabytes(study / part):.0f} MB")
 
 
 if __name__ == "__main__":

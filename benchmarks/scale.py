@@ -11,13 +11,9 @@ import shutil
 from pathlib import Path
 
 from enlarging import enlarge
-from measures import Cost, machine, wordtide
+from measures import Cost, gigabytes, machine, wordtide
 
 from wordtide import Study
-
-
-def gigabytes(folder: Path) -> float:
-    return sum(path.stat().st_size for path in folder.rglob("*")) / 1e9
 
 
 def show(step: str, cost: Cost) -> None:
