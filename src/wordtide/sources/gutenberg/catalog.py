@@ -91,7 +91,7 @@ def _book(
 def _from_rdf(data: bytes) -> Iterator[tuple[int, Book]]:
     from lxml import etree
 
-    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+    root = etree.fromstring(_without_formats(data), etree.XMLParser(resolve_entities=False))
     for ebook in root.iterfind("pg:ebook", _NAMESPACES):
         authors = []
         for agent in ebook.iterfind("dc:creator/pg:agent", _NAMESPACES):
@@ -114,6 +114,12 @@ def _from_rdf(data: bytes) -> Iterator[tuple[int, Book]]:
                 ebook.findtext("dc:type//rdf:value", None, _NAMESPACES),
             ),
         )
+
+
+def _without_formats(record: bytes) -> bytes:
+    """The list of a book's files is most of its record, and would take most of the time."""
+    start, *formats = record.split(b"<dcterms:hasFormat>")
+    return start + b"".join(rest.rpartition(b"</dcterms:hasFormat>")[2] for rest in formats)
 
 
 def _from_table(table: pl.DataFrame) -> Iterator[tuple[int, Book]]:
