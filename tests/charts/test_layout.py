@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from charts import chart_kit as kit
+from scipy.optimize import isotonic_regression
 
 from wordtide import charts
 from wordtide.charts.altair_charts import to_altair
@@ -83,3 +84,6 @@ def test_a_label_with_no_room_is_given_up():
 def test_labels_in_a_row_move_as_little_as_they_must():
     moved = line_up(np.array([0.0, 0, 50, 50, 50, 90]), 10, 0, 100)
     assert moved.tolist() == [0, 10, 40, 50, 60, 90]
+    wanted, gaps = np.sort(np.random.default_rng(0).uniform(0, 500, 40)), 10 * np.arange(40)
+    nearest = isotonic_regression(wanted - gaps).x + gaps
+    assert line_up(wanted, 10, -1000, 1000) == pytest.approx(nearest)

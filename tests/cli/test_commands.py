@@ -189,15 +189,22 @@ def test_a_missing_extra_gives_the_install_command(command, monkeypatch):
     assert 'pip install ".[demo]"' in command("demo").err
 
 
-def test_heavy_libraries_are_loaded_only_when_needed(study):
+def test_heavy_libraries_are_loaded_only_when_needed(study, tmp_path):
     def loaded(*arguments):
         line = [sys.executable, "-X", "importtime", "-m", "wordtide", *arguments]
         said = subprocess.run(line, capture_output=True, text=True, check=True).stderr
         return {row.rpartition("|")[2].strip() for row in said.splitlines()}
 
     assert not loaded("--help") & {"polars", "numpy"}
-    assert not loaded("neighbors", study, "ship") & {"numba", "altair", "torch", "scipy"}
-    assert "torch" not in loaded("drift", study)
+    assert not loaded("report", study, "--top", "1", "-o", tmp_path / "a.html") & {
+        "altair",
+        "torch",
+    }
+    heavy = {"altair", "babel", "jinja2", "numba", "pydantic", "rich.console", "scipy", "torch"}
+    heavy |= {"vl_convert", "xopen"}
+    assert not loaded("drift", study, "--top", "1") & heavy  # The report has cached its ranking.
+    for name in ("neighbors", "passages", "timeline", "frequency"):
+        assert not loaded(name, study, "ship") & heavy, name
 
 
 def test_the_version_is_the_packages(command):

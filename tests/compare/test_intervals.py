@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import stdtrit
 
-from wordtide.compare.intervals import ratio_interval
+from wordtide.compare.intervals import ratio_interval, student
 
 SIZES = {
     "five alike": [5000] * 5,
@@ -63,3 +64,9 @@ def test_one_unit_gives_no_interval_and_no_hit_gives_poissons():
     assert ends == pytest.approx((0, -np.log(0.025) / 1000), rel=1e-3)
     low, high = ratio_interval(np.full(4, 2), np.full(4, 250), counts=True)
     assert 0 < low < 0.008 < high
+
+
+def test_students_percentile_is_scipys():
+    freedom = np.concatenate([np.arange(1, 40), np.geomspace(1, 1e9, 500)])
+    assert student(freedom) == pytest.approx(stdtrit(freedom, 0.975), rel=1e-9)
+    assert np.isnan(student(np.array([0, -1, np.nan]))).all()

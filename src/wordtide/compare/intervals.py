@@ -14,8 +14,34 @@ _JACKKNIFE = 0.2  # its share in the variance
 _SPARE = 1.5  # degrees of freedom that the small units add, set by simulation
 _HALVES = 4.0 ** np.arange(-4, 6)  # the values of h that are tried, in mean sizes of a unit
 _UNSEEN = 3.689  # the Poisson mean at which a count of 0 has a chance of 2.5%
+# A Chebyshev series for the logarithm of `student`, in 2 / freedom - 1, interpolated from SciPy's.
+_STUDENT = (
+    1.5338741831656,
+    0.9401080094823,
+    0.0741487520324,
+    -0.0057194750814,
+    -0.0005049495307,
+    0.0001982094782,
+    -1.04445755e-05,
+    -4.6932999e-06,
+    7.67907e-07,
+    1.234999e-07,
+    -4.73151e-08,
+    -3.6052e-09,
+    5.194e-09,
+    -1.485e-09,
+)
 
 Total = Callable[[np.ndarray], np.ndarray]
+
+
+def student(freedom: np.ndarray | float) -> np.ndarray:
+    """The 97.5th percentile of Student's t, to nine figures. NaN for under 1 degree of freedom.
+
+    SciPy takes longer to load than a timeline does to make.
+    """
+    freedom = np.where(np.less(freedom, 1), np.nan, freedom)
+    return np.exp(np.polynomial.chebyshev.chebval(2 / freedom - 1, _STUDENT))
 
 
 def ratio_interval(
@@ -31,18 +57,20 @@ def ratio_interval(
     Given `groups`, which numbers each unit's group from 0, they have a row for each group.
     With `counts`, the numerators are counts of events: the interval is skewed, and stays above 0.
     """
-    from scipy.sparse import csr_array
-    from scipy.special import stdtrit
-
     group = np.zeros(len(denominators), int) if groups is None else np.asarray(groups, int)
     number = 1 if groups is None else group.max(initial=-1) + 1
     shape = ((number,) if groups is not None else ()) + numerators.shape[1:]
-    used = denominators > 0
+    used = np.flatnonzero(denominators > 0)
+    used = used[np.argsort(group[used], kind="stable")]
     group = group[used]
     sizes = denominators[used].astype(float)[:, None]
     sums = numerators[used].reshape(len(group), *numerators.shape[1:] or [1]).astype(float)
-    members = csr_array((np.ones(len(group)), (group, np.arange(len(group)))), (number, len(group)))
-    total: Total = members.dot
+    present, firsts = np.unique(group, return_index=True)
+
+    def total(values: np.ndarray) -> np.ndarray:
+        totals = np.zeros((number, values.shape[1]))
+        totals[present] = np.add.reduceat(values, firsts)
+        return totals
 
     with np.errstate(divide="ignore", invalid="ignore"):
         units = total(np.ones_like(sizes))
@@ -53,7 +81,7 @@ def ratio_interval(
         variance, effective = _by_model(rates, shares, units, group, total)
         jackknife = _by_jackknife(rates - ratio[group], shares, group, total)
         variance += _JACKKNIFE * (jackknife - variance)
-        reach = stdtrit(np.minimum(units - 1, effective + _SPARE), 0.975) * np.sqrt(variance)
+        reach = student(np.minimum(units - 1, effective + _SPARE)) * np.sqrt(variance)
         ends = _skewed(ratio, reach, size) if counts else (ratio - reach, ratio + reach)
     low, high = (np.where(units > 1, end, np.nan).reshape(shape) for end in ends)
     return low, high

@@ -11,14 +11,14 @@ from wordtide.corpus.copies.stretches import stretches_key
 from wordtide.corpus.corpus import Corpus, text_key
 from wordtide.corpus.search.terms import apart_from_copies, parse
 from wordtide.corpus.vocabulary import FORM, Entries
-from wordtide.embed.vectors import Vectors
+from wordtide.embed.vectors import StoredValues, Vectors
 from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.messages import Command, Message, Option
 from wordtide.runtime.notes_and_progress import note
 from wordtide.runtime.wording import counted
-from wordtide.store import MANIFEST, fingerprint
+from wordtide.store import MANIFEST, StoredFile, fingerprint
 
 POOLED_TOKENS = 200_000_000  # beyond this, the pooled model learns from a sample
 
@@ -92,7 +92,9 @@ class Models:
             if not self.has(label):
                 raise self._why_missing(label)
             table = self.store.table(file_of(key, "words"))
-            values = np.array(self.store.array(file_of(key, "inputs")))
+            values = StoredValues(
+                StoredFile(self.store, file_of(key, "inputs")), (len(table), self.settings.dim)
+            )
             # Threads that share a model give other vectors each time, under the same key.
             name = fingerprint(key, self.store.manifest["files"][file_of(key, "inputs")])
             self._loaded[label] = Vectors(table["word"], values, table["count"].to_numpy(), name)

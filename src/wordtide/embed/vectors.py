@@ -8,11 +8,11 @@ import polars as pl
 
 from wordtide.corpus.tokenizing.tokenizer import places
 from wordtide.runtime.threads import workers
+from wordtide.store import StoredFile
 
 _BLOCK_CELLS = 4_000_000  # similarities that a thread holds at one time
 _GROUP = 16
 _COMMON = 1e-3  # a word that is this share of the text weighs half as much as a rare one
-_FEW = 3  # words, for which a search is quicker than a join
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -20,16 +20,35 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-30)
 
 
+@dataclass(frozen=True)
+class StoredValues:
+    """A model's vectors on disk. Many answers need only its words, and what is in the cache."""
+
+    file: StoredFile
+    shape: tuple[int, int]
+
+
 @dataclass(frozen=True, eq=False)
 class Vectors:
     words: pl.Series  # most frequent first
-    values: np.ndarray
+    source: np.ndarray | StoredValues
     counts: np.ndarray
     stored_as: str | None = None  # a digest of their model's recipe and of its file's checksum
 
     @property
     def cache_key(self) -> object:
         return self.stored_as or [self.words, self.values, self.counts]
+
+    @property
+    def dim(self) -> int:
+        return self.source.shape[1]
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """A copy of stored ones, since Windows cannot replace a file while it is mapped."""
+        if isinstance(self.source, StoredValues):
+            return np.array(self.source.file.array())
+        return self.source
 
     @cached_property
     def directions(self) -> np.ndarray:
@@ -47,14 +66,22 @@ class Vectors:
 
     def rows(self, words: list[str] | pl.Series) -> np.ndarray:
         """Each word's row, or -1."""
-        if len(words) > _FEW:
-            return places(words, self.words)
-        found = map(self.words.index_of, words)
-        return np.array([-1 if row is None else row for row in found], np.int64)
+        return places(words, self.words)
 
     def nearest(self, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The k nearest other rows to each of `rows`, nearest first, and their cosines."""
         return nearest(self.directions[rows], self.directions, k, exclude=rows)
+
+    def nearest_to_one(self, row: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Like `nearest`. To copy and scale all the vectors would take longer than the search."""
+        values = self.source.file.array() if isinstance(self.source, StoredValues) else self.source
+        lengths = np.maximum(np.sqrt(np.vecdot(values, values)), 1e-30)
+        cosines = values @ (values[row] / lengths[row]) / lengths
+        cosines[row] = -np.inf
+        k = min(k, len(cosines) - 1)
+        best = np.sort(np.argpartition(-cosines, k)[:k])
+        best = best[np.argsort(-cosines[best], kind="stable")]
+        return best, cosines[best]
 
 
 def nearest(

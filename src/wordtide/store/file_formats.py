@@ -1,6 +1,8 @@
 """Arrays as NumPy files and tables as Parquet."""
 
 import functools
+import math
+import mmap
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -11,10 +13,10 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from wordtide.runtime.disk import retry_while_busy
-from wordtide.store.checksums import Spans
+from wordtide.store.checksums import Spans, opened
 
 MALFORMED = (ValueError, EOFError, pl.exceptions.PolarsError)  # what reading may raise
+_PREAMBLE = 10  # bytes that start a NumPy file. The last two give the length of its header.
 _MOST_OPEN_FILES = 10_240  # the most that macOS grants
 _parsing = threading.Lock()  # Some Pythons 3.11 fail if two threads parse NumPy's headers at once.
 
@@ -43,7 +45,7 @@ def table(source: Path | bytes) -> pl.DataFrame:
 
 
 def array(path: Path) -> np.ndarray:
-    return np.asarray(_mapped(path))
+    return _mapped(path)[0]
 
 
 def array_in_part(path: Path, spans: Spans, is_right: Callable[[Spans], bool]) -> np.ndarray:
@@ -52,13 +54,11 @@ def array_in_part(path: Path, spans: Spans, is_right: Callable[[Spans], bool]) -
     A span beyond either end stands for the item at that end.
     """
     if is_right((np.array([0]), np.array([1]))):
-        mapped = _mapped(path)
+        mapped, offset = _mapped(path)
         starts, ends = (x.astype(np.int64).ravel() for x in spans)
         starts, ends = starts.clip(0, len(mapped) - 1), ends.clip(1, len(mapped))
-        if is_right(
-            (mapped.offset + mapped.itemsize * starts, mapped.offset + mapped.itemsize * ends)
-        ):
-            return np.asarray(mapped)
+        if is_right((offset + mapped.itemsize * starts, offset + mapped.itemsize * ends)):
+            return mapped
     raise ValueError("A checksum is wrong.")
 
 
@@ -74,7 +74,20 @@ def _allow_many_files() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
-def _mapped(path: Path) -> np.memmap:
+def _mapped(path: Path) -> tuple[np.ndarray, int]:
+    """The array, and where it starts in its file. A search maps hundreds, and `np.load` is slow."""
     _allow_many_files()
+    with opened(path) as file:
+        contents = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    offset = _PREAMBLE + int.from_bytes(contents[_PREAMBLE - 2 : _PREAMBLE], "little")
+    shape, is_fortran, dtype = _header(contents[:offset])
+    flat = np.frombuffer(contents, dtype, math.prod(shape), offset)
+    return flat.reshape(shape, order="F" if is_fortran else "C"), offset
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _header(start: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    file = BytesIO(start)
+    np.lib.format.read_magic(file)
     with _parsing:
-        return retry_while_busy(lambda: np.load(path, mmap_mode="r"))
+        return np.lib.format.read_array_header_1_0(file)

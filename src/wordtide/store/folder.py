@@ -77,6 +77,7 @@ class Store:
         self.path = path.resolve()
         self.name = name or StudyName(str(path))
         self._root = Path(disk.without_length_limit(str(self.path)))
+        self._sums: dict[str, np.ndarray] = {}  # of the files that were read in part
         retry_if_changed(self._load)
 
     @staticmethod
@@ -252,9 +253,10 @@ class Store:
         entry = self.manifest["files"].get(name)
         if not entry:
             raise self.damaged(name)
-        known = self.cached_array(_running_sums, StoredFile(self, name))
+        if name not in self._sums:
+            self._sums[name] = self.cached_array(_running_sums, StoredFile(self, name)).copy()
         with self._reading(name) as path:
-            is_right = partial(checksums.has_sums, path, entry["bytes"], known)
+            is_right = partial(checksums.has_sums, path, entry["bytes"], self._sums[name])
             stored = file_formats.array_in_part(path, (positions, positions + 1), is_right)
             return stored.take(positions, mode="clip")
 

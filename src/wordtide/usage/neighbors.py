@@ -14,6 +14,7 @@ from wordtide.output.result import Result
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import warn
+from wordtide.runtime.threads import workers
 
 
 def check_k(k: int) -> None:
@@ -35,18 +36,24 @@ def table(models: Models, query: str, slices: Label | Sequence[str | int], k: in
 def neighbors(models: Models, word: str, labels: list[str | None], k: int) -> pl.DataFrame:
     """A word's k nearest in each of the slices that have a vector for it."""
     check_k(k)
-    tables = []
-    lacking = []
+    known, lacking = [], []
     for label in labels:
         vectors = vectors_with(models, label, word)
-        rows = vectors.rows([word])
-        if rows[0] < 0:
+        row = int(vectors.rows([word])[0])
+        if row < 0:
             lacking.append(label)
-            continue
-        (near,), (cosines,) = vectors.nearest(rows, k)
+        else:
+            known.append((label, vectors, row))
+
+    def in_slice(entry: tuple[str | None, Vectors, int]) -> pl.DataFrame:
+        label, vectors, row = entry
+        near, cosines = vectors.nearest_to_one(row, k)
         found = {"neighbor": vectors.words.gather(near), "similarity": cosines.astype(float)}
         table = {"word": word, "slice": label, "rank": range(1, len(near) + 1), **found}
-        tables.append(pl.DataFrame(table, schema_overrides={"slice": pl.String}))
+        return pl.DataFrame(table, schema_overrides={"slice": pl.String})
+
+    with workers() as pool:
+        tables = list(pool.map(in_slice, known))
     if not tables:
         asked = parse(models.corpus, word)
         raise models.too_rare(

@@ -84,17 +84,16 @@ def passages(
         )
     else:
         corpus.require_slices(2)
-        labels = [x for x in corpus.usable_slices if x in uses["slice"]]
+        present = set(uses["slice"].unique())
+        labels = [x for x in corpus.usable_slices if x in present]
         is_copied = pl.col("copied") if "copied" in uses.columns else pl.lit(False)
         is_no_example = is_copied | term.is_of_another_word
-        ranked = [
-            most_typical(
-                models,
-                uses.filter(~is_no_example, slice=label),
-                term.as_words(corpus.counted(against or _far(models, label))),
-            )
-            for label in labels
-        ]
+        examples = uses.filter(~is_no_example)
+        contrasts = [(examples.filter(slice=x), against or _far(models, x)) for x in labels]
+        names = dict.fromkeys(name for _, name in contrasts)
+        ranked = most_typical(
+            models, contrasts, {name: term.as_words(corpus.counted(name)) for name in names}
+        )
         if against or len(labels) == 1:
             rivals = against or _far(models, labels[0])
         turn = pl.int_range(pl.len()).over("slice")

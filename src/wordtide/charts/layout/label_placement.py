@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import TypeAlias
 
 import numpy as np
@@ -155,11 +156,17 @@ def _in_turn(
 
 def line_up(wanted: Array, gap: float, low: float, high: float) -> Array:
     """Positions from `low` to `high`, at least `gap` apart, nearest to the ascending `wanted`."""
-    from scipy.optimize import isotonic_regression
-
-    # With the gaps taken out, the positions need only keep their order.
+    # With the gaps taken out, the positions need only keep their order. Neighbours that are out of
+    # order share their mean, which is isotonic regression without the wait for SciPy to load.
     gaps = gap * np.arange(len(wanted))
-    return isotonic_regression(wanted - gaps).x.clip(low, high - gaps.max(initial=0)) + gaps
+    runs: list[list[float]] = []
+    for position in (wanted - gaps).tolist():
+        runs.append([position])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            last = runs.pop()
+            runs[-1] += last
+    ordered = np.repeat([fmean(run) for run in runs], np.array([len(run) for run in runs], int))
+    return ordered.clip(low, high - gaps.max(initial=0)) + gaps
 
 
 def set_apart(points: Array, reach: Array, area: Box) -> Array:

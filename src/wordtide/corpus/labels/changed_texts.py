@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from wordtide.sources.archives.walking import suffix
-
 _WORD = re.compile(r"[^\W\d_]+")
 _LEAST_SHARED = 3  # words of context, unless the text has fewer
 
 
 def successors(documents: pl.DataFrame, id_: str) -> pl.DataFrame:
     """Those that may have a former document's text: its parts, its whole, or its twin."""
+    from wordtide.sources.archives.walking import suffix  # with every decompressor
+
     is_part = pl.col("id").str.starts_with(f"{id_}:")
     if not suffix(id_):
         return documents.filter(is_part | (pl.col("id") == id_.rpartition(":")[0]))

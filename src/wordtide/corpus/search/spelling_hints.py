@@ -9,6 +9,7 @@ from wordtide.corpus.columns.value_variants import without_accents
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import uses
 from wordtide.corpus.search.term_members import MOST_WORDS, Form, UnspacedForm, parse_form, uses_of
+from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted
@@ -129,14 +130,17 @@ def variants(corpus: Corpus, word: str) -> list[tuple[str, int]]:
 
 def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     """The words that differ from `word` only in accents and the like, and the uses of each."""
-    return _used(corpus, _bare_words(corpus) == without_accents(pl.Series([word]))[0])
+    bare = without_accents(pl.Series([word]))[0]
+    accented = corpus.store.cached_table(_accented, corpus.vocabulary)
+    is_alike = corpus.vocabulary.untagged_words == bare
+    return _used(corpus, is_alike.scatter(accented["id"], accented["bare"] == bare))
 
 
-@keeps_recent(2)
-def _bare_words(corpus: Corpus) -> pl.Series:
-    words = corpus.vocabulary.untagged_words
-    rows = words.str.contains(r"[^\x00-\x7F]").arg_true()
-    return words.clone().scatter(rows, without_accents(words.gather(rows)))
+def _accented(vocabulary: Vocabulary) -> pl.DataFrame:
+    """The `id` of each word that goes beyond ASCII, and its `bare` spelling."""
+    words = vocabulary.untagged_words
+    ids = words.str.contains(r"[^\x00-\x7F]").arg_true()
+    return pl.DataFrame({"id": ids, "bare": without_accents(words.gather(ids))})
 
 
 def _used(corpus: Corpus, which: pl.Series) -> list[tuple[str, int]]:

@@ -92,21 +92,19 @@ def windows(corpus: Corpus, uses: pl.DataFrame, reach: int, part: str = "entries
     """
     around = np.full((len(uses), 2 * reach), -1, np.int64)
     steps = np.arange(-reach, reach)
-    for some in located(corpus, uses):
-        position = some["position"].to_numpy()[:, None]
-        length = some["length"].to_numpy()[:, None]
-        start = some[FIRST_TOKEN].to_numpy()[:, None]
-        first, end = (edge.to_numpy()[:, None] for edge in _bounds(some))
-        places = position + steps + np.where(steps >= 0, length, 0)
-        ids = corpus.tokens_at(some[SHARD][0], start + places, part).astype(np.int64)
-        around[some[USE]] = np.where((places >= first) & (places < end), ids, -1)
+    documents = corpus.documents.select(SHARD, FIRST_TOKEN, "tokens")[uses[ROW]]
+    first, end = np.zeros(len(uses), np.int64), documents["tokens"].to_numpy()
+    if STRETCH_START in uses.columns:
+        first = uses[STRETCH_START].fill_null(0).to_numpy()
+        end = uses[STRETCH_END].fill_null(documents["tokens"]).to_numpy()
+    position, length = uses["position"].to_numpy(), uses["length"].to_numpy()
+    start = documents[FIRST_TOKEN].to_numpy()
+    for some in documents.select(SHARD).with_row_index(USE).partition_by(SHARD):
+        own = some[USE].to_numpy()
+        places = position[own, None] + steps + np.where(steps >= 0, length[own, None], 0)
+        ids = corpus.tokens_at(some[SHARD][0], start[own, None] + places, part).astype(np.int64)
+        around[own] = np.where((places >= first[own, None]) & (places < end[own, None]), ids, -1)
     return around
-
-
-def _bounds(located: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-    if STRETCH_START not in located.columns:
-        return pl.zeros(len(located), pl.Int64, eager=True), located["tokens"]
-    return located[STRETCH_START].fill_null(0), located[STRETCH_END].fill_null(located["tokens"])
 
 
 def first_ids(corpus: Corpus, uses: pl.DataFrame, part: str = "tokens") -> np.ndarray:

@@ -33,8 +33,14 @@ def plain(texts: pl.Expr) -> pl.Expr:
     return straight.str.replace_all(r"\s+", " ")
 
 
+_FEW_WORDS = 5  # for which a search is quicker than a join
+
+
 def places(words: list[str] | pl.Series, among: pl.Series) -> np.ndarray:
     """Where each word stands in a vocabulary, or -1."""
+    if len(words) <= _FEW_WORDS:
+        rows = map(among.cast(pl.String).index_of, words)
+        return np.array([-1 if row is None else row for row in rows], np.int64)
     asked = pl.DataFrame({"word": words}, {"word": pl.String})
     known = among.to_frame("word").with_row_index()
     if 10 * len(asked) < len(known):  # hash the few words, not the whole vocabulary

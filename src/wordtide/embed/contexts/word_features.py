@@ -44,7 +44,7 @@ class WordFeatures:
     @property
     def dim(self) -> int:
         """Of `topic`."""
-        return self.pooled.values.shape[1]
+        return self.pooled.dim
 
     @property
     def width(self) -> int:
@@ -131,7 +131,7 @@ def _grammar(features: WordFeatures) -> np.ndarray:
     from scipy import sparse
 
     documents = features.documents
-    size, dim = len(features.pooled.words), min(_SIDE_DIM, features.pooled.values.shape[1])
+    size, dim = len(features.pooled.words), min(_SIDE_DIM, features.pooled.dim)
     step = -(-int(documents["tokens"].sum()) // _PAIRS)
     row_of = features.row_of
 

@@ -9,29 +9,11 @@ import math
 import numpy as np
 
 from wordtide.change.methods.context_test import statistics
+from wordtide.compare.intervals import student
 
 Array = np.ndarray
 _CANDIDATES = np.linspace(0, 1, 501)
 _TINY = 1e-20
-# The 97.5th percentile of Student's t, by degrees of freedom. SciPy takes longer to load than a
-# timeline does to make.
-STUDENT = {
-    1: 12.706204736,
-    2: 4.302652730,
-    3: 3.182446305,
-    4: 2.776445105,
-    5: 2.570581836,
-    6: 2.446911851,
-    7: 2.364624252,
-    8: 2.306004135,
-    9: 2.262157163,
-    10: 2.228138852,
-    11: 2.200985160,
-    12: 2.178812830,
-    13: 2.160368656,
-    14: 2.144786688,
-    15: 2.131449546,
-}
 
 
 def estimates(sums: Array, mass: Array) -> Array:
@@ -52,7 +34,7 @@ def with_interval(sums: Array, mass: Array) -> tuple[float, float, float]:
     sums, mass = sums.astype(float), mass.astype(float)
     apart, lengths = _parts(sums, mass)
     folds = np.count_nonzero(mass, axis=1).min()
-    margin = STUDENT[folds - 1] * np.sqrt(_variances(sums, mass))
+    margin = student(folds - 1) * np.sqrt(_variances(sums, mass))
     value = float(_ratio(apart, lengths))
     allowed = np.append(_CANDIDATES[np.abs(apart - _CANDIDATES * lengths) <= margin], value)
     low, high = float(allowed.min()), float(allowed.max())
