@@ -85,7 +85,10 @@ def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> p
 
 def uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     """Which word ids would explain nothing: names, headings, numerals and words outside prose."""
-    documents = token_places(documents)
+    return corpus.store.cached_array(_uninformative, corpus, token_places(documents))
+
+
+def _uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     counts = corpus.store.cached_array(_capitals, corpus, documents)
     total = corpus.counts(documents)
     lower, capital, determined = counts

@@ -14,9 +14,11 @@ from wordtide.compare.thin_ends import warn_of_thin_ends
 from wordtide.compare.thresholds import SIGNIFICANT
 from wordtide.corpus.columns.selection import ordered
 from wordtide.corpus.search.terms import counts, listed, names_even_if_absent
+from wordtide.corpus.tokens import Tokens
 from wordtide.embed.encoder.use_vectors import UseEncoder
 from wordtide.embed.models import Models
 from wordtide.embed.term_vectors import vectors_with
+from wordtide.embed.vectors import Vectors
 from wordtide.output.result import Result
 from wordtide.private_columns import LARGEST_CHANGE
 from wordtide.runtime.errors import WordtideError
@@ -153,14 +155,21 @@ def _explained(scorer: Scorer, table: pl.DataFrame, everything: bool) -> pl.Data
     ]
     for label, side, hide in zip(scorer.labels, ("from", "to"), hidden, strict=True):
         if models.has(label):
-            vectors = models.get(label)
-            near = neighbors.listed(vectors, table["word"], ~hide[corpus.ids(vectors.words)])
+            near = corpus.store.cached_table(
+                _neighbors, corpus.tokens, models.get(label), table["word"], hide
+            ).to_series()
             for i in np.flatnonzero(corpus.ids(table["word"]) < 0).tolist():
                 own = vectors_with(models, label, table["word"][i])
                 shown = np.append(~hide, False)[corpus.ids(own.words)]
                 near.scatter(i, neighbors.listed(own, table["word"][i : i + 1], shown))
             table = table.with_columns(near.alias(f"neighbors_{side}"))
     return scorer.explained(table, hidden) if len(table) else table
+
+
+def _neighbors(
+    tokens: Tokens, vectors: Vectors, words: pl.Series, hide: np.ndarray
+) -> pl.DataFrame:
+    return neighbors.listed(vectors, words, ~hide[tokens.ids(vectors.words)]).to_frame("near")
 
 
 def _asked(scorer: Scorer, table: pl.DataFrame, measured: dict[str, str]) -> pl.DataFrame:

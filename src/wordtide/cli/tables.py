@@ -1,5 +1,6 @@
 """The commands that print a question's table. Each is made from the question's declaration."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ def table_command(kind: type[Table]) -> Subcommand:
 
 
 def _ask(kind: type[Table], values: Values) -> None:
+    gc.set_threshold(500_000)  # Most questions end before a search for garbage could pay.
     out, question = Output.from_values(values).destination(), kind.from_values(values)
     if out.format == "table":
         question = kind.from_values(question.screen_defaults() | values)

@@ -37,6 +37,9 @@ def variants(documents: pl.DataFrame) -> Iterator[tuple[str, dict[str, str]]]:
             continue
         if (cells.str.len_bytes() > _LONGEST).any():
             continue
+        distinct = cells.drop_nulls().unique()
+        if len(distinct) < 2 or folded(distinct).n_unique() == len(distinct):
+            continue
         counts = cells.alias("value").drop_nulls().value_counts()
         # Among equals, the last in order has the fewest capitals and doubled spaces.
         counts = counts.sort("count", "value", descending=True)

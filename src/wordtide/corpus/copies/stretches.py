@@ -53,7 +53,8 @@ def stretches_key(documents: pl.DataFrame) -> str | None:
     """A name for what counts of the documents, whatever their order. None if all of it does."""
     if STRETCHES not in documents.columns or not documents[STRETCHES].count():
         return None
-    pieces = stretches(documents.drop_nulls(STRETCHES)).select(DIGEST, UNIT_START, "tokens")
+    broken = documents.select(DIGEST, FIRST_TOKEN, "tokens", STRETCHES).drop_nulls(STRETCHES)
+    pieces = stretches(broken).select(DIGEST, UNIT_START, "tokens")
     return fingerprint(pieces.sort(pl.all()).write_csv())
 
 
