@@ -11,6 +11,7 @@ from wordtide.concepts.cfidf import PASSAGE
 from wordtide.embed.contexts import word_features
 from wordtide.embed.word2vec import epochs, simd
 from wordtide.publish.report import draft, writing
+from wordtide.publish.report.passages import typical_passages
 from wordtide.web import write_report
 
 THREE = {"sea": ["ship"], "farm": ["barn"], "money": ["cash"]}
@@ -55,6 +56,19 @@ def test_findings_entries_and_methods(explored, written):
     ):
         assert fact in methods
     assert all(link.startswith(("#", "data:")) for link in page.xpath("//@href | //@src"))
+
+
+@pytest.mark.parametrize("where", [None, "year>1810"])
+def test_its_passages_are_those_of_the_question(explored, where):
+    pair = explored.drift(top=1).select("slice_from", "slice_to").row(0)
+    terms = [MOVER, "the ship", "ship", "barn|cash"]
+    found = typical_passages(explored._models, [*terms, "absent"], pair, where)
+    assert all("absent" in str(side.error) for side in found["absent"])
+    for term in terms:
+        for side, (here, there) in zip(found[term], (pair, pair[::-1]), strict=True):
+            asked = explored.passages(term, slice=here, against=there, where=where, top=2)
+            assert len(asked) == 2
+            assert side.value.rows() == asked.rows()
 
 
 def test_the_methods_say_how_words_were_made_and_terms_counted(study_of, written):

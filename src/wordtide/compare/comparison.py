@@ -199,12 +199,16 @@ class Comparison:
     def counts(self, label: str) -> np.ndarray:
         return self.corpus.counts(self.of(label))
 
+    @cached_property
+    def _counts_by_slice(self) -> list[np.ndarray]:
+        sides = by_slice(self.places, len(self.labels))
+        return [self.corpus.sparse_counts(side).copy() for side in sides]
+
     def uses_of(self, term: Term) -> np.ndarray:
         """The number of a term's uses in each slice."""
         if term.is_entry and not self.group:  # whose counts are at hand, however common it is
             id_ = self.corpus.ids([term.name])[0]
-            sides = by_slice(self.places, len(self.labels))
-            return np.array([self.corpus.counts(side)[id_] for side in sides])
+            return np.array([n[ids == id_].sum() for ids, n in self._counts_by_slice], np.int64)
         rows = term.counted(self.documents)[ROW].to_numpy()
         uses = np.bincount(rows, minlength=len(self.corpus.documents))[self.in_slices[ROW]]
         return np.bincount(self.in_slices[TIME], uses, len(self.labels)).astype(np.int64)

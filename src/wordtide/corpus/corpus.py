@@ -475,21 +475,20 @@ class Corpus:
 
     def counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
         """How often each entry occurs. Unless `joined`, a phrase counts as its words."""
-        if documents is vars(self).get("kept") and not (joined and self.entries.phrases):
-            return self._kept_counts.copy()
-        return self._read_counts(documents, joined)
-
-    @cached_property
-    def _kept_counts(self) -> np.ndarray:
-        """Every term that is asked about is looked up in these, several times."""
-        return self._read_counts(self.kept, joined=False)
-
-    def _read_counts(self, documents: pl.DataFrame, joined: bool) -> np.ndarray:
-        part = "tokens" if self.entries.phrases and not joined else "entries"
-        ids, found = self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+        ids, found = self.sparse_counts(documents, joined)
         counts = np.zeros(len(self.words), np.int64)
         counts[ids] = found
         return counts
+
+    def sparse_counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
+        """`counts` in two rows: the ids that occur, in order, and their counts."""
+        part = "tokens" if self.entries.phrases and not joined else "entries"
+        return self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """`counts` of the kept documents, with phrases as their words. Every term needs them."""
+        return self.counts(self.kept, joined=False)
 
     @cached_property
     def stored_counts(self) -> np.ndarray:

@@ -74,14 +74,21 @@ class Vectors:
 
     def nearest_to_one(self, row: int, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Like `nearest`. To copy and scale all the vectors would take longer than the search."""
-        values = self.source.file.array() if isinstance(self.source, StoredValues) else self.source
-        lengths = np.maximum(np.sqrt(np.vecdot(values, values)), 1e-30)
-        cosines = values @ (values[row] / lengths[row]) / lengths
+        values = self._mapped()
+        cosines = values @ (values[row] / self._lengths[row]) / self._lengths
         cosines[row] = -np.inf
         k = min(k, len(cosines) - 1)
         best = np.sort(np.argpartition(-cosines, k)[:k])
         best = best[np.argsort(-cosines[best], kind="stable")]
         return best, cosines[best]
+
+    def _mapped(self) -> np.ndarray:
+        return self.source.file.array() if isinstance(self.source, StoredValues) else self.source
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        values = self._mapped()
+        return np.maximum(np.sqrt(np.vecdot(values, values)), 1e-30)
 
 
 def nearest(

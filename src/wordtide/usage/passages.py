@@ -63,7 +63,7 @@ def passages(
             kind="order of passages",
         )
         shown = near[turns(corpus, near).arg_sort()].head(top or len(uses))
-        return _quoted(corpus, shown, width, "nearest")
+        return quoted(corpus, shown, width, "nearest")
     against = None if against is None else corpus.label(str(against))
     if order is None:
         contrast = term and len(corpus.usable_slices) > 1 and (against or models.has(None))
@@ -113,10 +113,10 @@ def passages(
         advice,
         kind="order of passages",
     )
-    return _quoted(corpus, shown, width, order)
+    return quoted(corpus, shown, width, order)
 
 
-def _quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:
+def quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:
     """The uses of a labelled term keep their senses, and copies their marks."""
     senses = uses.select(
         pl.selectors.by_name("sense", "sense_by", "probability", "coder", require_all=False)

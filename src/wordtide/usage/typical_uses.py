@@ -1,6 +1,7 @@
 """The uses that best show how one slice's contexts differ from another's."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,9 +13,13 @@ from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import NAMED_AUTHOR, ROW
 
+Key = TypeVar("Key", bound=Hashable)
+
 
 def most_typical(
-    models: Models, contrasts: list[tuple[pl.DataFrame, str]], others: Mapping[str, pl.DataFrame]
+    models: Models,
+    contrasts: Sequence[tuple[pl.DataFrame, Key]],
+    others: Mapping[Key, pl.DataFrame],
 ) -> list[pl.DataFrame]:
     """Each set of uses by how far they lean away from the `others` named beside it.
 

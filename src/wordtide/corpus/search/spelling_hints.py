@@ -55,7 +55,7 @@ def other_ways(corpus: Corpus, form: Form) -> dict[str, int]:
 
 def _count(corpus: Corpus, form: Form) -> int:
     if form.is_word:  # which may be too common to find one by one
-        return int(corpus.counts(corpus.kept, joined=False)[form.slots[0]].sum())
+        return int(corpus.word_counts[form.slots[0]].sum())
     return len(uses_of(corpus, form))
 
 
@@ -131,9 +131,14 @@ def variants(corpus: Corpus, word: str) -> list[tuple[str, int]]:
 def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     """The words that differ from `word` only in accents and the like, and the uses of each."""
     bare = without_accents(pl.Series([word]))[0]
-    accented = corpus.store.cached_table(_accented, corpus.vocabulary)
+    accented = _accented_in(corpus)
     is_alike = corpus.vocabulary.untagged_words == bare
     return _used(corpus, is_alike.scatter(accented["id"], accented["bare"] == bare))
+
+
+@lru_cache(maxsize=2)
+def _accented_in(corpus: Corpus) -> pl.DataFrame:
+    return corpus.store.cached_table(_accented, corpus.vocabulary)
 
 
 def _accented(vocabulary: Vocabulary) -> pl.DataFrame:
@@ -146,7 +151,7 @@ def _accented(vocabulary: Vocabulary) -> pl.DataFrame:
 def _used(corpus: Corpus, which: pl.Series) -> list[tuple[str, int]]:
     """Those of the vocabulary that the kept documents have, the commonest first."""
     ids = which.arg_true().to_numpy()
-    counts = corpus.counts(corpus.kept, joined=False)[ids].tolist()
+    counts = corpus.word_counts[ids].tolist()
     words = corpus.vocabulary.untagged_words.gather(ids)
     found = [(word, n) for word, n in zip(words, counts, strict=True) if n]
     return sorted(found, key=lambda pair: (-pair[1], pair[0]))

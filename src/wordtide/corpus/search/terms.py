@@ -167,6 +167,23 @@ def parse(corpus: Corpus, query: str) -> Term:
     return _parse_forms(corpus, query)
 
 
+def uses_of_each(terms: list[Term], documents: pl.DataFrame) -> list[pl.DataFrame]:
+    """`Term.uses` for several terms, in whole documents. The plain words share one search."""
+    ids = {term: term.members[0] for term in terms if _is_plain_word(term)}
+    if not ids:
+        return [term.uses(documents) for term in terms]
+    corpus = terms[0].corpus
+    found = uses.sequences(corpus, [np.unique(list(ids.values()))], documents)
+    found = found.sort(ROW, maintain_order=True)
+    which = uses.first_ids(corpus, found)
+    return [found.filter(which == ids[x]) if x in ids else x.uses(documents) for x in terms]
+
+
+def _is_plain_word(term: Term) -> bool:
+    is_one_word = term.is_words and len(term.forms) == 1 and len(term.members) == 1
+    return is_one_word and not term.forms[0].annotated
+
+
 def whole_of(term: Term) -> Term:
     """For a sense, the term that it is a sense of; any other term as it is."""
     return term.whole if isinstance(term, Sense) else term
@@ -331,7 +348,7 @@ def _occurs(corpus: Corpus, form: Form) -> bool:
 
 
 def _absent_words(corpus: Corpus, form: Form) -> list[str]:
-    counts = corpus.counts(corpus.kept, joined=False)
+    counts = corpus.word_counts
     return [word for word, ids in zip(form.words, form.slots, strict=True) if not counts[ids].any()]
 
 

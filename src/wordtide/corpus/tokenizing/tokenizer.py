@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -129,8 +130,7 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """The words of a query."""
-        spellings = self.split(pl.Series([text.replace("\0", " ")], dtype=pl.String))[0][1::2]
-        return self.normalize(spellings).to_list()
+        return list(_words_of_query(self, text))
 
     def split(self, texts: pl.Series) -> pl.Series:
         """Each text as a list of gap, token, gap, ..., gap. Stored text has no NUL."""
@@ -287,3 +287,9 @@ def _lemmas(forms: pl.Series, language: str) -> pl.Series:
             advice=Message("Give ", Option("lemmatize"), codes),
         ) from error
     return pl.Series(lemmas, dtype=pl.String)
+
+
+@lru_cache(maxsize=16)  # A query is divided several times, and the pattern is slow to start.
+def _words_of_query(tokenizer: Tokenizer, text: str) -> tuple[str, ...]:
+    spellings = tokenizer.split(pl.Series([text.replace("\0", " ")], dtype=pl.String))[0][1::2]
+    return tuple(tokenizer.normalize(spellings))

@@ -16,6 +16,7 @@ from wordtide.publish.report import senses
 from wordtide.publish.report.concepts import section as section_on_concepts
 from wordtide.publish.report.draft import MOST_ROWS, Draft
 from wordtide.publish.report.kept import sections as sections_on_kept
+from wordtide.publish.report.passages import typical_passages
 from wordtide.publish.sparklines import sparklines
 from wordtide.publish.templating import STYLE, Templates
 from wordtide.questions.answers import Answer
@@ -28,15 +29,15 @@ from wordtide.questions.publishing_options import Report, refuse_beside_kept
 from wordtide.questions.shared_options import FindingHits
 from wordtide.questions.usage.keywords import Keywords, KeywordsFigure
 from wordtide.questions.usage.neighbors import NeighborsFigure
-from wordtide.questions.usage.passages import Passages
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import Workers, workers
+from wordtide.store import retry_if_changed
 from wordtide.study import Study
 
 MOST_ENTRIES = 50
-_PASSAGES, _TIMELINE_WORDS = 2, 5
+_TIMELINE_WORDS = 5
 _RIVALS = ("jaccard", "context")  # the paper's method, and ours
 
 
@@ -128,7 +129,7 @@ def _refuse_options_of_concepts(report: Report, hits: FindingHits) -> None:
 def _changes(
     draft: Draft, pool: Workers, drift: Drift, table: pl.DataFrame, method: str
 ) -> dict[str, Any]:
-    """All its questions are begun at once, and their figures placed in order of importance."""
+    """The pool draws while this thread makes tables. Figures are placed in order of importance."""
     table = draft.first(table, MOST_ROWS, "ranked word")
     rows = table.head(MOST_ENTRIES).to_dicts()
     if len(table) > MOST_ENTRIES:
@@ -147,21 +148,16 @@ def _changes(
     keywords = draft.begin(
         pool, drift.related(KeywordsFigure, top=None, min_count=Keywords.min_count)
     )
+    pair = str(drift.start), str(drift.end)
+    neighbors = [draft.begin(pool, NeighborsFigure(word=word, slices=pair)) for word in words]
+    passages = retry_if_changed(
+        lambda: typical_passages(draft.study._models, words, pair, drift.where)
+    )
     timeline = None
     if len(draft.study.slices()) <= MOST_ENTRIES:
-        timeline = draft.begin(pool, over_time)
+        timeline = draft.ask(over_time).value
     else:
         draft.omitted.append("Each word's own timeline: there are too many slices.")
-    pair = drift.start, drift.end
-    entries = []
-    for row in rows:
-        neighbors = draft.begin(pool, NeighborsFigure(word=row["word"], slices=pair))
-        uses = Passages(word=row["word"], where=drift.where, top=_PASSAGES)
-        sides = [
-            draft.begin(pool, replace(uses, slice=here, against=there))
-            for here, there in (pair, pair[::-1])
-        ]
-        entries.append((row, neighbors, sides))
 
     return {
         "table": table,
@@ -169,10 +165,10 @@ def _changes(
         "figures": [draft.placed(figure()) for figure in figures],
         "balance": draft.placed(balance()),
         "entries": [
-            {"row": row, "figure": draft.placed(figure()), "passages": [side() for side in sides]}
-            for row, figure, sides in entries
+            {"row": row, "figure": draft.placed(figure()), "passages": passages[row["word"]]}
+            for row, figure in zip(rows, neighbors, strict=True)
         ],
-        "sparks": sparklines(timeline().value if timeline else None),
+        "sparks": sparklines(timeline),
         "keywords": draft.placed(keywords()),
     }
 
