@@ -21,6 +21,7 @@ from wordtide.private_columns import (
     REPAIRED,
     SHARD,
 )
+from wordtide.runtime.threads import workers
 from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store, StoredFile
 
@@ -155,12 +156,14 @@ def read_excerpts(
 ) -> Iterator[Excerpt]:
     """An excerpt for each shard and its blocks' numbers. Those that it lacks are left out."""
     columns = ["block", "start", "offset", "text", *spans.COLUMNS]
-    tables = (
-        read_blocks(store, shard, pl.col("block").is_in(_as_list(numbers)), *columns)
-        for shard, numbers in wanted
-    )
-    for batch in batches(tables, lambda table: int(table.estimated_size())):
-        yield from map(_excerpt, _with_spans(batch, tokenizer))
+
+    def read(entry: tuple[str, np.ndarray]) -> pl.DataFrame:
+        shard, numbers = entry
+        return read_blocks(store, shard, pl.col("block").is_in(_as_list(numbers)), *columns)
+
+    with workers() as pool:
+        for batch in batches(pool.map(read, wanted), lambda table: int(table.estimated_size())):
+            yield from map(_excerpt, _with_spans(batch, tokenizer))
 
 
 def _as_list(numbers: np.ndarray) -> pl.Series:

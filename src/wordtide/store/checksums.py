@@ -20,7 +20,7 @@ except ImportError:
     from zlib import crc32  # type: ignore[assignment,unused-ignore]
 
 BLOCK = 1 << 16
-_CHUNK = 1 << 20  # read at a time. Mapping would count as memory, and crash where a read fails.
+_CHUNK = 1 << 18  # read at a time. Mapping would count as memory, and crash where a read fails.
 
 Entry = dict[str, int]  # a file's size and checksum
 Spans = tuple[np.ndarray, np.ndarray]  # starts and ends
