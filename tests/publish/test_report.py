@@ -58,7 +58,7 @@ def test_findings_entries_and_methods(explored, written):
     assert all(link.startswith(("#", "data:")) for link in page.xpath("//@href | //@src"))
 
 
-@pytest.mark.parametrize("where", [None, "year>1810"])
+@pytest.mark.parametrize("where", [None, "year!=1800"])
 def test_its_passages_are_those_of_the_question(explored, where):
     pair = explored.drift(top=1).select("slice_from", "slice_to").row(0)
     terms = [MOVER, "the ship", "ship", "barn|cash"]
