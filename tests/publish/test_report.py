@@ -43,7 +43,7 @@ def test_findings_entries_and_methods(explored, written):
     methods = words(page, "methods")
     for fact in (
         "24 dimensions, a window of up to 5 words",
-        f"block of up to {epochs._BLOCK} positions, and groups of {simd.GROUP} positions",
+        f"block of up to {epochs._BLOCK} positions, and groups of up to {simd.GROUP} positions",
         "grouped into slices (every 50 years). Some were in no slice",
         "5 epochs",
         "unit was the author",
@@ -58,9 +58,11 @@ def test_findings_entries_and_methods(explored, written):
     assert all(link.startswith(("#", "data:")) for link in page.xpath("//@href | //@src"))
 
 
-@pytest.mark.parametrize("where", [None, "year!=1800"])
-def test_its_passages_are_those_of_the_question(explored, where):
+@pytest.mark.parametrize("is_filtered", [False, True])
+def test_its_passages_are_those_of_the_question(explored, is_filtered):
     pair = explored.drift(top=1).select("slice_from", "slice_to").row(0)
+    first = explored.passages(MOVER, slice=pair[0], against=pair[1], top=1)["id"][0]
+    where = f"id!={first}" if is_filtered else None
     terms = [MOVER, "the ship", "ship", "barn|cash"]
     found = typical_passages(explored._models, [*terms, "absent"], pair, where)
     assert all("absent" in str(side.error) for side in found["absent"])

@@ -136,7 +136,7 @@ def unaccented(corpus: Corpus, word: str) -> list[tuple[str, int]]:
     return _used(corpus, is_alike.scatter(accented["id"], accented["bare"] == bare))
 
 
-@lru_cache(maxsize=2)
+@keeps_recent(2)
 def _accented_in(corpus: Corpus) -> pl.DataFrame:
     return corpus.store.cached_table(_accented, corpus.vocabulary)
 
