@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
@@ -177,15 +176,3 @@ def firefox(folder):
                 yield Firefox(socket, downloads)
         finally:
             process.terminate()
-
-
-@contextmanager
-def serving(study, *options):
-    """The address and token of a real `wordtide serve`, which must say nothing else."""
-    command = ["-m", "wordtide", "serve", study.path, "--port", "0", "--no-browser", *options]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", server.stderr.readline())[0]
-        finally:
-            server.terminate()
-        assert not (said := server.stderr.read()), said

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import logging
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ import wordtide
 from wordtide.cli import main
 
 MARKUP = "<script>document.title='run'</script>"
+
+gc.set_threshold(50_000)  # as the command does: imports make many objects and no garbage
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -2,7 +2,7 @@
 
 import random
 import re
-import subprocess
+import runpy
 import sys
 import zipfile
 from collections import Counter
@@ -170,7 +170,7 @@ def test_labels_follow_their_uses_through_every_step(study_of, said):
 
 
 def test_a_cleaned_study_ranks_as_one_of_clean_texts_and_its_bundle_repeats(
-    study_of, tmp_path, said
+    monkeypatch, study_of, tmp_path, said
 ):
     rows = planted()
     dirty = [row | {"text": row["text"].replace(". ", ". [ship coin] ", 30)} for row in rows]
@@ -195,8 +195,9 @@ def test_a_cleaned_study_ranks_as_one_of_clean_texts_and_its_bundle_repeats(
     study.bundle(tmp_path / "bundle.zip", texts=True)
     zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path / "bundle")
     script = next((tmp_path / "bundle").rglob("repeat.py"))
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    monkeypatch.setattr(sys, "argv", [str(script)])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        runpy.run_path(str(script), run_name="__main__")
 
     study.clean(undo=True)  # The earlier models answer again, with no training.
     assert study.drift(words=MOVER).equals(before)

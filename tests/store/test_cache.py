@@ -1,6 +1,7 @@
 """The cache never changes an answer, whatever happened to the study before."""
 
 import inspect
+import os
 import shutil
 import subprocess
 import sys
@@ -69,25 +70,31 @@ def label(study, senses):
     study.label("barn", sheet.with_columns(sense=sense))
 
 
+def encode(self, texts, advance):
+    seeds = [zlib.crc32(left.encode()) for left in texts["left"]]
+    return np.array([np.random.default_rng(seed).normal(size=8) for seed in seeds])
+
+
 @pytest.fixture(scope="module", autouse=True)
 def stand_in_encoder():
-    def encode(self, texts, advance):
-        seeds = [zlib.crc32(left.encode()) for left in texts["left"]]
-        return np.array([np.random.default_rng(seed).normal(size=8) for seed in seeds])
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(UseEncoder, "_run", encode)
         yield
 
 
-@pytest.fixture(scope="module")
-def warm(tmp_path_factory, stand_in_encoder):
-    """A study that has been asked every question."""
-    study = Study.create(tmp_path_factory.mktemp("warm") / "study")
+def built(path):
+    study = Study.create(path)
     study.add(ROWS)
     study.slice(every=50)
     study.train(**QUICK)
     label(study, "ab")
+    return study
+
+
+@pytest.fixture(scope="module")
+def warm(tmp_path_factory, stand_in_encoder):
+    """A study that has been asked every question."""
+    study = built(tmp_path_factory.mktemp("warm") / "study")
     for ask in QUESTIONS.values():
         ask(study)
     return study
@@ -118,6 +125,25 @@ def test_warm_and_cold_answers_agree_after_an_edit(warm, edit, tmp_path):
     expected = {name: QUESTIONS[name](cold) for name in reversed(QUESTIONS)}
     for name, ask in QUESTIONS.items():
         assert ask(study).equals(expected[name]), name
+
+
+ASK_EVERY_QUESTION = """
+from store.test_cache import QUESTIONS, UseEncoder, built, encode
+
+UseEncoder._run = encode
+study = built("study")
+for name, ask in QUESTIONS.items():
+    ask(study).write_parquet(f"{name}.parquet")
+"""
+
+
+def test_no_answer_depends_on_the_threads_of_polars(warm, tmp_path):
+    """scripts/test gives Polars one thread, which could hide rows that come in a chance order."""
+    paths = os.pathsep.join(sys.path)
+    many = os.environ | {"POLARS_MAX_THREADS": "5", "PYTHONPATH": paths}
+    subprocess.run([sys.executable, "-c", ASK_EVERY_QUESTION], cwd=tmp_path, env=many, check=True)
+    for name, ask in QUESTIONS.items():
+        assert_frame_equal(pl.read_parquet(tmp_path / f"{name}.parquet"), ask(warm))
 
 
 def test_questions_that_weigh_the_same_documents_keep_their_own_words(study_of, tmp_path):

@@ -31,26 +31,25 @@ def assert_same(first, second):
     assert all(a.equals(b) for a, b in zip(first, second, strict=True))
 
 
-def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
+def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(tmp_path, command):
     pl.DataFrame(planted()).write_csv(tmp_path / "texts.csv")
-    brief = "from wordtide import cli, web, publish; publish.report.writing.MOST_ENTRIES = 1"
-    brief += "; cli.main()"
-    run = [sys.executable, "-c", brief, "run", tmp_path / "texts.csv", "--dim", "24", "-o"]
-    subprocess.run([*run, tmp_path / "whole"], check=True, capture_output=True)
+    line = "run texts.csv --dim 24 -o"
+    assert command(f"{line} whole").code == 0
+    run = [sys.executable, "-m", "wordtide", *line.split(), "broken"]
     for sign in ["*", "corpus/*", "corpus/*-documents*", "cache/*", "models/*", "cache/folds*"]:
-        with subprocess.Popen([*run, tmp_path / "broken"], stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(run, stderr=subprocess.DEVNULL) as process:
             while process.poll() is None and not any((tmp_path / "broken").glob(sign)):
                 time.sleep(0.002)
             process.kill()
         assert process.returncode != 0
         if (tmp_path / "broken/wordtide.json").exists():
             Study.open(tmp_path / "broken").info()
-    subprocess.run([*run, tmp_path / "broken"], check=True, capture_output=True)
+    assert command(f"{line} broken").code == 0
     assert_same(tables(tmp_path / "broken"), tables(tmp_path / "whole"))
 
 
 def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch):
-    rows, fsync, room = planted(authors=8), os.fsync, [0]
+    rows, fsync, room = planted(authors=8, sentences=60), os.fsync, [0]
 
     def filling(descriptor):
         if stat.S_ISREG(os.fstat(descriptor).st_mode):

@@ -1,8 +1,9 @@
 import shutil
 
 import pytest
-from browsers import Chromium, firefox, serving
+from browsers import Chromium, firefox
 from playwright.sync_api import expect, sync_playwright
+from servers import serving
 
 expect.set_options(timeout=60_000)
 
@@ -14,21 +15,24 @@ def site(key):
 
 @pytest.fixture(scope="session")
 def key(explored):
-    with serving(explored) as address:
+    with serving(explored.path) as (_, address):
         yield address
 
 
 @pytest.fixture(scope="module")
 def browser():
-    quiet = [
+    flags = [
+        "--disable-gpu",  # or it would emulate one
         "--disable-background-networking",
         "--disable-component-update",
         "--no-proxy-server",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
-    system = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell, which is also what Playwright fetches, draws a page in half the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    system = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=system, args=quiet)
+        yield playwright.chromium.launch(executable_path=system, args=flags)
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])

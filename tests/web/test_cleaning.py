@@ -1,9 +1,11 @@
 """A reader selects a menu in a document, sees what will go, and can take it back."""
 
 import pytest
-from browsers import serving
 from corpora import MOVER, QUICK, planted
 from playwright.sync_api import expect
+from servers import serving_in_a_thread
+
+from wordtide.web.server import create_app
 
 MENU = "Home & <b>News</b>\nSign in"
 
@@ -23,12 +25,11 @@ def site(key):
 
 @pytest.fixture
 def key(study):
-    with serving(study) as key:
+    with serving_in_a_thread(create_app(study)) as key:
         yield key
 
 
 def test_from_a_selection_to_a_cleaned_study_and_back(page, key, study):
-    expect.set_options(timeout=60_000)
     documents = study.documents()
     document = f"/document?id={documents['id'][0]}"
     page.goto(key)

@@ -1,13 +1,10 @@
-import socket
-import threading
-
 import polars as pl
 import pytest
-import uvicorn
 from browsers import Chromium
 from corpora import MOVER, QUICK, WORDS, planted
 from crawling import crawl
 from fastapi.testclient import TestClient
+from servers import serving_in_a_thread
 
 import wordtide
 from wordtide.web.server import create_app
@@ -55,15 +52,10 @@ def parties(tmp_path_factory):
     study.label(MOVER, sample.with_columns(sense=senses), coder="First")
 
     app = create_app(study)
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        thread.start()
-        client = TestClient(app, f"http://127.0.0.1:{listener.getsockname()[1]}")
-        client.get("/", params={"token": app.state.token}, follow_redirects=False)
+    with serving_in_a_thread(app) as key:
+        client = TestClient(app, key.partition("/?")[0])
+        client.get(key, follow_redirects=False)
         yield client
-        server.should_exit = True
-        thread.join()
 
 
 def test_counts_open_their_passages_ways_lead_back_and_no_note_is_lost(parties, tab):

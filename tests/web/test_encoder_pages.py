@@ -6,9 +6,9 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from browsers import serving
 from corpora import FILLS, MONEY, QUICK, RIVER
 from playwright.sync_api import expect
+from servers import serving
 
 import wordtide
 from wordtide.embed.encoder.use_vectors import UseEncoder
@@ -35,7 +35,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def key(study):
-    with serving(study, "--encoder", ENCODER) as address:
+    with serving(study.path, "--encoder", ENCODER) as (_, address):
         yield address
 
 

@@ -3,34 +3,22 @@
 import json
 import re
 import shlex
-import subprocess
-import sys
 import zipfile
-from contextlib import contextmanager
 from io import BytesIO
 
 import polars as pl
 import pytest
 from browsers import Chromium
 from corpora import MOVER, planted
+from servers import serving, serving_in_a_thread
 
 import wordtide
+from wordtide.web.server import create_app
 
 STATE = """[location.href, document.querySelector('main').innerText,
     [...document.querySelectorAll('main :is(input, select)')].map((e) => [e.value, e.checked]),
     [...document.querySelectorAll('main :is(a[download], code)')]
         .map((e) => e.href ?? e.textContent)]"""
-
-
-@contextmanager
-def serving(folder):
-    command = ["-m", "wordtide", "serve", "--folder", folder, "--port", "0", "--no-browser"]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield server, re.search(r"http://\S+", server.stderr.readline())[0]
-        finally:
-            server.kill()
-        assert "Traceback" not in server.stderr.read()
 
 
 @pytest.fixture(scope="module")
@@ -45,31 +33,37 @@ def dropped(tmp_path_factory):
     return [folder / "letters.zip", folder / "list.xlsx"]
 
 
+def drop_files_and_find_the_changes(tab, address, dropped, command):
+    tab.open(address)
+    tab.choose_files(dropped)
+    tab.says("No document has a date")
+    tab.set("date_column", "Sent")
+    tab.set("author_column", "Hand")
+    tab.follow("Preview again")
+    tab.says("24 dated (1800 to 1900), 24 with an author")
+    tab.follow("Read the texts")
+    tab.says("Added 24 documents")
+    tab.set("every", "100")
+    tab.follow("Divide")
+    tab.follow("Cut at 1850")
+    tab.follow("Find the changes")
+    assert tab.until("document.querySelector('.ranking tbody a')?.textContent") == MOVER
+    ranking = pl.read_csv(BytesIO(tab.saved("CSV")))
+    assert tab.saved("PDF").startswith(b"%PDF")
+
+    files = shlex.join(map(str, [dropped[0], "--metadata", dropped[1]]))
+    command(f"run {files} --date-column Sent --author-column Hand --breaks 1850,1900 -o s")
+    assert ranking.equals(command("drift s --format csv").table)
+
+
 def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path, command):
-    with serving(tmp_path / "studies") as (server, address):
-        tab.open(address)
-        tab.choose_files(dropped)
-        tab.says("No document has a date")
-        tab.set("date_column", "Sent")
-        tab.set("author_column", "Hand")
-        tab.follow("Preview again")
-        tab.says("24 dated (1800 to 1900), 24 with an author")
-        tab.follow("Read the texts")
-        tab.says("Added 24 documents")
-        tab.set("every", "100")
-        tab.follow("Divide")
-        tab.follow("Cut at 1850")
-        tab.follow("Find the changes")
-        assert tab.until("document.querySelector('.ranking tbody a')?.textContent") == MOVER
-        ranking = pl.read_csv(BytesIO(tab.saved("CSV")))
-        assert tab.saved("PDF").startswith(b"%PDF")
+    if not isinstance(tab, Chromium):  # The crash tries the server, so one browser is enough.
+        with serving_in_a_thread(create_app(tmp_path / "studies")) as address:
+            drop_files_and_find_the_changes(tab, address, dropped, command)
+        return
 
-        files = shlex.join(map(str, [dropped[0], "--metadata", dropped[1]]))
-        command(f"run {files} --date-column Sent --author-column Hand --breaks 1850,1900 -o s")
-        assert ranking.equals(command("drift s --format csv").table)
-
-        if not isinstance(tab, Chromium):  # What follows tries the server, not the browser.
-            return
+    with serving("--folder", tmp_path / "studies") as (server, address):
+        drop_files_and_find_the_changes(tab, address, dropped, command)
 
         # Ten thousand epochs outlast the test, so each job is still running when it is stopped.
         manifest = tmp_path / "studies" / "letters.study" / "wordtide.json"
@@ -95,7 +89,7 @@ def test_from_dropped_files_to_a_figure_and_past_a_crash(tab, dropped, tmp_path,
     assert json.loads(manifest.read_text()) == stored
     stored["training"]["epochs"] = None
     manifest.write_text(json.dumps(stored))
-    with serving(tmp_path / "studies") as (_, address):
+    with serving("--folder", tmp_path / "studies") as (_, address):
         tab.open(address)
         tab.follow("letters")
         tab.follow("Carry on with it")

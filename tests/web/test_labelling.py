@@ -1,8 +1,6 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import lxml.html
@@ -12,12 +10,13 @@ from corpora import MOVER, WORDS
 from crawling import crawl
 from labelled import filled
 from playwright.sync_api import expect
+from servers import serving, serving_in_a_thread
 
 from wordtide import Study
 from wordtide.questions.change.drift import Drift
+from wordtide.web.server import create_app
 from wordtide.web.templating import render
 
-expect.set_options(timeout=60_000)
 OWN = {"Origin": "http://127.0.0.1"}
 PAGE = f"/label?word={MOVER}"
 
@@ -25,18 +24,6 @@ PAGE = f"/label?word={MOVER}"
 @pytest.fixture
 def study(explored, tmp_path):
     return Study.open(shutil.copytree(explored.path, tmp_path / "copy.study"))
-
-
-@contextmanager
-def serving(study, port=0):
-    """A real `wordtide serve`, and its address with the token."""
-    command = ["-m", "wordtide", "serve", study.path, "--port", str(port), "--no-browser"]
-    with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            said = server.stderr.readline()
-            yield server, re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", said)[0]
-        finally:
-            server.kill()
 
 
 @contextmanager
@@ -65,7 +52,7 @@ def sides(page):
 
 
 def test_sixty_uses_are_labelled_by_keyboard_alone(study, browser):
-    with serving(study) as (_, key), labelling(browser, key) as page:
+    with serving_in_a_thread(create_app(study)) as key, labelling(browser, key) as page:
         keys = page.keyboard
         expect(page.get_by_role("button", name="Draw a sample")).to_be_focused()
         keys.press("Enter")
@@ -123,7 +110,7 @@ def test_sixty_uses_are_labelled_by_keyboard_alone(study, browser):
 
 def test_a_kill_loses_no_label_that_was_shown_as_saved(study, browser):
     study.label(MOVER, define=["farm=", "sea="], sample=40)
-    with serving(study) as (server, key), labelling(browser, key) as page:
+    with serving(study.path) as (server, key), labelling(browser, key) as page:
         # A busy server first sends a page that waits, and that lacks this one's script.
         waiting = {"status": 202, "content_type": "text/html", "body": render("waiting.html")}
         page.route("**/label?*", lambda route: route.fulfill(**waiting), times=1)
@@ -144,7 +131,7 @@ def test_a_kill_loses_no_label_that_was_shown_as_saved(study, browser):
         assert senses == (["farm", "sea"] * 20)[: len(senses)]
 
         # The page has kept the rest, and sends them once wordtide is back.
-        with serving(study, re.search(r":(\d+)/", key)[1]) as (_, key):
+        with serving(study.path, port=re.search(r":(\d+)/", key)[1]) as (_, key):
             page.context.request.get(key, max_redirects=0)
             page.get_by_role("button", name="Try again").click()
             expect(page.locator("#tally")).to_have_text("40 saved")

@@ -26,7 +26,10 @@ def ranked(page):
 
 
 @pytest.mark.parametrize("method", ["context", "jaccard"])
-def test_command_python_site_and_report_give_the_same_top_20(client, explored, tmp_path, method):
+def test_command_python_site_and_report_give_the_same_top_20(
+    client, explored, tmp_path, monkeypatch, method
+):
+    monkeypatch.setattr("wordtide.publish.report.writing.MOST_ENTRIES", 1)  # its table stays whole
     words = explored.drift(method=method)["word"].head(20).to_list()
     assert len(words) == 20
     command = ["drift", str(explored.path), "--method", method, "--top", "20", "--format", "json"]
@@ -67,7 +70,7 @@ def test_each_command_writes_what_the_download_beside_it_holds(client, path, tmp
             subprocess.run([sys.executable, *arguments], check=True)
             written = tmp_path / "slices.csv"
         else:
-            result = CliRunner().invoke(application(), arguments)
+            result = CliRunner().invoke(application(only=arguments), arguments)
             assert result.exit_code == 0, (arguments, result.exception)
             written = tmp_path / arguments[-1]
         (link,) = box.xpath(f".//a[text()='{written.suffix[1:].upper()}']/@href")
