@@ -1,9 +1,11 @@
 import re
 from random import Random
 
+import polars as pl
 import pytest
 
 import wordtide
+from wordtide.corpus.slices.periods import round_periods
 
 YEARS = [-5, 1790, 1809, 1810, 1914, 1945, None]
 ANCIENT = {"a": -399, "b": -200, "c": -44, "d": 1100}
@@ -68,6 +70,13 @@ def test_a_few_far_documents_do_not_stretch_the_end_periods(study_of, said, stra
     assert (int(names[0].split("-")[0]), int(names[-1].split("-")[1]) + 1) == ends
     assert study.documents()["slice"].null_count() == left_out
     assert ("2 documents outside the periods" in said.text) == bool(left_out)
+
+
+@pytest.mark.parametrize(("last_year", "last_period"), [(2022, "2010-2022"), (2026, "2020-2026")])
+def test_a_stub_of_a_period_joins_its_neighbour(last_year, last_period):
+    years = pl.DataFrame({"year": range(1947, last_year + 1)}).with_columns(tokens=130_000)
+    names = [name for name, _, _ in round_periods(years)]
+    assert (names[0], names[-1]) == ("1947-1959", last_period)
 
 
 def test_a_later_document_finds_its_slice(study):

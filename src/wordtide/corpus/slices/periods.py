@@ -167,7 +167,11 @@ def round_periods(documents: pl.DataFrame) -> list[Period]:
     bounds = [(start, end) for start, end, _ in by_width[width]]
     bounds[0] = _without_strays(dated, *bounds[0], width)[0], bounds[0][1]
     bounds[-1] = bounds[-1][0], _without_strays(dated, *bounds[-1], width)[1]
-    held = dated.filter(pl.col("year").is_between(bounds[0][0], bounds[-1][1], closed="left"))
+    if len(bounds) > 2 and _is_stub(dated, bounds[0], bounds[1]):
+        bounds[:2] = [(bounds[0][0], bounds[1][1])]
+    if len(bounds) > 2 and _is_stub(dated, bounds[-1], bounds[-2]):
+        bounds[-2:] = [(bounds[-2][0], bounds[-1][1])]
+    held = _within(dated, bounds[0][0], bounds[-1][1])
     earliest, latest = min(held["year"]), max(held["year"])
     periods: list[Period] = []
     for start, end in bounds:
@@ -182,7 +186,7 @@ def _without_strays(dated: pl.DataFrame, start: int, end: int, width: int) -> tu
     One play of Aeschylus among books of the 1790s would name their period, and set its place on
     every time axis. Strays hold under a tenth of its text, and lie in round periods of their own.
     """
-    inside = dated.filter(pl.col("year").is_between(start, end, closed="left")).sort("year")
+    inside = _within(dated, start, end).sort("year")
     years, tokens = inside["year"], inside["tokens"]
     few = _STRAY_SHARE * tokens.sum()
     first = years.filter(tokens.cum_sum() >= few)[0] // width * width
@@ -192,6 +196,17 @@ def _without_strays(dated: pl.DataFrame, start: int, end: int, width: int) -> tu
     if years[-1] >= after + width:
         end = after
     return start, end
+
+
+def _is_stub(dated: pl.DataFrame, period: tuple[int, int], neighbor: tuple[int, int]) -> bool:
+    """Whether an end period has under half the years and the text of the next, as 2020-2022 may."""
+    own, other = _within(dated, *period), _within(dated, *neighbor)
+    years, other_years = (max(x["year"]) - min(x["year"]) + 1 for x in (own, other))
+    return 2 * years < other_years and 2 * own["tokens"].sum() < other["tokens"].sum()
+
+
+def _within(dated: pl.DataFrame, start: int, end: int) -> pl.DataFrame:
+    return dated.filter(pl.col("year").is_between(start, end, closed="left"))
 
 
 def _bins(dated: pl.DataFrame, width: int, enough: float) -> list[_Bin]:
