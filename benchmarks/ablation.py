@@ -169,7 +169,7 @@ def variants(trial: Trial) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "- taking out style", read_again(less_style=False)
     yield "- size from the window alone", judged(trial.baseline(sums, mass, sums.shape[-1]))
     yield "- noise in the divisor", judged(whole, noise=1e-6)
-    yield "- marking down", table.with_columns(score=sizes)
+    yield "- shrinking and marking down", table.with_columns(score=sizes)
 
 
 def least_uses(test: ContextTest) -> Array:

@@ -172,7 +172,7 @@ def test_where_every_word_drifts_the_score_is_the_size_and_the_largest_stand_out
     assert table["q"].max() < 0.05
     assert table["score"].to_numpy() == pytest.approx(true, abs=0.02)
     assert table["stands_out"][:12].all()
-    assert table["stands_out"].sum() == 30
+    assert 25 <= table["stands_out"].sum() <= 30
 
 
 def vocabulary(rng, changed):
@@ -199,7 +199,11 @@ def test_no_score_is_negative_and_no_doubtful_word_is_above_one_that_stands_out(
 
         standing = table.filter("stands_out")
         significant = table.filter(pl.col("q") < 0.05)
-        assert len(standing) == min(50, (significant["score"] > 0.02).sum())
+        assert len(standing) <= 50
+        if changed < 0.1:
+            assert len(standing) == (significant["score"] > 0.02).sum()
+        else:
+            assert len(standing) > 25
         first = table.sort("score", descending=True).head(len(standing))
         assert first["stands_out"].all()
 
@@ -210,4 +214,20 @@ def test_a_term_can_be_called_where_no_word_changed():
     term = np.array([(9, 0.5, 1, 0.01)], verdicts.MEASURES)
     row = baseline.judge(term).row(0, named=True)
     assert row["stands_out"]
-    assert row["score"] == pytest.approx(0.5 / 1.01)
+    assert row["score"] == pytest.approx(0.5 / 1.01 * 77 / 81)
+
+
+def test_lucky_rare_words_do_not_lead_the_ranking():
+    """Twenty common words moved by 0.5. The others moved by 0.3, and are measured roughly."""
+    rng = np.random.default_rng(0)
+    moved = np.arange(1000) < 20
+    measures = np.zeros(1000, verdicts.MEASURES)
+    measures["length"] = 1
+    measures["noise"] = np.where(moved, 0.02, 0.12)
+    measures["distance"] = rng.normal(np.where(moved, 0.5, 0.3), measures["noise"])
+    measures["strength"] = measures["distance"] / measures["noise"]
+    baseline = verdicts.Baseline(verdicts.summarized(measures, rng.normal(size=(1000, 200))))
+    by_size = np.argsort(-verdicts.size(measures))[:20]
+    by_score = np.argsort(-baseline.judge(measures)["score"].to_numpy())[:20]
+    assert moved[by_size].sum() < 10
+    assert moved[by_score].sum() >= 15

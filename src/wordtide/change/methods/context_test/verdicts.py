@@ -27,6 +27,8 @@ MEASURES = np.dtype(
 )
 _ORDINARY = 0.9  # the share of the vocabulary that a word must pass to stand out
 _SLIGHT = 0.02  # a size too small to stand out: a new neighbour alone moves a word by less
+_LUCK = 2  # standard deviations of a strength that luck often gives
+_LEAST_KEPT = 1 / 3  # of a size, so that weak changes still have an order
 _KEPT_FLIPS = 4000  # of millions: enough to give any p to three figures
 _TINY = 1e-20
 
@@ -66,6 +68,15 @@ def size(measures: Array) -> Array:
     return measures["distance"].clip(0) / (measures["length"] + measures["noise"])
 
 
+def shrunk(measures: Array) -> Array:
+    """The size, less the part that luck is likely to have added, as James and Stein would shrink.
+
+    Among thousands of words, the largest sizes are mostly those of rare words that were lucky.
+    """
+    kept = 1 - (_LUCK / measures["strength"].clip(_LUCK)) ** 2
+    return size(measures) * kept.clip(_LEAST_KEPT)
+
+
 def summarized(measures: Array, flipped: Array) -> Array:
     """A vocabulary's measures and its flipped strengths, as one record to store.
 
@@ -96,16 +107,16 @@ class Baseline:
 
     def judge(self, measures: Array) -> pl.DataFrame:
         """score, p, q and stands_out; and the largest change that the uses allow."""
-        p, sizes = self.p(measures), size(measures)
+        p, scores = self.p(measures), shrunk(measures)
         q = self.q(p)
         margin = 2 * measures["noise"]
         largest = (measures["distance"].clip(0) + margin) / (measures["length"] + margin)
         return pl.DataFrame(
             {
-                "score": np.where(q < SIGNIFICANT, sizes, self.marked_down(sizes, q)),
+                "score": np.where(q < SIGNIFICANT, scores, self.marked_down(scores, q)),
                 "p": p,
                 "q": q,
-                "stands_out": self._stands_out(sizes, q),
+                "stands_out": self._stands_out(scores, q),
                 LARGEST_CHANGE: largest,
             }
         )
@@ -123,21 +134,25 @@ class Baseline:
         rank = np.searchsorted(known, p, "right")
         return np.minimum(p * len(known) / rank.clip(1), least_from[rank])
 
-    def marked_down(self, sizes: Array, q: Array) -> Array:
+    def marked_down(self, scores: Array, q: Array) -> Array:
         """The scores of changes that chance can explain. All are below those that stand out."""
-        own_sizes, own_q = self._sizes_and_q
-        lowest_standing = np.min(own_sizes[self._stands_out(own_sizes, own_q)], initial=np.inf)
-        return np.minimum(sizes, lowest_standing) * SIGNIFICANT / q
+        own = shrunk(self.vocabulary)
+        lowest_standing = np.min(own[self._stands_out(own, self._own_q)], initial=np.inf)
+        return np.minimum(scores, lowest_standing) * SIGNIFICANT / q
 
     @cached_property
     def ordinary(self) -> float:
-        """The size that nine words in ten do not pass. One that chance explains counts as 0."""
-        sizes, q = self._sizes_and_q
-        return float(np.quantile(np.where(q < SIGNIFICANT, sizes, 0), _ORDINARY))
+        """The size that nine words in ten do not pass. One that chance explains counts as 0.
 
-    def _stands_out(self, sizes: Array, q: Array) -> Array:
-        return (q < SIGNIFICANT) & (sizes > max(self.ordinary, _SLIGHT))
+        These sizes are not shrunk. Where few words have the uses to be sure, nearly every common
+        one would otherwise stand out.
+        """
+        sizes = np.where(self._own_q < SIGNIFICANT, size(self.vocabulary), 0)
+        return float(np.quantile(sizes, _ORDINARY))
+
+    def _stands_out(self, scores: Array, q: Array) -> Array:
+        return (q < SIGNIFICANT) & (scores > max(self.ordinary, _SLIGHT))
 
     @cached_property
-    def _sizes_and_q(self) -> tuple[Array, Array]:
-        return size(self.vocabulary), self.q(self.p(self.vocabulary))
+    def _own_q(self) -> Array:
+        return self.q(self.p(self.vocabulary))
