@@ -7,9 +7,7 @@ whole page, with its figures' data; the browser's drawing is not in it.
 """
 
 import argparse
-import re
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -17,22 +15,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
+from measures import serving
 
 CLIENTS, WORDS, STEPS = 20, 15, 10
 
 
 @contextmanager
 def explorer(study: str) -> Iterator[httpx.Client]:
-    command = [sys.executable, "-m", "wordtide", "serve", study, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            said = server.stderr.readline()
-            if not (address := re.search(r"http://127\.0\.0\.1:\d+", said)):
-                sys.exit(said + server.stderr.read())
-            with httpx.Client(base_url=address[0], timeout=600, trust_env=False) as client:
-                yield client
-        finally:
-            server.terminate()
+    with (
+        serving(study) as (site, _),
+        httpx.Client(base_url=site, timeout=600, trust_env=False) as client,
+    ):
+        yield client
 
 
 def seconds(client: httpx.Client, path: str, **query: object) -> float:

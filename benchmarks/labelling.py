@@ -7,16 +7,14 @@ are taken in the page, from the key's press to the first frame after the change.
 """
 
 import argparse
-import re
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from urllib.parse import urlencode
 
+from measures import serving
 from playwright.sync_api import Page, sync_playwright
 
 QUIET = [
@@ -74,19 +72,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         copy = Path(folder, "copy.study")
         shutil.copytree(arguments.study, copy, ignore=shutil.ignore_patterns("labels"))
-        command = [sys.executable, "-m", "wordtide", "serve", copy, "--port", "0", "--no-browser"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                said = server.stderr.readline()
-                if not (key := re.search(r"(http://127\.0\.0\.1:\d+)/\?token=\S+", said)):
-                    sys.exit(said + server.stderr.read())
-                system = shutil.which("chromium") or shutil.which("chromium-browser")
-                page = playwright.chromium.launch(executable_path=system, args=QUIET).new_page()
-                page.request.get(key[0], max_redirects=0)
-                address = f"{key[1]}/label?{urlencode({'word': arguments.word})}"
-                measure(page, address, arguments.labels)
-            finally:
-                server.terminate()
+        with serving(copy) as (site, key):
+            system = shutil.which("chromium") or shutil.which("chromium-browser")
+            page = playwright.chromium.launch(executable_path=system, args=QUIET).new_page()
+            page.request.get(key, max_redirects=0)
+            measure(page, f"{site}/label?{urlencode({'word': arguments.word})}", arguments.labels)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
-"""What the benchmarks share: scoring a ranking, timing a command, and naming the machine."""
+"""What the benchmarks share: scoring a ranking, timing, serving, and naming the machine."""
 
 import os
 import platform
+import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,3 +70,18 @@ def machine() -> str:
     from wordtide.embed.word2vec.simd import LANES
 
     return f"{platform.machine()}, {os.cpu_count()} cores, vectors of {LANES} floats"
+
+
+@contextmanager
+def serving(study: str | Path) -> Iterator[tuple[str, str]]:
+    """An explorer on a free loopback port: its address, and the one that has its token."""
+    command = [sys.executable, "-m", "wordtide", "serve", study, "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            said = server.stderr.readline()
+            key = re.search(r"(http://127\.0\.0\.1:\d+)/\?token=\S+", said)
+            if not key:
+                sys.exit(said + server.stderr.read())
+            yield key[1], key[0]
+        finally:
+            server.terminate()

@@ -8,12 +8,12 @@ import copy
 import json
 import re
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import IO, Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -24,9 +24,9 @@ from wordtide.runtime.messages import Command, FileName, Message, StudyName
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.output_files import explaining_failure_to_write
 from wordtide.runtime.wording import listing
-from wordtide.store import cache, checksums, file_formats
-from wordtide.store.cache_keys import key_of_call
-from wordtide.store.checksums import Entry, Spans, fingerprint
+from wordtide.store import checksums, file_formats
+from wordtide.store.cached_calls import CachedCalls
+from wordtide.store.checksums import Entry, fingerprint
 from wordtide.store.migrations import MIGRATIONS
 from wordtide.store.retry import StudyChangedError, retry_if_changed
 
@@ -39,7 +39,6 @@ _EMPTY: dict[str, Any] = {"format": len(MIGRATIONS) + 1} | {part: {} for part in
 _DOWNLOAD = "If OneDrive, iCloud or Dropbox holds the study, have it keep all of it on this device."
 
 T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 
 def new_name(kind: str) -> str:
@@ -70,7 +69,7 @@ def _size(path: Path) -> int | None:
         return None
 
 
-class Store:
+class Store(CachedCalls):
     """One state of a study's folder."""
 
     def __init__(self, path: Path, name: StudyName | None = None) -> None:
@@ -360,75 +359,6 @@ class Store:
                 if re.match(rb'{\s*"format": \d', file.read(20)):
                     found.append(path.name)
         return found
-
-    @cached_property
-    def cache(self) -> Path:
-        """The cache folder, which a read-only study may lack."""
-        folder = self.file("cache")
-        with suppress(OSError):
-            folder.mkdir(exist_ok=True)
-        unfinished_files.delete_abandoned(folder)
-        return folder
-
-    def cache_file(self, kind: str, key: object, suffix: str) -> Path:
-        return self.cache / cache.name_of(kind, key, suffix)
-
-    def cached_table(
-        self, function: Callable[[*Arguments], pl.DataFrame], *arguments: *Arguments
-    ) -> pl.DataFrame:
-        """`function(*arguments)`, computed only once. See `cache_keys` for what may be given."""
-        path = self._file_of_call(function, arguments, ".parquet")
-        return self._fetch(path, cache.table, lambda f: file_formats.save(f, function(*arguments)))
-
-    def cached_array(
-        self,
-        function: Callable[[*Arguments], np.ndarray],
-        *arguments: *Arguments,
-        spans: Spans | None = None,
-    ) -> np.ndarray:
-        """Like `cached_table`, for an array, which comes back mapped.
-
-        Whoever reads only some `spans` of a flat array says so, and only those are checked.
-        """
-        path = self._file_of_call(function, arguments, ".npy")
-        read = partial(cache.array, spans=spans)
-        return self._fetch(path, read, lambda f: file_formats.save(f, function(*arguments)))
-
-    def cached_stack(
-        self,
-        function: Callable[[*Arguments], Iterable[np.ndarray]],
-        *arguments: *Arguments,
-        layers: int,
-    ) -> np.ndarray:
-        """Like `cached_array`, for an array too large for memory, built one layer at a time."""
-        path = self._file_of_call(function, arguments, ".npy")
-        return self._fetch(
-            path, cache.array, lambda f: file_formats.save_stack(f, layers, function(*arguments))
-        )
-
-    def _file_of_call(
-        self, function: Callable[..., object], arguments: tuple[object, ...], suffix: str
-    ) -> Path:
-        key = key_of_call(function, *arguments)
-        return self.cache_file(function.__name__.strip("_").replace("_", "-"), key, suffix)
-
-    def _fetch(
-        self, path: Path, read: Callable[[Path], T], write: Callable[[IO[bytes]], None]
-    ) -> T:
-        """A cached entry. `remove`, or the user, may delete the cache while it is being made."""
-
-        def attempt() -> T:
-            try:
-                return cache.fetch(path, read, write)
-            except (FileNotFoundError, FileExistsError) as error:  # the latter is mkdir's
-                if not self.is_current():
-                    raise self._changed() from error
-                raise
-
-        # `remove` commits first, so a reader of the new state can lose the cache too.
-        with suppress(FileNotFoundError, FileExistsError):
-            return attempt()
-        return attempt()
 
 
 @dataclass(frozen=True)
