@@ -13,6 +13,7 @@ import polars as pl
 
 from wordtide.corpus.corpus import Corpus, by_shard
 from wordtide.corpus.shards import read_texts
+from wordtide.corpus.tagging.usual_lemmas import usual_entries
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
 from wordtide.private_columns import DIGEST
 
@@ -87,6 +88,9 @@ def of_corpus(corpus: Corpus) -> Sample:
         parts.append(some.with_columns(stored=pl.Series(stored), text=pl.Series(counted)))
     texts = pl.concat(parts).sort("id")
     is_annotated = corpus.vocabulary.analyses is not None
+    usual = None
+    if is_annotated:
+        usual = usual_entries(corpus.analyses.with_columns(count=corpus.stored_counts))
     return Sample(
         documents,
         texts,
@@ -96,7 +100,7 @@ def of_corpus(corpus: Corpus) -> Sample:
         scan=lambda some: corpus.scan(some, "tokens"),
         counts=lambda some: corpus.counts(some, joined=False),
         without_copies=lambda some: corpus.counted().join(some, on="id", how="semi"),
-        usual_entries=corpus.usual_entries() if is_annotated else None,
+        usual_entries=usual,
     )
 
 

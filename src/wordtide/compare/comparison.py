@@ -252,7 +252,7 @@ def _refuse_if_copied(corpus: Corpus, lacking: list[str], options: Comparing) ->
     """Name copies as the cause, if one of the slices that lack text would have enough with them."""
     where = options.get("where")
     if copied := _with_enough_text(lacking, corpus.of(where=where)):
-        raise corpus.too_copied(copied[0], corpus.counted(copied[0], where))
+        raise corpus.slice_errors.too_copied(copied[0], corpus.counted(copied[0], where))
 
 
 def _with_enough_text(labels: list[str], documents: pl.DataFrame) -> list[str]:

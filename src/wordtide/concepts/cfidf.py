@@ -52,7 +52,7 @@ def tally(lexicon: Lexicon, where: Where, idf: str) -> Tally:
     corpus = lexicon.models.corpus
     documents, every = corpus.counted(where=where), corpus.of(where=where)
     if documents.is_empty():
-        raise corpus.too_copied(None, documents)
+        raise corpus.slice_errors.too_copied(None, documents)
     copies = every.join(documents, on=ROW, how="anti")
     if len(copies):
         warn(

@@ -19,9 +19,11 @@ from wordtide.corpus.copies.spans import copied_spans, uncounted_spans
 from wordtide.corpus.copies.stretches import stretches, without_spans
 from wordtide.corpus.shards import file_of, read_texts
 from wordtide.corpus.slices.choose_slicing import make_slicing
-from wordtide.corpus.slices.order import has_days, is_sequence
+from wordtide.corpus.slices.order import is_sequence
 from wordtide.corpus.slices.periods import Breaks, Periods, label_key
+from wordtide.corpus.slices.slice_errors import SliceErrors
 from wordtide.corpus.slices.slicing import Slicing
+from wordtide.corpus.tagging import usual_lemmas
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
 from wordtide.corpus.tokens import Tokens, token_places
 from wordtide.corpus.vocabulary import FILLER, FORM, LEMMA, Entries, Vocabulary
@@ -45,8 +47,7 @@ from wordtide.private_columns import (
     WORDS_ASIDE,
 )
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest, most_alike
-from wordtide.runtime.messages import Command, Message, Option, Text, did_you_mean
-from wordtide.runtime.wording import counted, listing
+from wordtide.runtime.messages import Command, Message, did_you_mean
 from wordtide.sources.problems import ProblemLog, with_outcomes
 from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
 
@@ -285,29 +286,10 @@ class Corpus:
         return [self.entries.spelling.get(word, word) for word in words]
 
     def lemma_of(self, word: str, rows: np.ndarray | None = None) -> str:
-        """The lemma that a typed word stands for, as some `rows` of `analyses` have it.
-
-        It is the word itself, if that lemma is ever so written; or else the word's commonest lemma.
-        """
-        counts = self.stored_counts
-        is_used = counts > 0 if rows is None else rows & (counts > 0)
-        table = self.analyses.select(FORM, "word", "is_later_part", count=counts).filter(is_used)
-        written = table.filter(pl.col(FORM) == word)
-        if written.is_empty() and self.tokenizer.lemmatize and word not in table["word"]:
-            lemma = self.tokenizer.normalize(pl.Series([word]))[0]
-            return str(self.entries.spelling.get(lemma, lemma))
-        if written.is_empty() or word in written["word"]:
-            return word
-        totals = written.filter(~pl.col("is_later_part")).group_by("word").agg(pl.sum("count"))
-        return next(iter(totals.sort("count", "word", descending=[True, False])["word"]), word)
-
-    def usual_entries(self) -> pl.DataFrame:
-        """Each `form` of an annotated study, with the `entry` that it most often counts for."""
-        table = self.analyses.with_columns(count=self.stored_counts).filter(
-            ~pl.col("is_later_part")
-        )
-        totals = table.group_by(FORM, "entry").agg(pl.sum("count")).sort("count", "entry")
-        return totals.unique(FORM, keep="last").drop("count")
+        """The lemma that a typed word stands for, as some `rows` of `analyses` have it."""
+        table = self.analyses.with_columns(count=self.stored_counts)
+        table = table if rows is None else table.filter(rows)
+        return usual_lemmas.lemma_of(word, table, self.tokenizer, self.entries)
 
     def suggest(self, word: str) -> Message:
         """A sentence that offers the common words most like this one, or nothing."""
@@ -323,84 +305,27 @@ class Corpus:
         if label not in labels:
             alike = [other for other in labels if label_key(other) == label_key(label)]
             if not alike:
-                raise self._no_such_slice(label)
+                raise self.slice_errors.no_such_slice(label)
             label = alike[0]
         if label not in self.usable_slices and not any_size:
-            raise self.too_small(label)
+            raise self.slice_errors.too_small(label)
         return label
 
-    def _no_such_slice(self, name: str) -> NotFoundError:
-        labels = self.slices["slice"].to_list()
-        hint = closest(name, labels)
-        if name.isdecimal() and len(name) < 7 and not self.slicing.by:
-            around = self.slices.filter(pl.col("start") <= int(name), pl.col("end") > int(name))
-            if len(around):
-                hint = f" That year is in {listing(around['slice'])}."
-        return NotFoundError(
-            f'There is no slice "{name}".{hint}', advice=f"The slices are {listing(labels)}."
-        )
+    @property
+    def slice_errors(self) -> SliceErrors:
+        return SliceErrors(self.store.name, self.slicing, self.slices)
 
     def require_slices(self, least: int) -> None:
         """Refuse to go on with no slices, or with fewer than `least` that hold enough text."""
-        if not self.slices.is_empty() and len(self.usable_slices) >= least:
-            return
-        if self.kept["year"].n_unique() > 1:
-            remedy = Message(
-                self._slice_command("every", "YEARS"), ", or ", Option("breaks", "YEAR")
-            )
-        elif self.kept[DAY].n_unique() > 1:
-            remedy = Message(
-                self._slice_command("every", "month"), ", or ", Option("breaks", "DATE")
-            )
-        else:
-            remedy = Message(self._slice_command("by", "COLUMN"), " (the documents have no dates)")
-        usable = counted(len(self.usable_slices), "slice")
-        raise WordtideError(
-            Message(self.store.name, f" has {usable} with enough text to compare."),
-            advice=Message("Try: ", remedy),
-            about="slices",
-        )
-
-    def too_small(self, label: str, more: Text = "") -> WordtideError:
-        """The error for a slice that holds too little. `more` goes after its cause."""
-        size = self.slices.filter(slice=label).row(0, named=True)
-        cause = (
-            f"Slice {label} holds {counted(size['tokens'], 'word')} in "
-            f"{counted(size['documents'], 'document')}, too few to learn from."
-        )
-        advice = Message("Try ", self.widen(), ".")
-        return WordtideError(Message(cause, more), advice=advice, about="size")
-
-    def too_copied(
-        self, label: str | None, documents: pl.DataFrame, more: Text = ""
-    ) -> WordtideError:
-        """The error for a slice, or the corpus, of which only these `documents` count."""
-        place = "The corpus" if label is None else f"Slice {label}"
-        size = counted(int(documents["tokens"].sum()), "word")
-        cause = f"{place} has too little text of its own: without its copies of others, {size}."
-        command = Command("wordtide clean", self.store.name, Option("copies", "all"))
-        return WordtideError(Message(cause, more), advice=Message("To count copies too: ", command))
-
-    def widen(self) -> Message:
-        """What to try when slices hold too little. It has a command, so it belongs in advice."""
-        if self.slicing.by:
-            return Message("larger slices (", self._slice_command("by", "another column"), ")")
-        if has_days(self.slices):
-            every = {"week": "month", "month": "quarter"}.get(str(self.slicing.every), 1)
-        else:
-            years = self.slices.select((pl.col("end") - pl.col("start")).median()).item()
-            every = 2 * int(years or 20)
-        return Message("wider slices (", self._slice_command("every", every), ")")
-
-    def _slice_command(self, option: str, value: object) -> Command:
-        return Command("wordtide slice", self.store.name, Option(option, value))
+        if self.slices.is_empty() or len(self.usable_slices) < least:
+            raise self.slice_errors.too_few(len(self.usable_slices), self.kept)
 
     def pair(self, start: Label, end: Label) -> tuple[str, str]:
         """Two slices to compare: by default the first and the last."""
         named = [None if name is None else self.label(name) for name in (start, end)]
         if len(self.usable_slices) < 2 <= len(self.slices):
             small = [label for label in self.slices["slice"] if label not in self.usable_slices]
-            raise self.too_small(small[0])
+            raise self.slice_errors.too_small(small[0])
         self.require_slices(2)
         others = [label for label in self.usable_slices if label not in named]
         first, last = named[0] or others[0], named[1] or others[-1]

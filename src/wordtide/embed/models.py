@@ -123,20 +123,20 @@ class Models:
         )
 
     def too_rare(self, word: str, label: str | None) -> NotFoundError:
-        wider = "" if label is None else Message(self.corpus.widen(), " or ")
+        wider = "" if label is None else Message(self.corpus.slice_errors.widen(), " or ")
         advice = Message("Try ", wider, "a lower ", Option("min_count"), ".")
         return NotFoundError(f'"{word}" {self.rarity(word, label)}.', advice=advice)
 
     def too_little(self, label: str | None, more: str = "") -> WordtideError:
         """Why there can be no model."""
         if label is not None and label not in self.corpus.usable_slices:
-            return self.corpus.too_small(label, more)
+            return self.corpus.slice_errors.too_small(label, more)
         own = self.corpus.counted(label)
         if 2 * own["tokens"].sum() < self.corpus.of(label)["tokens"].sum():
-            return self.corpus.too_copied(label, own, more)
+            return self.corpus.slice_errors.too_copied(label, own, more)
         size = counted(int(self.plan(label).documents["tokens"].sum()), "word")
         place = "The corpus" if label is None else f"Slice {label}"
-        remedy = "more text" if label is None else self.corpus.widen()
+        remedy = "more text" if label is None else self.corpus.slice_errors.widen()
         return WordtideError(
             f"{place} holds {size}, and a model needs words that occur {self.settings.min_count} "
             f"times.{more}",

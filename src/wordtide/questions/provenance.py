@@ -170,7 +170,7 @@ def describe_slices(corpus: Corpus, just_chosen: bool = True) -> None:
         note(f"In no slice: {', '.join(reasons)}.")
     if small := [label for label in corpus.slices["slice"] if label not in corpus.usable_slices]:
         others = f" {counted(len(small) - 1, 'other slice')} too." if small[1:] else ""
-        error = corpus.too_small(small[0], others)
+        error = corpus.slice_errors.too_small(small[0], others)
         warn(error.cause, error.advice)
 
 

@@ -29,7 +29,7 @@ def like_uses(encoder: UseEncoder, term: Term, where: Where, seed: int) -> pl.Da
     if not samples:
         raise NotFoundError(
             f'"{word}" occurs in no slice.',
-            advice=Message("Try ", corpus.widen(), "."),
+            advice=Message("Try ", corpus.slice_errors.widen(), "."),
             about="slices",
         )
     uses = pl.concat(samples)

@@ -103,7 +103,11 @@ class ByVectors(Scorer):
             raise WordtideError(
                 f"The models of {' and '.join(self.labels)} have no word in common.",
                 advice=Message(
-                    "Try ", self.models.corpus.widen(), " or a lower ", Option("min_count"), "."
+                    "Try ",
+                    self.models.corpus.slice_errors.widen(),
+                    " or a lower ",
+                    Option("min_count"),
+                    ".",
                 ),
                 about="size",
             )

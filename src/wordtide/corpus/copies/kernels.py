@@ -88,7 +88,7 @@ def _winnow(hashes: Array, chosen: Array) -> int:
         place = chosen[n] = chosen[uint64(i)]
         n += uint64(place != previous)  # a branch here would be mispredicted
         previous = place
-    return np.int64(n)
+    return int(n)
 
 
 @compiled

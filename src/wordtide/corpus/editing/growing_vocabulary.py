@@ -34,7 +34,7 @@ class GrowingVocabulary:
         found = rows.join(known, both.columns, how="left", nulls_equal=True, maintain_order="left")
         is_new = found["id"].is_null()
         ids = found["id"].fill_null(0).to_numpy().astype(np.uint32)
-        ids[is_new.to_numpy()] = len(self) + np.arange(is_new.sum())
+        ids[is_new.to_numpy()] = len(self) + np.arange(found["id"].null_count())
         # A copy of the words, since a view would keep all of the shard's in memory.
         self._append(rows.filter(is_new).with_columns(pl.col("word") + ""))
         return ids

@@ -121,7 +121,7 @@ class ContextTest(Scorer):
         return table.with_columns(unit=pl.lit(self.unit))
 
     def _require_enough_text(self) -> None:
-        widen = self.models.corpus.widen
+        widen = self.models.corpus.slice_errors.widen
         _ = self.folds  # a missing model is the first thing to say
         for label in self.labels:
             units = self.comparison.units(label)[UNIT].n_unique()
