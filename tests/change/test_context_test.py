@@ -95,6 +95,10 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
         row["text"] = row["text"].replace("sword", "swoord", 2)
     rows = replaced(rows, "cousin", "Rose", lambda row: True)
     rows = replaced(rows, "abbey", "the Church", lambda row: True)
+    rows = replaced(rows, "musket", "the Iron Duke", lambda row: True)
+    for row in rows:  # The marks of a list; enough other words keep them from the commonest.
+        others = " ".join(f"filler{a}{b}" for a in "abcdefghij" for b in "klmnopqrst")
+        row["text"] += f" The ship and (c) the tide. {others}." * 3 + f" {others}."
     rows[0]["text"] += " The whale and the gale of the tide." * 900
     rows = replaced(rows, "keel", "whale", lambda row: True)
     for row in rows:
@@ -104,6 +108,7 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
     assert [flags.get(w) for w in ("rose", "whale", "harbor", "church")] == [
         *("name", "one author", "spelling", None)
     ]
+    assert [flags.get(w) for w in ("iron", "duke", "c")] == ["name", "name", "letter"]
     assert "sword" not in flags
     assert not set(flags) & set(study.drift()["word"])
     assert f"{len(flags)} flagged words set aside" in said.text

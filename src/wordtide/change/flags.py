@@ -23,6 +23,7 @@ einem einer eines im zum zur vom beim seine seinen meine ihre le les l' un une d
 una il lo gli het een en et ett""".split()  # noqa: SIM905
 _COMMONEST = 100  # words; they make about half of running prose
 _NUMERAL = "^(l?x{0,3}(ix|iv|v?i{1,3}|v)|l?x{1,3})$"
+_ONE_LETTER = r"^[\p{Ll}\p{Lu}]$"  # of an alphabet, and so no Chinese character
 _HAN_NUMBER = "^第?[〇零一二三四五六七八九十百千万萬亿億]+$"
 _KANA = r"^[\p{Hiragana}\p{Katakana}ー]$"
 
@@ -66,7 +67,7 @@ def _flags(
 
 
 def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> pl.Series:
-    """For each word "name", "one author", "not prose" or null: the flags that need no model."""
+    """The flags that need no model: "letter", "name", "one author", "not prose" or null."""
     ids = corpus.ids(words)
     places = list(map(token_places, sides))
     with workers() as pool:
@@ -78,8 +79,9 @@ def misleading(corpus: Tokens, sides: list[pl.DataFrame], words: pl.Series) -> p
         capitals = of_each(_capitals, places)
         dominated = of_each(_dominated, sides)
         apart = of_each(_outside_prose, places)
-    tests = [_is_name(capitals), dominated.any(axis=0), apart.any(axis=0)]
-    flag = np.select(tests, ["name", "one author", "not prose"], "")
+    letters = np.all([_letters(corpus, corpus.counts(x))[ids] for x in places], axis=0)
+    tests = [letters, _is_name(capitals), dominated.any(axis=0), apart.any(axis=0)]
+    flag = np.select(tests, ["letter", "name", "one author", "not prose"], "")
     return pl.Series(flag, dtype=pl.String).replace("", None)
 
 
@@ -91,12 +93,13 @@ def uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
 def _uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     counts = corpus.store.cached_array(_capitals, corpus, documents)
     total = corpus.counts(documents)
-    lower, capital, determined = counts
+    lower, capital, determined, _ = counts
     # "The Amazon" is a name too, unless the language gives every noun a capital.
     names = capital > lower if capital.sum() < 0.15 * lower.sum() else _is_name(counts[None])
     headings = (lower < 0.1 * total) & (determined < 0.15 * total)
-    others = corpus.store.cached_array(_outside_prose, corpus, documents) | _numerals(corpus, total)
-    return names | headings | others
+    apart = corpus.store.cached_array(_outside_prose, corpus, documents)
+    ordinals = corpus.vocabulary.untagged_words.str.contains(r"^\d").to_numpy()
+    return names | headings | apart | _numerals(corpus, total) | ordinals | _letters(corpus, total)
 
 
 def _is_name(counts: np.ndarray) -> np.ndarray:
@@ -104,23 +107,33 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
 
     A word is a name if in either slice it is mostly capitalised, or much more often than in the
     other (Rose, Bill), and its capitals seldom follow an article, as those of "the Church" do.
+    With or without an article, it is one if in either slice it is mostly part of a longer name,
+    as in "the Russian Federation".
     """
-    lower, capital, determined = counts.transpose(1, 0, 2)
+    lower, capital, determined, joined = counts.transpose(1, 0, 2)
     share = capital / np.maximum(lower + capital, 1)
     bare = determined < 0.15 * capital
     mostly = (share > 0.5).any(axis=0) & (determined.sum(axis=0) < 0.15 * capital.sum(axis=0))
-    return mostly | (bare & (share - share[::-1] > 0.25)).any(axis=0)
+    more_than_in_other = (bare & (share - share[::-1] > 0.25)).any(axis=0)
+    in_longer_names = (joined > 0.5 * (lower + capital)).any(axis=0)
+    return mostly | more_than_in_other | in_longer_names
 
 
 def _capitals(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
-    """Each word's lowercase uses, its capitals within a sentence, and those after a determiner."""
+    """Four counts of each word's uses.
+
+    They are those in lowercase; those with a capital within a sentence; of these, those after a
+    determiner; and those beside another such capital.
+    """
     determiner = corpus.vocabulary.untagged_words.is_in(_DETERMINERS).to_numpy()
-    counts = np.zeros((3, len(corpus.words)), np.uint32)
+    counts = np.zeros((4, len(corpus.words)), np.uint32)
     parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
     for (_, tokens), (_, case) in parts:
-        at = np.flatnonzero(case == CAPITAL)
+        is_capital = np.pad(case == CAPITAL, 1)
+        at = np.flatnonzero(is_capital[1:-1])
         determined = at[determiner[tokens[at - 1]]]
-        for row, which in zip(counts, [case == LOWER, at, determined], strict=True):
+        joined = at[is_capital[at] | is_capital[at + 2]]  # the tokens before and after
+        for row, which in zip(counts, [case == LOWER, at, determined, joined], strict=True):
             np.add.at(row, tokens[which], np.uint32(1))
     return counts
 
@@ -160,3 +173,9 @@ def _numerals(corpus: Tokens, total: np.ndarray) -> np.ndarray:
     """Roman ones, but not "I", nor any that is among the commonest words, as Swedish "vi" is."""
     words = corpus.vocabulary.untagged_words
     return (words.str.contains(_NUMERAL) & (words != "i")).to_numpy() & ~_common(total)
+
+
+def _letters(corpus: Tokens, total: np.ndarray) -> np.ndarray:
+    """Lone ones: initials, units and the marks of lists. The commonest, such as "a", are words."""
+    is_letter = corpus.vocabulary.untagged_words.str.contains(_ONE_LETTER).to_numpy()
+    return is_letter & ~_common(total)
