@@ -152,6 +152,24 @@ def test_texts_columns_and_slices_can_follow_and_the_settings_stay(user, tmp_pat
     assert study.info().facts["dim"] == QUICK["dim"]
 
 
+def test_a_table_by_country_and_year_reaches_its_documents(user, tmp_path):
+    study = wordtide.Study.open(tmp_path / "studies" / "a.study")
+    table = "Code,When,Author\nBEL,1946,First\nBEL,1950,Second\nCUB,1946,Third\n"
+    for name in ("1946/BEL.txt", "1950/BEL.txt", "1946/CUB.txt"):
+        drop(user, name, f"A speech that is filed as {name}.")
+    drop(user, "speakers.csv", table)
+    assert "remove the table and read the texts alone" in user.get(f"{STUDY}/add").text
+    reading = {"metadata": "none", "pattern": "(?P<country>[A-Z]{3})"}
+    preview = html.fromstring(user.get(f"{STUDY}/add", params=reading).text)
+    assert preview.xpath("//td[@data-label='country']/text()") == ["BEL", "CUB", "BEL"]
+    job(user, "add", **reading)
+
+    drop(user, "speakers.csv", table, "columns")
+    job(user, "columns", ours="country", theirs="Code", ours_too="year", theirs_too="When")
+    authors = study.documents().sort("year", "country")["author"]
+    assert authors.to_list() == ["First", "Third", "Second"]
+
+
 def test_confirming_the_periods_keeps_their_conditions_and_the_papers_epochs(user, tmp_path):
     study = wordtide.Study.open(tmp_path / "studies" / "a.study")
     study.add([row | {"by": "Marx; Engels"} for row in planted(authors=2, sentences=60)])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import regex
 from fastapi import Request, Response
 
 from wordtide import Study, pipeline
@@ -44,6 +45,11 @@ class _Plan:
         others = [item.path for name, item in items.items() if name != metadata]
         source = uploads.folder if others[1:] else next(iter(others), None)
         return cls(source, options, tables, metadata, likely)
+
+    @property
+    def columns_from_paths(self) -> list[str]:
+        """The names of the pattern's groups. Ask only once a preview has accepted the pattern."""
+        return list(regex.compile(self.options.get("pattern") or "").groupindex)
 
     def role(self, role: str) -> tuple[list[str], str | None]:
         """The columns that could have this role, and the one that has it by its name."""

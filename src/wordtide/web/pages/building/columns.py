@@ -17,7 +17,8 @@ from wordtide.web.studies import ServedStudy
 from wordtide.web.templating import condition
 from wordtide.web.visit import Visit
 
-_OF_THE_TABLE = ("theirs", "date_column", "author_column")  # the settings that name its columns
+# The settings that name the table's columns:
+_OF_THE_TABLE = ("theirs", "theirs_too", "date_column", "author_column")
 
 
 def columns(request: Request) -> Response:
@@ -67,7 +68,12 @@ def _latest(tables: dict[str, Layout], items: dict[str, Item]) -> str:
 
 
 def _on(query: Query) -> list[str]:
-    return [condition(query.get("ours", ["id"])[0], query.get("theirs", ["id"])[0])]
+    """What a row and a document must share. Half of a second pair names a column that both have."""
+    pairs = [condition(query.get("ours", ["id"])[0], query.get("theirs", ["id"])[0])]
+    second = query.get("ours_too", [])[:1] + query.get("theirs_too", [])[:1]
+    if second:
+        pairs.append(condition(second[0], second[-1]))
+    return pairs
 
 
 def _options(query: Query) -> dict[str, Any]:
