@@ -94,6 +94,16 @@ def test_a_column_that_pulls_the_dates_together_is_said_to(growing, said):
     assert re.search("closer in time, from about 1824 and 1874 to 1842 and 1857", said.text)
 
 
+def test_a_folder_for_each_year_is_not_taken_for_a_kind_of_writing(study_of, said):
+    rows = drifting()
+    for row in rows:
+        row["year"] = row["year"] // 25 * 25
+        row["session"] = f"Session of {row['year']}"
+    study = study_of(rows)
+    study.slice(every=50)
+    assert "session" not in f"{study.balance()['follows'].to_list()} {said.text}"
+
+
 def test_months_are_time_too(study_of):
     rows = drifting()
     for row in rows:

@@ -81,6 +81,16 @@ def test_the_labels_that_are_asked_for_halve_the_intervals():
     assert after / before == pytest.approx(0.5, abs=0.08)
 
 
+def test_no_more_labels_are_asked_for_than_there_are_uses():
+    sizes = np.repeat([60, 600], 4)
+    slices = np.repeat(np.arange(8), sizes)
+    place = np.concatenate([np.arange(size) for size in sizes])
+    weight = np.where(place < 10, sizes[slices] / 10, 0)
+    evidence = Evidence(slices, np.arange(len(slices)), 0.0 * place, weight, place % 2 == 0)
+    more = outlook([estimate(evidence)], 80).to_halve
+    assert 0 < more <= sizes.sum() - 80
+
+
 def test_a_label_plays_no_part_in_its_own_answer():
     """With more dimensions than labels, a classifier that saw them would be right on them all."""
     rng = np.random.default_rng(4)

@@ -1,5 +1,6 @@
 """A timeline's baseline, verdicts and dates in words, the same in notes, captions and pages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +13,7 @@ from wordtide.compare.thresholds import SIGNIFICANT
 Row = Mapping[str, Any]
 Name = tuple[str, ...]
 _MOST_NAMED = 6
+_YEARS = re.compile(r"^(\d{3,4})-(\d{3,4})$")  # the name of a slice of several years
 
 
 def date_range(row: Row) -> str:
@@ -24,8 +26,10 @@ def date_phrase(row: Row) -> str:
     """What follows "the change came"."""
     if row["changed_earliest"] == row["changed_latest"]:
         return f"in {row['changed_in']}"
-    span = f"between {row['changed_earliest']} and {row['changed_latest']}"
-    return f"{span}, most likely around {row['changed_in']}"
+    # "Between 1980-1989 and 1990-1999" would be read as the moment at which those two meet.
+    first = _YEARS.sub(r"\1", row["changed_earliest"])
+    last = _YEARS.sub(r"\2", row["changed_latest"])
+    return f"between {first} and {last}, most likely around {row['changed_in']}"
 
 
 def baseline(table: pl.DataFrame) -> str:

@@ -28,7 +28,15 @@ def columns_of_kinds(corpus: Corpus, documents: pl.DataFrame, units: int) -> lis
         if name not in (*_NO_KINDS, corpus.slicing.by)
         and not documents[name].dtype.is_nested()
         and 1 < documents[name].n_unique() <= units / 3
+        and not _restates_year(documents, name)
     ]
+
+
+def _restates_year(documents: pl.DataFrame, name: str) -> bool:
+    """Whether a column only names the years within the slices, as a folder for each year does."""
+    years = documents["year"].n_unique()
+    one_to_one = documents[name].n_unique() == documents.select(name, "year").n_unique() == years
+    return one_to_one and years > documents["slice"].n_unique()
 
 
 def explained_by_year(style: Style) -> np.ndarray:

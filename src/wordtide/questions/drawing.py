@@ -18,7 +18,7 @@ from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option, Suggestion, in_plain_words
 from wordtide.runtime.notes_and_progress import Note, warnings_so_far
 
-_LONGEST_WARNING = 240  # characters
+_LONGEST_WARNING = 400  # characters: room for any but one that lists many names
 _NAMES_OF_SLICES = "^(slice|first_slice|(slice|window)_(from|to)|changed_(in|earliest|latest))$"
 
 

@@ -61,6 +61,7 @@ class Shares:
     usual_score: np.ndarray  # that of the slice's usual unit, however much each wrote
     labelled_share: np.ndarray
     labelled_part: np.ndarray  # of the uses
+    uses: np.ndarray
     senses: int
 
     @cached_property
@@ -141,6 +142,7 @@ def estimate(evidence: Evidence) -> Shares:
         usual_score=_usual_score(evidence, alike),
         labelled_share=labelled_share,
         labelled_part=1 - unlabelled,
+        uses=uses,
         senses=evidence.senses,
     )
 
@@ -164,8 +166,10 @@ def outlook(estimates: list[Shares], labelled: int) -> Outlook:
     if narrowest > 0.5:
         return Outlook(None, if_doubled, narrowest)
     enough = bisect_left(_MULTIPLES[:-1], True, key=lambda times: width(times) <= now / 2)
-    uses_for_each_label = 1 / estimates[0].labelled_part.min()
-    more = labelled * (min(_MULTIPLES[enough], uses_for_each_label) - 1)
+    uses = np.concatenate([x.uses for x in estimates])
+    labels = np.concatenate([x.uses * x.labelled_part for x in estimates])
+    wanted = np.minimum(_MULTIPLES[enough] * labels, uses)  # a slice may run out of uses
+    more = labelled * (wanted.sum() / labels.sum() - 1)
     return Outlook(round(float(f"{more:.2g}")), if_doubled, narrowest)
 
 

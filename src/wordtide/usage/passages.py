@@ -12,7 +12,7 @@ from wordtide.corpus.search.quoting import with_sources
 from wordtide.corpus.search.terms import Term, listed
 from wordtide.corpus.search.uses import turns
 from wordtide.embed.models import Models
-from wordtide.private_columns import DAY, ROW
+from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note
@@ -22,7 +22,7 @@ from wordtide.usage.concordance import by_neighbours
 from wordtide.usage.typical_uses import most_typical
 
 _ORDERS = {
-    "typical": "the most typical of their slice against {} first, from different authors. Such "
+    "typical": "the most typical of their slice against {} first, from different {}. Such "
     "passages differ even where nothing changed",
     "random": "in random order",
     "date": "in order of date",
@@ -59,7 +59,7 @@ def passages(
         opposed = f" as opposed to {listing(axis.against)}" if other else ""
         note(
             f"{counted(len(uses), 'use')}, the nearest to {listing(axis.toward)}{opposed} first, "
-            "from different authors.",
+            f"from different {_taking_turns(corpus)}.",
             kind="order of passages",
         )
         shown = near[turns(corpus, near).arg_sort()].head(top or len(uses))
@@ -108,12 +108,17 @@ def passages(
         if order == "typical"
         else ""
     )
+    ordering = _ORDERS[order].format(rivals, _taking_turns(corpus))
     note(
-        f"{part}{counted(len(uses), 'use')}, {_ORDERS[order].format(rivals)}.",
+        f"{part}{counted(len(uses), 'use')}, {ordering}.",
         advice,
         kind="order of passages",
     )
     return quoted(corpus, shown, width, order)
+
+
+def _taking_turns(corpus: Corpus) -> str:
+    return "authors" if corpus.documents[NAMED_AUTHOR].count() else "documents"
 
 
 def quoted(corpus: Corpus, uses: pl.DataFrame, width: int, order: str) -> pl.DataFrame:

@@ -83,7 +83,11 @@ class ContextTest(Scorer):
             warn(
                 "Too few authors are named to tell a change in the language from one writer's "
                 "habits.",
-                "See in the passages who uses a word before you say that it changed.",
+                Message(
+                    "If another column says whose each text is, give it as ",
+                    Option("unit"),
+                    ". Otherwise see in the passages who uses a word.",
+                ),
             )
 
     @property
