@@ -188,7 +188,7 @@ def _without_strays(dated: pl.DataFrame, start: int, end: int, width: int) -> tu
     """
     inside = _within(dated, start, end).sort("year")
     years, tokens = inside["year"], inside["tokens"]
-    few = _STRAY_SHARE * tokens.sum()
+    few = _STRAY_SHARE * int(tokens.sum())
     first = years.filter(tokens.cum_sum() >= few)[0] // width * width
     after = years.filter(tokens.cum_sum(reverse=True) >= few)[-1] // width * width + width
     if years[0] < first - width:
