@@ -96,8 +96,8 @@ def nearest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The k candidates with the largest dot product with each query, and those products.
 
-    Products come a block at a time. The k best lie within the k groups of columns that have the
-    largest maxima, so only those groups are sorted.
+    Products come a block at a time. Take the maximum of each group of columns: the k best products
+    are no less than the kth largest of those, and the few that reach it are all that is sorted.
     """
     size = len(candidates)
     k = min(k, size - (exclude is not None))
@@ -113,11 +113,15 @@ def nearest(
         if exclude is not None:
             block[np.arange(len(block)), exclude[part]] = -np.inf
         tops = block.reshape(len(block), _GROUP, groups).max(axis=1)
-        best = np.argpartition(tops, -k, axis=1)[:, -k:]
-        columns = (best[:, None, :] + groups * np.arange(_GROUP)[:, None]).reshape(len(block), -1)
-        values = np.take_along_axis(block, columns, axis=1)
+        least = np.partition(tops, -k, axis=1)[:, -k, None]
+        cells = np.flatnonzero(block >= least)
+        rows, columns = np.divmod(cells, block.shape[1])
+        firsts = np.searchsorted(rows, np.arange(len(block)))
+        slots = np.arange(len(cells)) - firsts[rows]
+        values = np.full((len(block), slots.max() + 1), -np.inf, np.float32)
+        values[rows, slots] = block.ravel()[cells]
         order = np.argsort(-values, axis=1)[:, :k]
-        found[part] = np.take_along_axis(columns, order, axis=1)
+        found[part] = columns[firsts[:, None] + order]
         products[part] = np.take_along_axis(values, order, axis=1)
 
     with workers() as pool:

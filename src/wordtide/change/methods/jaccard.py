@@ -17,7 +17,8 @@ class Jaccard(ByVectors):
     def compare(self, before: Vectors, after: Vectors, words: pl.Series | None) -> pl.DataFrame:
         k, store = self.comparison.options["k"], self.models.store
         if words is None:
-            table = store.cached_table(jaccard, before, after, (k,), None)
+            ks = PAPER_KS if k in PAPER_KS else (k,)  # One search serves all of the paper's.
+            table = store.cached_table(jaccard, before, after, ks, None).filter(k=k)
         else:
             table = jaccard(before, after, (k,), words)
         return table.select("word", "jaccard", score=1 - pl.col("jaccard"))
@@ -53,10 +54,7 @@ def jaccard(
 
 def sensitivity(models: Models, start: str, end: str) -> pl.DataFrame:
     """How many words have each Jaccard similarity, for each of the paper's values of K."""
-    return models.store.cached_table(_sensitivity, models.get(start), models.get(end))
-
-
-def _sensitivity(before: Vectors, after: Vectors) -> pl.DataFrame:
-    table = jaccard(before, after, PAPER_KS).group_by("k", "jaccard").len("words")
+    every = models.store.cached_table(jaccard, models.get(start), models.get(end), PAPER_KS, None)
+    table = every.group_by("k", "jaccard").len("words")
     share = pl.col("words") / pl.col("words").sum().over("k")
     return table.with_columns(share=share).sort("k", "jaccard")

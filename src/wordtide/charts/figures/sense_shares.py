@@ -86,7 +86,7 @@ def _symbols(rows: pl.DataFrame | list[Spec], styles: Styles) -> Spec:
     return layer(rows, {"type": "point", "size": 55}, **spec.at(), color=color, shape=shape)
 
 
-def _counts(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> Chart:
+def _counts(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> Spec:
     """Under each slice, the number of its labels that each sense has."""
     rows = rows.select(
         "label",
@@ -104,7 +104,7 @@ def _counts(rows: pl.DataFrame, axis: SliceAxis, styles: Styles) -> Chart:
     return spec.panel(layers, print_width.width(), (len(senses) + 1.3) * _LINE)
 
 
-def _key(table: pl.DataFrame, styles: Styles, quotations: bool) -> Chart:
+def _key(table: pl.DataFrame, styles: Styles, quotations: bool) -> Spec:
     """Each sense's symbol, name and definition, and a use from where it has most labels."""
     room = print_width.width()
     symbols: list[Spec] = []

@@ -101,7 +101,7 @@ class WordFeatures:
         outermost = [0, -1]
         lacking = ((rows[:, outermost] < 0) & (ids.words[:, outermost] >= 0)).any(axis=1)
         if lacking.any() and reach < _FURTHEST:
-            rows[lacking] = self._nearest_known(corpus, uses.filter(lacking), 8 * reach)
+            rows[lacking] = self._nearest_known(corpus, uses[np.flatnonzero(lacking)], 8 * reach)
         return rows
 
     def _of_windows(self, windows: Windows) -> ContextVectors:

@@ -142,7 +142,6 @@ def _changes(
     figures = [
         draft.begin(pool, over_time.related(TimelineFigure, words=words[:_TIMELINE_WORDS])),
         draft.begin(pool, drift.related(DistributionFigure)),
-        draft.begin(pool, drift.related(KSensitivityFigure)),
     ]
     balance = draft.begin(pool, drift.related(BalanceFigure))
     keywords = draft.begin(
@@ -150,6 +149,8 @@ def _changes(
     )
     pair = str(drift.start), str(drift.end)
     neighbors = [draft.begin(pool, NeighborsFigure(word=word, slices=pair)) for word in words]
+    # Last, so that it finds the search of the distribution in the cache.
+    figures.append(draft.begin(pool, drift.related(KSensitivityFigure)))
     passages = retry_if_changed(
         lambda: typical_passages(draft.study._models, words, pair, drift.where)
     )
