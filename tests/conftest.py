@@ -22,8 +22,13 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The browsers' files are the longest, so they begin first, and no worker ends alone."""
-    items.sort(key=lambda item: item.path.parent.name != "web")
+    """The longest files begin first, so that no worker ends alone."""
+    first = {"test_docs.py": 0, "web": 1, "store": 2, "questions": 3, "embed": 4}
+
+    def turn(item):
+        return first.get(item.path.name, first.get(item.path.parent.name, len(first)))
+
+    items.sort(key=turn)
 
 
 @pytest.fixture(scope="session")
