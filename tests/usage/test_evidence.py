@@ -293,9 +293,17 @@ def test_a_change_in_a_phrase_is_found_and_dated(papers):
         assert set(top[column].split(", ")) <= {*WORDS["sea"], MOVER, "iron", "horse"}
 
 
-def test_a_term_that_is_one_word_in_effect_is_scored_as_that_word(trained):
-    word, term = trained.timeline(MOVER, "engin*").partition_by("word")
-    for name in ("count", "score_from_first", "low", "high"):
+def test_a_term_that_is_one_word_in_effect_is_scored_as_that_word(explored):
+    # "zeppelin" occurs once. Without it, the term would be given the word's stored sums.
+    both = [MOVER, f"{MOVER}|zeppelin"]
+    ranking = explored.drift(words=both)
+    word, term = (ranking.filter(word=name).row(0, named=True) for name in both)
+    assert term["count_from"] == word["count_from"] + 1
+    assert term["score"] == pytest.approx(word["score"], abs=0.01)
+    assert term["stands_out"] and word["stands_out"]
+
+    word, term = explored.timeline(*both).partition_by("word")
+    for name in ("score_from_first", "low", "high"):
         assert term[name].to_list() == pytest.approx(word[name].to_list(), abs=0.01)
     assert term["changed_in"].equals(word["changed_in"])
 
