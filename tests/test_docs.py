@@ -1,6 +1,7 @@
 """The manual is true: its examples run, and it names exactly what the code offers."""
 
 import inspect
+import json
 import re
 import shlex
 import shutil
@@ -182,18 +183,65 @@ def test_the_demo_gives_a_full_ranking_and_a_report(workplace):
     assert "Democratic" in (workplace / "demo.study/report.html").read_text("utf-8")
 
 
-def test_the_demo_shows_what_the_tutorial_says(workplace):
+def tutorial_says(pattern):
+    """What the pattern's groups find. If you reword the tutorial, reword the pattern."""
+    found = re.search(pattern, " ".join(text("tutorial.md").split()))
+    assert found, f"The tutorial no longer says: {pattern}"
+    return found.groups()
+
+
+def test_the_demo_gives_the_verdicts_that_the_tutorial_says(workplace):
     demo = wordtide.Study.open(workplace / "demo.study")
-    verdicts = demo.drift(words=["energy", "security"]).sort("word")
-    assert verdicts["q"].max() < 0.01 and verdicts["flag"].to_list() == [None, "name"]
-    assert verdicts.select("count_from", "changed_in").row(0) == (37, "1946-1980")
-    assert verdicts["stands_out"].to_list() == [True, False]
+    tutorial_says(r"In the demo it finds nothing")
+    assert demo.check().is_empty()
+    (near_the_top,) = tutorial_says(r"Near the top, \*(\w+)\*")
+    assert near_the_top in demo.drift(top=10)["word"]
+
+    word, date = tutorial_says(r"\*(\w+)\* stands out, and is dated to ([\d-]+)")
+    assert demo.drift(words=word).select("stands_out", "changed_in").row(0) == (True, date)
+    word, flag = tutorial_says(r"\*(\w+)\* does not stand out, .*? the flag `(\w+)`")
+    verdict = demo.drift(words=word)
+    assert verdict.select("stands_out", "changed_in", "flag").row(0) == (False, None, flag)
+    assert verdict["q"][0] < 0.01
+
+
+def test_the_demo_gives_the_evidence_that_the_tutorial_says(workplace):
+    demo = wordtide.Study.open(workplace / "demo.study")
+    beside = demo.collocates("energy", *tutorial_says(r"energy --from (\S+) --to (\S+)"), top=10)
+    for pattern in (r"\*(\w+)\* goes from (\d+) to (\d+)", r"and \*(\w+)\* from (\d+) to (\d+)"):
+        word, before, after = tutorial_says(pattern)
+        assert beside.filter(collocate=word)["count"].to_list() == [int(before), int(after)]
+
+    toward, against = tutorial_says(r"--with (\S+) --against (\S+)")
+    early, late = map(int, tutorial_says(r"courage before (\d+), and nearer to fuel after (\d+)"))
+    leaning = demo.associate("energy", toward=toward, against=against)
+    leaning = leaning.join(demo.slices().select("slice", "start"), on="slice")
+    assert leaning.filter(pl.col("start") < early)["high"].max() < 0
+    assert leaning.filter(pl.col("start") > late)["low"].min() > 0
+
+    tutorial_says(r"no party led that change")
+    assert "led" not in demo.spread("energy", by="party")["role"]
     assert demo.spread("year", by="party")["adopted_in"].count() == 0
-    beside = demo.collocates("energy", "1790-1849", top=10)
-    assert beside.filter(collocate="clean")["count"].to_list() == [0, 44]
-    assert beside.filter(collocate="officers")["count"].to_list() == [3, 0]
-    leaning = demo.associate("energy", toward="oil,gas,fuel", against="courage,zeal,vigor")
-    assert leaning["high"][:2].max() < 0 < leaning["low"][3:].min()
+
+
+def test_the_notebook_gives_the_curve_that_the_tutorial_says(workplace, tmp_path, monkeypatch):
+    shutil.copytree(workplace / "demo.study", tmp_path / "demo.study")
+    shutil.copy(ROOT / "examples/energy_labels.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    notebook = json.loads((ROOT / "examples/sense_curve.ipynb").read_bytes())
+    names = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            assert (cell["outputs"], cell["execution_count"]) == ([], None)
+            exec(compile("".join(cell["source"]), cell["id"], "exec"), names)
+
+    # If another sample is drawn, its passages must be read and labelled again.
+    assert names["labels"]["chosen"].to_list() == ["random"] * 60
+    assert Path("energy.pdf").read_bytes().startswith(b"%PDF")
+    assert ">fuel<" in names["curve"]._repr_mimebundle_()["image/svg+xml"]
+    sense, first, last = tutorial_says(r"\*(\w+)\* goes from (\d+)% of the uses to (\d+)%")
+    percents = 100 * names["shares"].filter(label=sense)["share"]
+    assert [percents[0], percents[-1]] == pytest.approx([int(first), int(last)], abs=1)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
