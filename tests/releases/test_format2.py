@@ -3,6 +3,7 @@
 It has what that format added: days, annotated columns, a split source, phrases and spellings.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -49,3 +50,17 @@ def test_it_can_be_added_to(old, said):
     assert "1 already trained" in said.text
     assert old.drift()["word"][0] == MOVER
     assert "east" in old.documents()["shelf"]
+
+
+def test_a_study_read_with_lemmas_is_refused_new_rules(tmp_path, command):
+    """Release 0.2 read "Geese flew" with --lemmas, and stored only "goose fly"."""
+    shutil.unpack_archive(Path(__file__).with_name("format2_lemmas.zip"), tmp_path)
+    manifest = tmp_path / "lemmas.study/wordtide.json"
+    before = json.loads(manifest.read_bytes())
+    refused = command("clean lemmas.study --new-rules")
+    assert refused.code == 2
+    assert "has lemmas in place of its texts' words" in refused.err
+    assert "add the texts to a new study" in refused.err
+    after = json.loads(manifest.read_bytes())
+    assert (after["reading"], after["files"]) == (before["reading"], before["files"])
+    assert sorted(command("words lemmas.study --format csv").table["word"]) == ["fly", "goose"]

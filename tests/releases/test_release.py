@@ -8,12 +8,17 @@ import pytest
 from release import surface
 
 CONCEPT_OPTIONS = "threshold size vectors per_slice contextual sample encoder device"
+RELEASES = sorted(Path(__file__).parent.glob("release-*.json"))
 
 
-@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
-def test_all_that_a_release_offered_is_still_there(trained, version):
-    released = json.loads(Path(__file__).with_name(f"release-{version}.json").read_bytes())
-    today = surface(trained)
+@pytest.fixture(scope="module")
+def today(trained):
+    return surface(trained)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_all_that_a_release_offered_is_still_there(today, release):
+    released = json.loads(release.read_bytes())
     for name, then in released.items():
         ordered, named = today[name]["ordered"], today[name]["named"]
         if "options" in then["named"] and "options" not in named:  # they are now spelled out
@@ -22,6 +27,9 @@ def test_all_that_a_release_offered_is_still_there(trained, version):
         assert ordered[: len(then["ordered"])] == then["ordered"], name
         kept = {key: x and named[key] for key, x in then["named"].items() if key in named}
         assert kept == then["named"], name
+        if name.startswith(("study.", "plot.", "web.")):
+            needed = {key for key, default in named.items() if default is None}
+            assert needed <= then["named"].keys(), f"{name} needs a new argument"
 
 
 def test_a_csv_file_with_accents_reads_as_plain_utf8(trained, command):
