@@ -174,8 +174,8 @@ def test_the_interval_holds_the_true_distance(truth):
     rng = np.random.default_rng(0)
     means = np.zeros((2, 40))
     means[0, 0], means[1, :2] = 1, (1 - truth, np.sqrt(1 - (1 - truth) ** 2))
-    found = np.array([distances.with_interval(*fold_sums(means, 0.3, rng)) for _ in range(200)])
-    value, low, high = found.T
+    trials = [fold_sums(means, 0.3, rng) for _ in range(200)]
+    value, low, high = distances.with_intervals(*map(np.array, zip(*trials, strict=True))).T
     assert np.mean((low <= truth) & (truth <= high)) > 0.91
     assert np.median(value) == pytest.approx(truth, abs=0.04)
     assert np.median(high - low) < 0.5
@@ -183,7 +183,8 @@ def test_the_interval_holds_the_true_distance(truth):
 
 def test_a_word_with_no_company_of_its_own_has_no_distance():
     rng = np.random.default_rng(0)
-    found = [distances.with_interval(*fold_sums(np.zeros((2, 40)), 1, rng))[0] for _ in range(50)]
+    trials = [fold_sums(np.zeros((2, 40)), 1, rng) for _ in range(50)]
+    found = distances.with_intervals(*map(np.array, zip(*trials, strict=True)))
     assert np.isnan(found).mean() > 0.9
 
 

@@ -30,6 +30,8 @@ from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import concerning, note, warn
 
+_Distances = dict[Window, list[float]]  # to each window: a score, and perhaps its interval
+
 _FREQUENCY = pl.Schema(
     {"word": pl.String, "slice": pl.String, "count": pl.Int64, "per_million": pl.Float64}
 )
@@ -157,7 +159,11 @@ class _Lines:
         language = {window: self._language(baseline, window) for window in shown}
         rows = []
         for word in self.uses:
-            points = {x: self._point(word, baseline, x) | language[x] for x in shown}
+            steps = self._distances(word, [(self._before(x), x) for x in shown])
+            from_first = self._distances(word, [(baseline, x) for x in shown if x != baseline])
+            points = {
+                x: self._point(word, baseline, x, steps, from_first) | language[x] for x in shown
+            }
             for window in window_of.values():
                 row = (
                     points[window]
@@ -170,18 +176,36 @@ class _Lines:
             return table.drop("low", "high", *_LANGUAGE, *_WINDOW)
         return table.hstack(self._verdicts()).with_columns(unit=pl.lit(self.scorer.comparison.unit))
 
-    def _point(self, word: str, baseline: Window, window: Window) -> dict[str, Any]:
+    def _before(self, window: Window) -> Window | None:
+        """The last that lies wholly before it in time."""
+        earlier = [x for x in self.windows if x.place < window.place and not x.overlaps(window)]
+        return earlier[-1] if earlier and self.group.corpus.in_sequence else None
+
+    def _distances(self, word: str, pairs: list[tuple[Window | None, Window]]) -> _Distances:
+        """For those pairs that can be measured."""
+        measurable = {
+            end: (start.label, end.label)
+            for start, end in pairs
+            if start and not self.reasons[word, start] and not self.reasons[word, end]
+        }
+        if not measurable:
+            return {}
+        found = self.scorer.distances(word, list(measurable.values()))
+        return dict(zip(measurable, found, strict=True))
+
+    def _point(
+        self, word: str, baseline: Window, window: Window, steps: _Distances, from_first: _Distances
+    ) -> dict[str, Any]:
         point: dict[str, Any] = {"window_from": window.slices[0], "window_to": window.slices[-1]}
         if reason := self.reasons[word, window]:
             return point | {"note": reason}
-        earlier = [x for x in self.windows if x.place < window.place and not x.overlaps(window)]
-        if earlier and self.group.corpus.in_sequence and not self.reasons[word, earlier[-1]]:
-            point["score"] = self.scorer.distance(word, earlier[-1].label, window.label)[0]
+        if window in steps:
+            point["score"] = steps[window][0]
         if self.reasons[word, baseline]:
             return point | {"note": f"cannot be measured in the baseline, {baseline.label}"}
         if window == baseline:
             return point | dict.fromkeys(_DISTANCE, 0.0)
-        found = self.scorer.distance(word, baseline.label, window.label)
+        found = from_first[window]
         if math.isnan(found[0]):
             return point | {"note": "its uses are too few or too varied to measure"}
         return point | dict(zip(_DISTANCE, found, strict=False))
@@ -283,6 +307,6 @@ def _rate_intervals(comparison: Comparison, term: Term) -> tuple[np.ndarray, np.
     unit, slice_of_unit = numbered_through(comparison.in_units, len(comparison.labels))
     units = comparison.in_units.with_columns(pl.Series(UNIT, unit), pl.lit(1).alias(WEIGHT))
     sizes = np.bincount(unit, units["tokens"])
-    found = placed(term.counted(comparison.documents), units)
+    found = placed(comparison.counted(term), units)
     uses = np.bincount(found[UNIT], minlength=len(sizes))
     return ratio_interval(uses, sizes, slice_of_unit, counts=True)

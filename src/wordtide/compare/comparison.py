@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,7 @@ from wordtide.corpus.tokens import token_places
 from wordtide.private_columns import NAMED_AUTHOR, ROW, TIME, UNIT, WEIGHT
 from wordtide.runtime.errors import NotFoundError, WordtideError
 from wordtide.runtime.notes_and_progress import concerning, note, warn
+from wordtide.runtime.recent_results import keeps_recent
 from wordtide.runtime.wording import counted, listing
 
 WHOLE = "all"  # the one slice of a corpus that has none
@@ -73,8 +74,8 @@ class Comparison:
     ) -> Self:
         """Every slice that has enough text, of which there must be `least`."""
         corpus.require_slices(least)
-        documents = _documents(corpus, options, with_copies)
-        labels = _with_enough_text(corpus.usable_slices, documents)
+        sizes = _slice_sizes(corpus, tuple(conditions(options.get("where"))), with_copies)
+        labels = [label for label in corpus.usable_slices if sizes.get(label, 0) >= LEAST_TOKENS]
         if len(labels) < least:
             _refuse_if_copied(corpus, [x for x in corpus.usable_slices if x not in labels], options)
             raise WordtideError(
@@ -149,7 +150,7 @@ class Comparison:
 
     @property
     def is_weighted(self) -> bool:
-        return self.balance.by != NONE
+        return self.balanced_by != NONE
 
     def of(self, label: str) -> pl.DataFrame:
         """The documents of a slice that count."""
@@ -158,9 +159,11 @@ class Comparison:
     @cached_property
     def documents(self) -> pl.DataFrame:
         """The documents that count, in all its slices."""
-        kept = _documents(self.corpus, self.options, self.with_copies)
+        where = tuple(conditions(self.options.get("where")))
+        kept = _kept(self.corpus, where, self.with_copies)
         if self.group:
-            kept = kept.filter(pl.col(self.group[0]).cast(pl.String) == self.group[1])
+            name, value = self.group
+            kept = _by_value(self.corpus, where, self.with_copies, name).get((value,), kept.clear())
         if not self.corpus.usable_slices:
             return kept.with_columns(slice=pl.lit(WHOLE))
         return kept.filter(pl.col("slice").is_in(self.labels))
@@ -204,12 +207,22 @@ class Comparison:
         sides = by_slice(self.places, len(self.labels))
         return [self.corpus.sparse_counts(side).copy() for side in sides]
 
+    def counted(self, term: Term) -> pl.DataFrame:
+        """A term's uses in all its slices, as `Term.counted` gives them."""
+        if term not in self._uses:
+            self._uses[term] = term.counted(self.documents)
+        return self._uses[term]
+
+    @cached_property
+    def _uses(self) -> dict[Term, pl.DataFrame]:
+        return {}
+
     def uses_of(self, term: Term) -> np.ndarray:
         """The number of a term's uses in each slice."""
         if term.is_entry and not self.group:  # whose counts are at hand, however common it is
             id_ = self.corpus.ids([term.name])[0]
             return np.array([n[ids == id_].sum() for ids, n in self._counts_by_slice], np.int64)
-        rows = term.counted(self.documents)[ROW].to_numpy()
+        rows = self.counted(term)[ROW].to_numpy()
         uses = np.bincount(rows, minlength=len(self.corpus.documents))[self.in_slices[ROW]]
         return np.bincount(self.in_slices[TIME], uses, len(self.labels)).astype(np.int64)
 
@@ -243,9 +256,25 @@ def tokens_by_slice(documents: pl.DataFrame) -> dict[str, int]:
     return dict(documents.group_by("slice").agg(pl.col("tokens").sum()).iter_rows())
 
 
-def _documents(corpus: Corpus, options: Comparing, with_copies: bool) -> pl.DataFrame:
-    where = options.get("where")
-    return corpus.of(where=where) if with_copies else corpus.counted(where=where)
+# A question makes many comparisons of the same documents, so these three are remembered.
+
+
+@keeps_recent(2)
+def _kept(corpus: Corpus, where: tuple[str, ...], with_copies: bool) -> pl.DataFrame:
+    return corpus.of(where=list(where)) if with_copies else corpus.counted(where=list(where))
+
+
+@keeps_recent(2)
+def _slice_sizes(corpus: Corpus, where: tuple[str, ...], with_copies: bool) -> dict[str, int]:
+    return tokens_by_slice(_kept(corpus, where, with_copies))
+
+
+@keeps_recent(2)
+def _by_value(
+    corpus: Corpus, where: tuple[str, ...], with_copies: bool, name: str
+) -> dict[tuple[Any, ...], pl.DataFrame]:
+    documents = _kept(corpus, where, with_copies)
+    return dict(iter(documents.group_by(pl.col(name).cast(pl.String), maintain_order=True)))
 
 
 def _refuse_if_copied(corpus: Corpus, lacking: list[str], options: Comparing) -> None:

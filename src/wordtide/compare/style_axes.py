@@ -121,11 +121,16 @@ class Style:
         self.documents = documents
         self.slices = slices
         self.without_trends = without_trends
-        self._rates = _Rates(corpus.tokens, token_places(documents, TIME, UNIT), whole, slices)
+        self._whole = whole
         self.unit_of_row, self.slice = numbered_through(documents, slices)
         self.slice_of_row = documents[TIME].to_numpy()
-        self.tokens = self._rates.tokens
-        self.first = self._rates.first
+        self.tokens = np.bincount(self.unit_of_row, documents["tokens"]).clip(1)
+        self.first = np.searchsorted(self.slice, range(slices))
+
+    @cached_property
+    def _rates(self) -> _Rates:
+        units = token_places(self.documents, TIME, UNIT)
+        return _Rates(self.corpus.tokens, units, self._whole, self.slices)
 
     @property
     def cache_key(self) -> object:
@@ -143,8 +148,7 @@ class Style:
 
     def with_trends(self) -> "Style":
         """The same units on the axes of their texts as written, of which time may be one."""
-        whole = self._rates.documents
-        style = Style(self.corpus, self.documents, whole, self.slices, without_trends=False)
+        style = Style(self.corpus, self.documents, self._whole, self.slices, without_trends=False)
         style._rates = self._rates  # so that the texts are read once
         return style
 
@@ -153,9 +157,17 @@ class Style:
         """Each unit's mean date, in years and parts of a year. It is NaN if the unit has none."""
         return self.mean_dates(self.unit_of_row, self.documents["tokens"].to_numpy())
 
+    @cached_property
+    def _dates(self) -> np.ndarray:
+        """In years and parts of a year, or NaN. A bare year or month stands for its middle."""
+        years = self.documents["year"].to_numpy()
+        month, day = np.divmod(self.documents[DAY].fill_null(0).to_numpy() % 10_000, 100)
+        part_of_year = (month - 1) / 12 + np.where(day == 0, 15, day) / 372
+        return years + np.where(month == 0, 0.5, part_of_year)
+
     def mean_dates(self, group_of_row: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weighted mean date of each group's dated documents, or NaN if it has none."""
-        dates = _years_of(self.documents)
+        dates = self._dates
         weights = np.where(np.isnan(dates), 0, weights)
         sums = np.bincount(group_of_row, weights * np.nan_to_num(dates))
         with np.errstate(invalid="ignore"):
@@ -210,14 +222,6 @@ class Style:
         low = [words[i] for i in np.argsort(follows, kind="stable")[:most] if follows[i] < 0]
         high = [words[i] for i in np.argsort(-follows, kind="stable")[:most] if follows[i] > 0]
         return low, high
-
-
-def _years_of(documents: pl.DataFrame) -> np.ndarray:
-    """Dates in years and parts of a year, or NaN. A bare year or month stands for its middle."""
-    month = pl.col(DAY) // 100 % 100
-    day = (pl.col(DAY) % 100).replace(0, 15)
-    part_of_year = ((month - 1) / 12 + day / 372).fill_null(0.5)
-    return documents.select(pl.col("year") + part_of_year).to_series().to_numpy()
 
 
 def _less_trends(units: _Rates, lateness: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -58,13 +58,13 @@ def with_units_by_slice(documents: pl.DataFrame, unit: str) -> pl.DataFrame:
         documents = _blocks(documents.with_columns(size.clip(_LEAST_BLOCK).alias(_BLOCK_SIZE)))
         start = pl.col(UNIT_START) // pl.col(_BLOCK_SIZE) * pl.col(_BLOCK_SIZE)
         name = pl.format("{} {}", DIGEST, start)
-    named = documents.with_columns(name.alias(_NAME))
+    named = documents.select(TIME, "tokens", DIGEST, name.alias(_NAME))
     units = named.group_by(TIME, _NAME).agg(pl.col("tokens").sum(), pl.col(DIGEST).min())
     number = pl.int_range(pl.len(), dtype=pl.UInt32).over(TIME)
     units = units.sort("tokens", DIGEST, _NAME, descending=True)
     units = units.select(TIME, _NAME, number.alias(UNIT))
-    numbered = named.join(units, on=[TIME, _NAME], maintain_order="left")
-    return numbered.drop(_NAME, _BLOCK_SIZE, strict=False)
+    numbers = named.select(TIME, _NAME).join(units, on=[TIME, _NAME], maintain_order="left")
+    return documents.with_columns(numbers[UNIT]).drop(_BLOCK_SIZE, strict=False)
 
 
 def numbered_through(units: pl.DataFrame, slices: int) -> tuple[np.ndarray, np.ndarray]:

@@ -153,7 +153,7 @@ class Corpus:
     def documents(self) -> pl.DataFrame:
         """Every document, annotated and with its `slice`, ROW, NAMED_AUTHOR and KEPT."""
         front = ["id", "title", "author", "year", "date_source", "slice", "tokens", "folder"]
-        return self.slicing.apply(self._unsliced).select(*front, pl.exclude(front))
+        return self.slicing.apply(self._unsliced).select(*front, pl.exclude(front)).rechunk()
 
     @cached_property
     def kept(self) -> pl.DataFrame:

@@ -12,13 +12,15 @@ import polars as pl
 
 from wordtide.corpus.copies.stretches import stretches
 from wordtide.corpus.vocabulary import Vocabulary
-from wordtide.private_columns import DIGEST, FIRST_BLOCK, FIRST_TOKEN, SHARD
+from wordtide.private_columns import DIGEST, FIRST_BLOCK, FIRST_TOKEN, SHARD, STRETCHES
 from wordtide.store import Store
 
 
 def token_places(documents: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """The documents or their stretches, with what finds their tokens and any `columns` named."""
-    return stretches(documents).select(SHARD, FIRST_BLOCK, FIRST_TOKEN, "tokens", DIGEST, *columns)
+    names = [SHARD, FIRST_BLOCK, FIRST_TOKEN, "tokens", DIGEST, *columns]
+    unwanted = [name for name in documents.columns if name not in (*names, STRETCHES)]
+    return stretches(documents.drop(unwanted)).select(names)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,18 @@ from wordtide.corpus.search.terms import Sense, parse, term
 from wordtide.dates.spans import FIRST
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
-from wordtide.private_columns import DAY, NAMED_AUTHOR, ROW, TEXT, TIME, UNIT, WEIGHT
+from wordtide.private_columns import (
+    DAY,
+    FIRST_TOKEN,
+    NAMED_AUTHOR,
+    ROW,
+    STRETCHES,
+    TEXT,
+    TIME,
+    UNIT,
+    UNIT_START,
+    WEIGHT,
+)
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.notes_and_progress import note, warn
 from wordtide.runtime.wording import counted, listing, plural
@@ -134,11 +145,9 @@ def _group(by: str) -> pl.Expr:
 
 def _documents(comparison: Comparison, by: str) -> pl.DataFrame:
     """With `_text`, which numbers what one unit wrote for one group in one slice."""
-    table = pl.concat(
-        comparison.units(label).with_columns(pl.lit(time).alias(TIME))
-        for time, label in enumerate(comparison.labels)
-    )
-    table = table.with_columns(group=_group(by))
+    needed = [ROW, TIME, UNIT, WEIGHT, FIRST_TOKEN, "tokens", "year", DAY]
+    optional = [name for name in (STRETCHES, UNIT_START) if name in comparison.weighted.columns]
+    table = comparison.weighted.select(*needed, *optional, group=_group(by))
     if missing := table.filter(pl.col("group").is_null())[ROW].n_unique():
         warn(f"{counted(missing, 'document')} with no {by} left out.")
     table = table.drop_nulls("group").filter(pl.col("tokens") > 0)
@@ -158,11 +167,14 @@ def _documents(comparison: Comparison, by: str) -> pl.DataFrame:
 
 def _texts(documents: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:
     year = FIRST // 10_000 + (FIRST % 10_000) / 1232  # from a date such as 18511231
-    texts = documents.group_by(TEXT).agg(
-        pl.col("group", TIME).first(),
-        pl.col("tokens").sum(),
-        pl.col(WEIGHT).mean(),
-        year=year.mean(),
+    texts = (
+        documents.with_columns(year=year)
+        .group_by(TEXT)
+        .agg(
+            pl.col("group", TIME).first(),
+            pl.col("tokens").sum(),
+            pl.col(WEIGHT, "year").mean(),
+        )
     )
     return texts.sort(TEXT).with_columns(uses=np.bincount(uses[TEXT], minlength=len(texts)))
 
@@ -311,11 +323,10 @@ def _frequencies_alone(
 
 def _plain_counts(comparison: Comparison, word: str, by: str) -> pl.DataFrame:
     """Each group's `uses` in each slice, even those in documents that balancing gives no weight."""
-    corpus, documents, labels = comparison.corpus, comparison.documents, comparison.labels
-    rows = parse(corpus, word).uses(documents)[ROW].to_numpy()
+    corpus, documents = comparison.corpus, comparison.in_slices
+    rows = parse(corpus, word).uses(comparison.documents)[ROW].to_numpy()
     uses = np.bincount(rows, minlength=len(corpus.documents))[documents[ROW].to_numpy()]
-    time = pl.col("slice").replace_strict(labels, range(len(labels)), return_dtype=pl.Int32)
-    counts = documents.select(time.alias(TIME), group=_group(by), uses=uses)
+    counts = documents.select(TIME, group=_group(by), uses=uses)
     return counts.group_by("group", TIME).sum()
 
 

@@ -55,7 +55,7 @@ def _places(
     """
     contexts = features_of(models).of_uses(models.corpus, uses)
     texts, text = np.unique(uses[TEXT].to_numpy(), return_inverse=True)
-    ordinary = _ordinary_contexts(models, documents.filter(pl.col(TEXT).is_in(texts)))
+    ordinary = _ordinary_contexts(models, documents.filter(np.isin(documents[TEXT], texts)))
     time = uses[TIME].to_numpy()
     fold = text % _FOLDS
 

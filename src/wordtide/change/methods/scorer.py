@@ -43,12 +43,12 @@ class Scorer:
         """Why a word cannot be scored in a slice."""
         raise NotImplementedError
 
-    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
-        """A step of a timeline: its score and, if it has an interval, the two ends."""
+    def distances(self, word: str, pairs: list[tuple[str, str]]) -> list[list[float]]:
+        """For some pairs of slices in a timeline: a score and, if it has an interval, its ends."""
         raise NotImplementedError
 
     def expect(self, words: list[str]) -> None:
-        """The `distance` of these terms will be asked for, so they may be read together."""
+        """The `distances` of these terms will be asked for, so they may be read together."""
 
     def facts(self) -> dict[str, Any]:
         """How the scores were made, beyond the method's name."""
@@ -63,7 +63,7 @@ class Scorer:
         return ranking
 
     def language(self, start: str, end: str) -> tuple[float, ...]:
-        """The median word's `distance` and the two other quartiles, if the method gives them."""
+        """The median word's distance and the two other quartiles, if the method gives them."""
         return ()
 
     def dated(self, ranking: pl.DataFrame) -> pl.DataFrame:
@@ -121,8 +121,8 @@ class ByVectors(Scorer):
         )
         return None if known else self.models.rarity(word, label)
 
-    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
-        return (self._one(word, start, end)["score"].item(),)
+    def distances(self, word: str, pairs: list[tuple[str, str]]) -> list[list[float]]:
+        return [[self._one(word, *pair)["score"].item()] for pair in pairs]
 
     def _one(self, word: str, *pair: str) -> pl.DataFrame:
         before, after = (vectors_with(self.models, label, word) for label in pair)

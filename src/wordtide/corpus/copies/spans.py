@@ -20,11 +20,12 @@ SPANS = pl.Schema(
         "counts": pl.Boolean,  # only an original does, and none that very many documents hold
     }
 )
+_DATED_PLACES = ["year", DAY, "tokens", DIGEST, ROW, SHARD, FIRST_TOKEN]
 
 
 def copied_spans(shards: Shards, documents: pl.DataFrame) -> pl.DataFrame:
     """A table of SPANS, in the order of the corpus. They never overlap."""
-    return shards.store.cached_table(_spans, shards, _earliest_first(documents))
+    return shards.store.cached_table(_spans, shards, documents.select(_DATED_PLACES))
 
 
 def uncounted_spans(shards: Shards, spans: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +53,7 @@ def _earliest_first(documents: pl.DataFrame) -> pl.DataFrame:
 
     Ids may follow the order of reading, so they decide only between identical texts.
     """
-    ordered = documents.select("year", DAY, "tokens", DIGEST, ROW, SHARD, FIRST_TOKEN).sort(
+    ordered = documents.select(_DATED_PLACES).sort(
         "year", DAY, -pl.col("tokens"), DIGEST, ROW, nulls_last=True
     )
     return ordered.drop("year", DAY)
@@ -67,7 +68,8 @@ def _copies_among(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
     return copies.filter(rows != texts[ROW].gather(matches["source"]))
 
 
-def _spans(shards: Shards, texts: pl.DataFrame) -> pl.DataFrame:
+def _spans(shards: Shards, documents: pl.DataFrame) -> pl.DataFrame:
+    texts = _earliest_first(documents)
     matches = find_matches(shards, texts).select(
         "text",
         "source",

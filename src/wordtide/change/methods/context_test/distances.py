@@ -4,8 +4,6 @@ For mean contexts a and b it is |a − b|² / (|a|² + |b|²), held between 0, t
 company with nothing in common. Both parts come from products of different folds, without bias.
 """
 
-import math
-
 import numpy as np
 
 from wordtide.change.methods.context_test import statistics
@@ -25,51 +23,52 @@ def _ratio(apart: Array, lengths: Array) -> Array:
     return np.where(lengths > 0, (apart / lengths.clip(_TINY)).clip(0, 1), np.nan)
 
 
-def with_interval(sums: Array, mass: Array) -> tuple[float, float, float]:
-    """One word's distance and its 95% interval; all NaN if the uses allow any distance at all.
+def with_intervals(sums: Array, mass: Array) -> Array:
+    """[pair, 3]: a distance and its 95% interval; all NaN if the uses allow any distance at all.
 
     The interval is Fieller's for a ratio: it holds each d for which |a − b|² − d (|a|² + |b|²) is
     within its error of 0.
     """
     sums, mass = sums.astype(float), mass.astype(float)
     apart, lengths = _parts(sums, mass)
-    folds = np.count_nonzero(mass, axis=1).min()
-    margin = student(folds - 1) * np.sqrt(_variances(sums, mass))
-    value = float(_ratio(apart, lengths))
-    allowed = np.append(_CANDIDATES[np.abs(apart - _CANDIDATES * lengths) <= margin], value)
-    low, high = float(allowed.min()), float(allowed.max())
-    if math.isnan(value) or (low, high) == (0, 1):
-        return math.nan, math.nan, math.nan
-    return value, low, high
+    folds = np.count_nonzero(mass, axis=2).min(axis=1)
+    margin = student(folds - 1)[:, None] * np.sqrt(_variances(sums, mass))
+    allowed = np.abs(apart[:, None] - _CANDIDATES * lengths[:, None]) <= margin
+    value = _ratio(apart, lengths)
+    low = np.minimum(value, np.where(allowed, _CANDIDATES, 1).min(axis=1))
+    high = np.maximum(value, np.where(allowed, _CANDIDATES, 0).max(axis=1))
+    found = np.c_[value, low, high]
+    found[(low == 0) & (high == 1)] = np.nan
+    return found
 
 
 def _variances(sums: Array, mass: Array) -> Array:
-    """Of |a − b|² − d (|a|² + |b|²) for each candidate d, were that the true distance.
+    """[pair, candidate]: of |a − b|² − d (|a|² + |b|²) for each d, were that the true distance.
 
     At the observed distance instead, a plain change of a rare word could not be told from none.
     """
-    d, totals = _CANDIDATES, mass.sum(axis=1, keepdims=True)
-    means = sums.sum(axis=1) / totals
+    d, totals = _CANDIDATES, mass.sum(axis=2, keepdims=True)
+    means = sums.sum(axis=2) / totals
     # What each fold adds to the error of its slice's mean.
-    errors = sums - mass[..., None] * means[:, None]
-    errors /= np.sqrt(totals**2 - np.square(mass).sum(axis=1, keepdims=True))[..., None]
+    errors = sums - mass[..., None] * means[:, :, None]
+    errors /= np.sqrt(totals**2 - np.square(mass).sum(axis=2, keepdims=True))[..., None]
     # The errors multiply one another, within the slices and across them.
-    within = 2 * np.square(statistics.products(errors)).sum()
-    variances = (1 - d) ** 2 * within + 4 * np.square(errors[0] @ errors[1].T).sum()
+    within = sum(np.square(statistics.products(errors[:, n])).sum(axis=(1, 2)) for n in (0, 1))
+    across = np.square(errors[:, 0] @ errors[:, 1].mT).sum(axis=(1, 2))
+    variances = 2 * np.outer(within, (1 - d) ** 2) + 4 * across[:, None]
     # Those of a also multiply (1 − d) a − b, whose squared length would be d (2 − d) |b|².
     lengths = statistics.squared_length(sums, mass).clip(0)
     for own, other in ((0, 1), (1, 0)):
-        # Both squared lengths are quadratic in 1 − d, so no direction need be written out.
-        ends = np.array([means[own], -means[other]])
-        along = _squared_lengths(ends @ errors[own].T, 1 - d)
+        ends = np.stack([means[:, own], -means[:, other]], axis=1)
+        along = _squared_lengths(ends @ errors[:, own].mT, 1 - d)
         along /= _squared_lengths(ends, 1 - d) + _TINY
-        variances += 4 * d * (2 - d) * lengths[other] * along
+        variances += np.outer(lengths[:, other], 4 * d * (2 - d)) * along
     return variances
 
 
-def _squared_lengths(pair: Array, factors: Array) -> Array:
-    """|f x + y|² for two vectors x and y, and each factor f."""
-    (xx, xy), (_, yy) = pair @ pair.T
+def _squared_lengths(pairs: Array, factors: Array) -> Array:
+    """[pair, factor]: |f x + y|² for pairs of vectors x and y, without writing out each sum."""
+    (xx, xy), (_, yy) = (pairs @ pairs.mT).transpose(1, 2, 0)[..., None]
     return np.maximum((xx * factors + 2 * xy) * factors + yy, 0)
 
 

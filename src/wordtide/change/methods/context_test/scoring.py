@@ -63,8 +63,8 @@ class ContextTest(Scorer):
         ranking = ranking.join(company, on="word", how="left", maintain_order="left")
         return timelines.dated(self, ranking)
 
-    def distance(self, word: str, start: str, end: str) -> tuple[float, ...]:
-        return timelines.distance(self, word, start, end)
+    def distances(self, word: str, pairs: list[tuple[str, str]]) -> list[list[float]]:
+        return timelines.between(self, word, pairs).tolist()
 
     def language(self, start: str, end: str) -> tuple[float, ...]:
         if start not in self._language_from:

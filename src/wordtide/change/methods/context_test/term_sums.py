@@ -20,7 +20,7 @@ def sums_of_uses(
 
     The folds' style is still in them.
     """
-    uses = _placed(term, comparison.documents, units)
+    uses = _placed(term, comparison.counted(term), units)
     uses = uses.with_columns(pl.col(WEIGHT) / pl.len().over(TIME, UNIT).sqrt())
     cell = uses[TIME].to_numpy() * FOLDS + uses[UNIT].to_numpy() % FOLDS
     weight = uses[WEIGHT].to_numpy()
@@ -36,9 +36,8 @@ def sums_of_uses(
     return sums.reshape(slices, FOLDS, -1), mass.reshape(slices, FOLDS)
 
 
-def _placed(term: Term, documents: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
+def _placed(term: Term, uses: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
     """A word's windows end with their blocks, as they do in a pass over the text."""
-    uses = term.counted(documents)
     if not term.is_entry or UNIT_START not in units.columns:
         return placed(uses, units, TIME)
     start = pl.col(UNIT_START)

@@ -65,11 +65,11 @@ def _change_points(places: list[int], sums: Array, mass: Array) -> Array:
     return np.array([date or _UNDATED for date in map(change_points.find, all_sums, all_mass)])
 
 
-def distance(test: "ContextTest", word: str, start: str, end: str) -> tuple[float, ...]:
-    """The distance between two slices, and the ends of its 95% interval."""
+def between(test: "ContextTest", word: str, pairs: list[tuple[str, str]]) -> Array:
+    """[pair, 3]: the distance between two slices, and the ends of its 95% interval."""
     sums, mass = test.sums_of(word)
-    pair = [test.labels.index(start), test.labels.index(end)]
-    return distances.with_interval(_topic(test.folds, sums[0, pair]), mass[0, pair])
+    times = np.array([[test.labels.index(label) for label in pair] for pair in pairs])
+    return distances.with_intervals(_topic(test.folds, sums[0])[times], mass[0, times])
 
 
 def language(folds: Folds, start: int) -> Array:
