@@ -121,12 +121,14 @@ def joined(tmp_path_factory):
     rows = planted()
     for row in rows:
         text = re.sub(f"(?i){MOVER}", "iron horse", row["text"]) + " The iron gate."
+        # A topic's dozen words are all alike, so each of these gets company of its own.
         for old, new in (RESPELT | {"prayer": "player"}).items():
-            text = re.sub(f"(?i){old}", new, text)
+            own = old[:3]
+            text = re.sub(f"(?i){old}", f"{own}a {own}b {new} {own}c {own}d", text)
         later = text.replace("our", "or").replace("player", "prayer")
         row["text"] = later if row["year"] == 1900 else text
     study = wordtide.Study.create(tmp_path_factory.mktemp("joined"))
-    study.add(rows)
+    study.add(rows, copies="all")
     study.slice(every=100)
     study.train(**QUICK)
     return study, " ".join(row["text"] for row in rows).lower()
