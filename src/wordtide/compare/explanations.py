@@ -34,9 +34,9 @@ def columns_of_kinds(corpus: Corpus, documents: pl.DataFrame, units: int) -> lis
 
 def _restates_year(documents: pl.DataFrame, name: str) -> bool:
     """Whether a column only names the years within the slices, as a folder for each year does."""
-    years = documents["year"].n_unique()
-    one_to_one = documents[name].n_unique() == documents.select(name, "year").n_unique() == years
-    return one_to_one and years > documents["slice"].n_unique()
+    pairs = documents.select(name, "year").drop_nulls().unique()
+    one_to_one = pairs[name].n_unique() == pairs["year"].n_unique() == len(pairs)
+    return one_to_one and len(pairs) > documents["slice"].n_unique()
 
 
 def explained_by_year(style: Style) -> np.ndarray:
