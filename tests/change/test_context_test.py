@@ -115,6 +115,17 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
     assert study.drift(words=["rose"])["flag"].to_list() == ["name"]
 
 
+def test_a_compound_that_loses_its_hyphen_is_no_change_in_its_parts(ready):
+    rows = planted()
+    for row in rows:
+        joint = "-" if row["year"] < 1900 else ""
+        row["text"] += f" The flood{joint}water of the ship. The water and the wind." * 3
+        row["text"] += " The north-wind of the ship, and the northwind." * 3
+    study = ready(rows, copies="all")
+    flags = dict(study.drift(words=["water", "wind"]).select("word", "flag").rows())
+    assert flags == {"water": "spelling", "wind": None}
+
+
 def test_a_new_word_appears_and_has_no_score(ready):
     study = ready(replaced(planted(), "musket", "rifle", lambda row: row["year"] == 1900))
     changes = dict(study.turnover().select("word", "change").rows())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from wordtide.change.spelling_changes import with_rival_spellings
+from wordtide.change.spelling_changes import parts_of_compounds, with_rival_spellings
 from wordtide.check.findings import flagged_words
 from wordtide.compare.comparison import Comparison
 from wordtide.compare.units import with_units, words_by_unit
@@ -60,7 +60,8 @@ def _flags(
     corpus: Tokens, sides: list[pl.DataFrame], vectors: Vectors, words: pl.Series
 ) -> pl.DataFrame:
     table = pl.DataFrame({"word": words, "flag": misleading(corpus, sides, words)})
-    variants = with_rival_spellings(corpus, sides, vectors).implode()
+    rivalled = with_rival_spellings(corpus, sides, vectors)
+    variants = pl.concat([rivalled, parts_of_compounds(corpus, sides)]).implode()
     respelt = pl.when(pl.col("word").is_in(variants), pl.col("flag").ne_missing("name"))
     flag = respelt.then(pl.lit("spelling")).otherwise("flag")
     return table.with_columns(flag=flag).drop_nulls()

@@ -65,6 +65,50 @@ def with_rival_spellings(tokens: Tokens, sides: list[pl.DataFrame], vectors: Vec
     return words.filter((rival >= _RIVAL_SHARE * (own + rival)).any(axis=0))
 
 
+def parts_of_compounds(tokens: Tokens, sides: list[pl.DataFrame]) -> pl.Series:
+    """Words with a fair share of their uses in compounds that the other slice writes as one word.
+
+    Where "co-operation" gives way to "cooperation", "operation" seems to lose a sense.
+    """
+    counts = np.array([tokens.counts(side) for side in sides])
+    common = np.flatnonzero(counts.max(axis=0) >= LEAST_USES)
+    words = pl.DataFrame({"word": tokens.words.gather(common), "id": common})
+    word, cut = pl.col("word"), pl.col("cut")
+    cuts = words.with_columns(cut=pl.int_ranges(1, word.str.len_chars().cast(int) - 1))
+    cuts = cuts.explode("cut", empty_as_null=False)
+    cuts = cuts.select(whole="id", first=word.str.head(cut), second=word.str.slice(cut))
+    for part in ("first", "second"):
+        cuts = cuts.join(words, left_on=part, right_on="word").drop(part).rename({"id": part})
+    whole, first, second = cuts.sort("first", "second").to_numpy().T
+
+    apart = np.array([_adjacent(tokens, side, first, second) for side in sides])
+    either_way = apart + counts[:, whole]
+    share_apart = apart / np.maximum(either_way, 1)
+    respelt = (either_way.min(axis=0) >= LEAST_USES) & (np.ptp(share_apart, axis=0) > 0.5)
+    parts = np.concatenate([first[respelt], second[respelt]])
+    in_compound = np.tile(apart[:, respelt], 2)
+    return tokens.words.gather(parts[(in_compound > _RIVAL_SHARE * counts[:, parts]).any(axis=0)])
+
+
+def _adjacent(
+    tokens: Tokens, documents: pl.DataFrame, first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """How often each of `first` stands just before its `second`. The pairs are in order."""
+    size = len(tokens.words)
+    pairs = np.append(first * size + second, size**2)  # the last is beyond any real pair
+    is_first, is_second = np.zeros((2, size), bool)
+    is_first[first] = True
+    is_second[second] = True
+    found = np.zeros(len(pairs), np.int64)
+    for _, ids in tokens.scan(documents):
+        at = np.flatnonzero(is_first[ids[:-1]] & is_second[ids[1:]])
+        seen, times = np.unique(ids[at].astype(np.int64) * size + ids[at + 1], return_counts=True)
+        place = np.searchsorted(pairs, seen)
+        is_pair = pairs[place] == seen
+        found[place[is_pair]] += times[is_pair]
+    return found[:-1]
+
+
 def traded(
     tokens: Tokens, sides: list[pl.DataFrame], vectors: Vectors
 ) -> tuple[pl.Series, pl.Series]:
