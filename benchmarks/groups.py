@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measures import machine
+from measures import machine, run
 
 from wordtide import Study
 
