@@ -25,7 +25,9 @@ IMPORT = "import polars, numpy"
 
 def seconds(*arguments: object) -> float:
     start = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True)
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True)
+    if done.returncode:
+        raise SystemExit(done.stderr.decode())
     return time.perf_counter() - start
 
 

@@ -7,16 +7,17 @@ passage is still quoted as it was written.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import polars as pl
-import regex
 
 from wordtide.private_columns import DIGEST
 from wordtide.runtime.errors import WordtideError
 from wordtide.runtime.messages import Message, Option
 from wordtide.sources.metadata.languages import UNSPACED_SCRIPTS
-from wordtide.sources.user_patterns import UserPattern
+
+if TYPE_CHECKING:  # Most studies have no patterns, and need not wait for `regex` to load.
+    from wordtide.sources.user_patterns import UserPattern
 
 # A letter that the next one joins. In scripts without spaces, a word may end anywhere.
 _JOINING = rf"[\p{{L}}\p{{M}}\p{{N}}](?<![{UNSPACED_SCRIPTS}])"
@@ -41,7 +42,7 @@ class Step:
 class Rule(NamedTuple):
     kind: str  # PATTERN or PASSAGE
     typed: str
-    pattern: UserPattern
+    pattern: "UserPattern"
 
     def spans(self, text: str) -> list[Span]:
         matches = self.pattern.matches(text, most=2 * len(text) + 1)
@@ -71,6 +72,8 @@ class Cleaning:
     @cached_property
     def rules(self) -> list[Rule]:
         """The patterns and passages, in the order in which they act."""
+        from wordtide.sources.user_patterns import UserPattern
+
         advice = Message("For text that is to match as it stands, give ", Option("passage"), ".")
         rules = []
         for step in self.steps:
@@ -132,8 +135,12 @@ def repair(text: str) -> str:
     return "\n".join(line if line.isascii() else fix_encoding(line) for line in text.split("\n"))
 
 
-def _passage_pattern(passage: str) -> UserPattern:
+def _passage_pattern(passage: str) -> "UserPattern":
     """It matches however the words are spaced, and never a part of a longer word."""
+    import regex
+
+    from wordtide.sources.user_patterns import UserPattern
+
     words = passage.split()
     if not words:
         raise WordtideError(
