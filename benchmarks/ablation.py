@@ -122,7 +122,7 @@ class Trial:
                 sums, mass = summing.of(
                     units.filter(pl.col(UNIT) % FOLDS == fold), tested, frequent
                 )
-                style = sums.sum(axis=0) / mass.sum() if less_style else 0
+                style = sums.sum(axis=0) / max(mass.sum(), 1) if less_style else 0
                 all_sums.append((sums[:-1] - mass[tested, None] * style).astype(np.float32))
                 all_mass.append(mass[tested].astype(np.float32))
         shape = -1, 2, FOLDS

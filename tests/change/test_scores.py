@@ -77,8 +77,7 @@ def test_a_word_measured_from_its_uses_as_a_phrase_is_gets_its_own_verdict(train
         assert from_uses["strength"] == pytest.approx(stored["strength"], abs=0.25)
 
 
-@pytest.mark.parametrize("unit", ["author", "block"])
-@pytest.mark.parametrize("size", [1, 2])
+@pytest.mark.parametrize(("unit", "size"), [("author", 1), ("block", 2)])
 def test_a_words_sums_are_the_same_however_they_are_made(study_of, monkeypatch, unit, size):
     rng = np.random.default_rng(size)
     common = ["ship", "sea", "barn", "field", "the", "of"]

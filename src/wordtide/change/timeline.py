@@ -1,10 +1,11 @@
 """A term through all the slices: its frequency, and its distance from one baseline."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import copy_context
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -21,7 +22,7 @@ from wordtide.compare.options import Measuring
 from wordtide.compare.same_mix import able_to_match, later_start
 from wordtide.compare.sliding_windows import Window
 from wordtide.compare.units import numbered_through, placed
-from wordtide.corpus.search.terms import Term, names_of, parse
+from wordtide.corpus.search.terms import names_of, parse
 from wordtide.corpus.slices.times import times
 from wordtide.embed.models import Models
 from wordtide.output.result import Result
@@ -29,7 +30,9 @@ from wordtide.private_columns import UNIT, WEIGHT
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import concerning, note, warn
+from wordtide.runtime.threads import workers
 
+T = TypeVar("T")
 _Distances = dict[Window, list[float]]  # to each window: a score, and perhaps its interval
 
 _FREQUENCY = pl.Schema(
@@ -73,8 +76,11 @@ def timeline(
     for group, table in groups:
         with _concerning(group):
             lines.append(_Lines(models, group, table, windows, asked, has_test))
+    _side_by_side(_Lines.read, lines)
+    for group_lines in lines:
+        group_lines.describe()
     baseline = _baseline(lines, windows, asked[0])
-    changes = pl.concat(group.table(baseline) for group in lines)
+    changes = pl.concat(_side_by_side(lambda group: group.table(baseline), lines))
     table = pl.DataFrame([*frequencies, *changes])
     if similarity := METHODS[method].similarity:
         table.insert_column(
@@ -112,14 +118,24 @@ class _Lines:
         compared = sliding_windows.pooled(group, windows)
         if has_test:
             compared = self._as_between_its_ends(compared)
-            balance_summary.describe(compared)
         self.scorer = scorer_of(models, compared)
+        self.reasons: dict[tuple[str, Window], str | None] = {}
+
+    def read(self) -> None:
+        """Find where each term can be measured. This makes no notes, so any thread may do it."""
+        if self.has_test and not self.scorer.comparison.balance.possible:
+            return  # `describe` will refuse
         self.scorer.expect(list(self.uses))
         self.reasons = {
             (word, window): self._why_unscored(word, window)
             for word in self.uses
-            for window in windows
+            for window in self.windows
         }
+
+    def describe(self) -> None:
+        if self.has_test:
+            with _concerning(self.group):
+                balance_summary.describe(self.scorer.comparison)
 
     def _as_between_its_ends(self, compared: Comparison) -> Comparison:
         """With their unit and mix, so that a term that can be tested there has a line."""
@@ -174,6 +190,9 @@ class _Lines:
         table = pl.DataFrame(rows, _CHANGE).fill_nan(None)
         if not self.has_test:
             return table.drop("low", "high", *_LANGUAGE, *_WINDOW)
+        if self.group.group:
+            rates = pl.concat(_rate_intervals(self.group, word) for word in self.uses)
+            table = rates.hstack(table)
         return table.hstack(self._verdicts()).with_columns(unit=pl.lit(self.scorer.comparison.unit))
 
     def _before(self, window: Window) -> Window | None:
@@ -224,6 +243,15 @@ class _Lines:
         found = verdicts(self.scorer.models, self.group, self.windows, self.uses, self.asked)
         words = pl.DataFrame({"word": [word for word in self.uses for _ in self.group.labels]})
         return words.join(found, on="word", how="left", maintain_order="left").drop("word")
+
+
+def _side_by_side(task: Callable[[_Lines], T], lines: list[_Lines]) -> list[T]:
+    """Do a task for each group, on threads that this one's watch can follow and cancel."""
+    if len(lines) == 1:
+        return [task(lines[0])]
+    watched = [(copy_context(), group) for group in lines]
+    with workers() as pool:
+        return list(pool.map(lambda pair: pair[0].run(task, pair[1]), watched))
 
 
 def _asked(whole: Comparison, start: Label, end: Label) -> Ends:
@@ -294,19 +322,16 @@ def _frequencies(comparison: Comparison, words: list[str]) -> pl.DataFrame:
         term = parse(comparison.corpus, word)
         uses = comparison.uses_of(term)
         columns = {"slice": comparison.labels, "count": uses, "per_million": 1e6 * uses / tokens}
-        table = pl.DataFrame({"word": word, **columns}, _FREQUENCY)
-        if comparison.group:
-            low, high = _rate_intervals(comparison, term)
-            table = table.with_columns(per_million_low=1e6 * low, per_million_high=1e6 * high)
-        tables.append(table)
+        tables.append(pl.DataFrame({"word": word, **columns}, _FREQUENCY))
     return pl.concat(tables)
 
 
-def _rate_intervals(comparison: Comparison, term: Term) -> tuple[np.ndarray, np.ndarray]:
-    """For each slice, the ends of the 95% interval of a term's uses for each word of text."""
+def _rate_intervals(comparison: Comparison, word: str) -> pl.DataFrame:
+    """For each slice, the ends of the 95% interval of a term's uses per million words."""
     unit, slice_of_unit = numbered_through(comparison.in_units, len(comparison.labels))
     units = comparison.in_units.with_columns(pl.Series(UNIT, unit), pl.lit(1).alias(WEIGHT))
     sizes = np.bincount(unit, units["tokens"])
-    found = placed(comparison.counted(term), units)
+    found = placed(comparison.counted(parse(comparison.corpus, word)), units)
     uses = np.bincount(found[UNIT], minlength=len(sizes))
-    return ratio_interval(uses, sizes, slice_of_unit, counts=True)
+    low, high = ratio_interval(uses, sizes, slice_of_unit, counts=True)
+    return pl.DataFrame({"per_million_low": 1e6 * low, "per_million_high": 1e6 * high})
