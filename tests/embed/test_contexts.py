@@ -1,5 +1,8 @@
 """Context vectors, against sums taken word by word."""
 
+import time
+from contextlib import contextmanager
+
 import numpy as np
 import polars as pl
 import pytest
@@ -12,6 +15,7 @@ from wordtide.embed.contexts.window_sums import Windows, by_group
 from wordtide.embed.contexts.word_features import features_of
 from wordtide.embed.models import Models
 from wordtide.private_columns import UNIT, WEIGHT
+from wordtide.runtime.threads import workers
 from wordtide.store import Store
 
 
@@ -49,3 +53,19 @@ def test_a_words_uses_add_up_to_its_sum_in_the_pass_over_the_vocabulary(trained)
     assert np.count_nonzero(mass) == 3
     assert sums[0] == pytest.approx(expected[0], abs=1e-3)
     assert sums[1] == pytest.approx(expected[1] + expected[2], abs=1e-2)
+
+
+def test_a_pass_waits_for_its_vectors_though_their_thread_is_slow_to_begin(trained, monkeypatch):
+    @contextmanager
+    def busy_workers():
+        with workers(1) as pool:
+            pool.executor.submit(time.sleep, 0.05)
+            yield pool
+
+    corpus = Corpus(Store(trained.path))
+    features = features_of(Models(corpus))
+    WeightedSums(features)  # Once Numba is loaded, nothing else delays the pool's end.
+    monkeypatch.setattr("wordtide.embed.contexts.vocabulary_sums.workers", busy_workers)
+    one_unit = corpus.of("1800").with_columns(pl.lit(0).alias(UNIT), pl.lit(1.0).alias(WEIGHT))
+    _, mass = WeightedSums(features).of(one_unit, features.pooled.rows([MOVER]))
+    assert mass.sum() == pytest.approx(len(parse(corpus, MOVER).uses(one_unit)) ** 0.5)

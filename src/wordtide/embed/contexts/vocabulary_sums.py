@@ -27,8 +27,8 @@ class WeightedSums:
             vectors = pool.executor.submit(_as_matrices, features)
             from wordtide.embed.contexts import kernel
 
+            self._vectors = vectors.result()  # Leaving the pool cancels a task that has not begun.
         self._kernel = kernel
-        self._vectors = vectors.result()
         self._row_of = features.row_of
         self._shard = lru_cache(_MAPPED)(features.tokens.shard)
 
