@@ -9,6 +9,7 @@ import pytest
 from corpora import MOVER, QUICK, planted
 
 import wordtide
+from wordtide.runtime.notes_and_progress import watching
 from wordtide.runtime.wording import days_name
 
 WRITTEN = {
@@ -258,6 +259,10 @@ def test_a_change_in_one_month_is_found_there(command, tmp_path):
     assert study.timeline(MOVER).drop_nulls("score").sort("score")["slice"][-1] == "2020-03"
 
     assert command("drift news.study --where date=2020-02..").err.count("too roughly") == 1
+    for _ in range(2):  # The second time, the documents that meet the condition are remembered.
+        with watching() as watch:
+            study.keywords(where="date=2020-02..")
+        assert any("too roughly" in str(note) for note in watch.notes)
 
     chart = study.plot.timeline(MOVER, events={"2020-03-16": "Order", "2021-01-01": "Later"})
     assert "2020-03-16 Order" in chart.to_json()

@@ -13,7 +13,7 @@ from wordtide.compare.balance import AUTO, NONE, Balance, balanced
 from wordtide.compare.options import Comparing, Measuring
 from wordtide.compare.style_axes import Style
 from wordtide.compare.units import ENOUGH_UNITS, by_slice, named_unit, with_units_by_slice
-from wordtide.corpus.columns.selection import column, conditions, natural
+from wordtide.corpus.columns.selection import column, conditions, natural, warn_of_rough_dates
 from wordtide.corpus.corpus import LEAST_TOKENS, Corpus
 from wordtide.corpus.search.terms import Term
 from wordtide.corpus.tokens import token_places
@@ -75,6 +75,7 @@ class Comparison:
         """Every slice that has enough text, of which there must be `least`."""
         corpus.require_slices(least)
         sizes = _slice_sizes(corpus, tuple(conditions(options.get("where"))), with_copies)
+        warn_of_rough_dates(corpus.kept, options.get("where"))
         labels = [label for label in corpus.usable_slices if sizes.get(label, 0) >= LEAST_TOKENS]
         if len(labels) < least:
             _refuse_if_copied(corpus, [x for x in corpus.usable_slices if x not in labels], options)
@@ -90,6 +91,7 @@ class Comparison:
         """For a question that compares no slices: all of them or, with none, the whole corpus."""
         if corpus.usable_slices:
             return cls.throughout(corpus, options, 1, with_copies)
+        warn_of_rough_dates(corpus.kept, options.get("where"))
         return cls(corpus, [WHOLE], cast(Measuring, options), with_copies=with_copies)
 
     def by_group(self, by: str | None, ask: Callable[[Self], pl.DataFrame]) -> pl.DataFrame:

@@ -183,6 +183,11 @@ def matching(documents: pl.DataFrame, where: Where, check: bool = True) -> pl.Se
     return keep
 
 
+def warn_of_rough_dates(documents: pl.DataFrame, where: Where) -> None:
+    """Give the warnings of `matching` again, where its result was remembered."""
+    matching(documents, [text for text in conditions(where) if parsed(text).is_of_dates])
+
+
 def _column_of(documents: pl.DataFrame, condition: Condition) -> str:
     """A condition may speak of "date" though the documents have no such column."""
     name = condition.name.lower()
