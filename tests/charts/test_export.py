@@ -1,5 +1,6 @@
 """Charts as files and in notebooks, whatever their labels hold."""
 
+import functools
 import io
 import json
 import os
@@ -102,10 +103,41 @@ def test_a_script_with_no_font_is_named(caplog, monkeypatch):
 def test_if_the_drawing_process_is_killed_the_next_figure_gets_another(chart):
     with pytest.raises(ValueError, match="conversion failed"):
         vega.to_svg({"mark": "no such mark"})
-    vega._process(os.getpid()).kill()
-    with pytest.raises(WordtideError, match="draws figures stopped"):
-        charts.render(chart, "svg")
+    process = vega._process(os.getpid())
+    process.kill()
+    process.wait()
     assert b"constructor3" in charts.render(chart, "svg")
+
+
+@pytest.fixture
+def new_process(monkeypatch):
+    """The next figure starts a drawing process, and the usual one is left as it is."""
+    monkeypatch.setattr(vega, "_process", functools.cache(vega._process.__wrapped__))
+
+
+def test_the_drawing_process_imports_as_this_one_and_its_crash_is_explained(
+    new_process, monkeypatch, tmp_path
+):
+    (tmp_path / "vl_convert.py").write_text("raise SystemExit(7)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(WordtideError, match="draws figures stopped, with the code 7"):
+        vega.javascript()
+
+
+def test_a_drawing_process_that_cannot_start_is_explained(new_process, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    vega.start()
+    with pytest.raises(WordtideError, match="could not be started"):
+        vega.javascript()
+
+
+def test_a_layer_that_the_user_adds_keeps_its_data_and_the_others_theirs():
+    own = {"name": "mine", "values": "x\n1", "format": {"type": "csv"}}
+    layers = [{"data": {"name": "named"}}, {"data": own}, {"data": {"values": [{"x": 3}]}}]
+    spec = charts.Chart({"layer": layers, "datasets": {"named": [{"x": 2}]}}).to_dict()
+    first, second, third = (layer["data"] for layer in spec["layer"])
+    assert second == own
+    assert [spec["datasets"][data["name"]] for data in (first, third)] == [[{"x": 2}], [{"x": 3}]]
 
 
 UNDER_A_LIMIT = """

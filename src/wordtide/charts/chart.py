@@ -38,13 +38,15 @@ class Chart:
             for key in ("layer", "vconcat"):
                 if key in view:
                     view[key] = [with_named_data(part) for part in view[key]]
-            if "values" in view.get("data", {}):
-                rows = json.dumps(view["data"]["values"], default=_plain)
+            data = view.get("data") or {}
+            if data.keys() == {"values"}:  # A user's own may have a name or a format as well.
+                rows = json.dumps(data["values"], default=_plain)
                 view["data"] = {"name": names.setdefault(rows, f"rows-{len(names)}")}
             return view
 
         spec = json.loads(json.dumps(with_named_data(self.spec), default=_plain))
         datasets = {name: json.loads(rows) for rows, name in names.items()}
+        datasets |= spec.pop("datasets", {})  # those that Altair has named
         return {"$schema": _SCHEMA, "datasets": datasets} | spec
 
     @cached_property

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wordtide.runtime.errors import CannotDrawError
+from wordtide.runtime.errors import CannotDrawError, reason
 from wordtide.runtime.messages import Command, Message
 
 # The engine reserves 64 GiB of addresses as it starts, and aborts its process if it cannot.
@@ -42,8 +42,7 @@ def javascript() -> str:
 def _call(name: str, **options: Any) -> str:
     request = json.dumps([name, options]).encode() + b"\n"
     with _calling:
-        with _starting:
-            process = _process(os.getpid())
+        process = _running_process()
         assert process.stdin and process.stdout
         line = b""
         try:
@@ -66,18 +65,38 @@ def _call(name: str, **options: Any) -> str:
     return reply["result"]
 
 
+def _running_process() -> "subprocess.Popen[bytes]":
+    """Another is started if the last one ended while it had nothing to draw."""
+    with _starting:
+        process = _process(os.getpid())
+        if process.poll() is not None:
+            _process.cache_clear()
+            _stop(process)
+        return _process(os.getpid())
+
+
 @cache
 def _process(owner: int) -> "subprocess.Popen[bytes]":
     """One for each `owner`, since a fork of this process must not share its pipes."""
     _check_address_space()
     program = Path(__file__).with_name("vega_process.py")
-    process = subprocess.Popen(
-        [sys.executable, "-P", program],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        cwd=program.parent,  # Windows would not let the user delete a folder that it was in
-    )
+    # A notebook or a script may have added the folder in which vl-convert is installed.
+    import_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path if folder)
+    try:
+        process = subprocess.Popen(
+            [sys.executable, "-P", program],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=program.parent,  # Windows would not let the user delete a folder that it was in
+            env=os.environ | {"PYTHONPATH": import_path},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # only Windows would open one
+        )
+    except OSError as error:
+        raise CannotDrawError(
+            f"The program that draws figures could not be started. {reason(error)}",
+            advice="It is run by the same Python as wordtide, which must be allowed to start it.",
+        ) from error
     atexit.register(_stop, process)
     return process
 

@@ -14,6 +14,7 @@ import polars as pl
 from wordtide import Study, charts
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.question import Figure, Question
+from wordtide.runtime.errors import CannotDrawError
 from wordtide.runtime.notes_and_progress import Watch, watching
 from wordtide.store import label_files
 from wordtide.web import limits
@@ -118,7 +119,9 @@ class AnswerCache:
         with watching(Watch(cancel=self._closed)), label_files.noting_version() as versions:
             answer = compute()
         kept = _Kept(answer, max(_size(answer.value), _LEAST_BYTES), next(iter(versions), None))
-        if not (answer.error and slow):  # the encoder may only have lacked the network
+        # The encoder may only have lacked the network, and a figure the process that draws it.
+        may_pass = answer.error and (slow or isinstance(answer.error, CannotDrawError))
+        if not may_pass:
             self._keep(key, kept)
         return kept
 
