@@ -51,7 +51,8 @@ class Subcommand:
             typed = {
                 name: list(value) if isinstance(value, tuple) else value
                 for name, value in parsed.items()
-                if source(name) is ParameterSource.COMMANDLINE
+                # Click 8.2 says so even of a list of arguments that is empty.
+                if source(name) is ParameterSource.COMMANDLINE and value != ()
             }
             self.run(_values(self.parameters, typed))
 

@@ -162,7 +162,8 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[[float
 
 @contextmanager
 def _bar(step: Step) -> Iterator[Callable[[], None]]:
-    if not (sys.stderr and sys.stderr.isatty()):
+    # A program may have put something there that can only be written to, or nothing.
+    if not (hasattr(sys.stderr, "isatty") and sys.stderr.isatty()):
         yield lambda: None
         return
     from rich import console, markup

@@ -34,7 +34,7 @@ from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.output_files import writing_to
 from wordtide.runtime.threads import Workers, workers
 from wordtide.store import retry_if_changed
-from wordtide.study import Study
+from wordtide.study import Study, models_of
 
 MOST_ENTRIES = 50
 _TIMELINE_WORDS = 5
@@ -152,7 +152,7 @@ def _changes(
     # Last, so that it finds the search of the distribution in the cache.
     figures.append(draft.begin(pool, drift.related(KSensitivityFigure)))
     passages = retry_if_changed(
-        lambda: typical_passages(draft.study._models, words, pair, drift.where)
+        lambda: typical_passages(models_of(draft.study), words, pair, drift.where)
     )
     timeline = None
     if len(draft.study.slices()) <= MOST_ENTRIES:
