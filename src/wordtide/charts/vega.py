@@ -81,7 +81,7 @@ def _process(owner: int) -> "subprocess.Popen[bytes]":
     _check_address_space()
     program = Path(__file__).with_name("vega_process.py")
     # A notebook or a script may have added the folder in which vl-convert is installed.
-    import_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path if folder)
+    import_path = os.pathsep.join(str(Path(folder).resolve()) for folder in sys.path if folder)
     try:
         process = subprocess.Popen(
             [sys.executable, "-P", program],

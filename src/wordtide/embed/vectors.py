@@ -114,6 +114,7 @@ def nearest(
             block[np.arange(len(block)), exclude[part]] = -np.inf
         tops = block.reshape(len(block), _GROUP, groups).max(axis=1)
         least = np.partition(tops, -k, axis=1)[:, -k, None]
+        # Each query's products that reach it are moved to the start of its row in `values`.
         cells = np.flatnonzero(block >= least)
         rows, columns = np.divmod(cells, block.shape[1])
         firsts = np.searchsorted(rows, np.arange(len(block)))

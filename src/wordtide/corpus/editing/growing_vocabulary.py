@@ -29,6 +29,7 @@ class GrowingVocabulary:
             self._stored = self._stored.clear()
         hashes = _keys(rows, 0) & ~_LOWER_HALF
         alike = _stacked([run.rows_with(hashes) for run in self._runs])
+        # Stacked and split again, so that both have the same columns.
         both = _stacked([rows, alike.drop("id")])
         rows, known = both[: len(rows)], both[len(rows) :].with_columns(alike["id"])
         found = rows.join(known, both.columns, how="left", nulls_equal=True, maintain_order="left")
@@ -61,9 +62,11 @@ class _Run:
 
     def rows_with(self, hashes: np.ndarray) -> pl.DataFrame:
         """The rows, with their `id`, whose words have one of these hashes, which are in order."""
-        hashes = hashes[np.diff(hashes, prepend=_LOWER_HALF) != 0]
+        is_repeat = np.diff(hashes, prepend=_LOWER_HALF) == 0  # No hash has those bits.
+        hashes = hashes[~is_repeat]
         low = np.searchsorted(self.keys, hashes)
         sizes = np.searchsorted(self.keys, hashes | _LOWER_HALF, "right") - low
+        # The ranges from each `low`, end to end.
         places = np.arange(sizes.sum()) + (low - (sizes.cumsum() - sizes)).repeat(sizes)
         ids = self.keys[places].astype(np.uint32)
         return self.rows[ids - np.uint32(self.first)].with_columns(id=ids)

@@ -132,7 +132,10 @@ class Folds:
     def summed(
         self, words: list[Array], others: list[Array] | None
     ) -> Iterator[tuple[int, int, Array, Array]]:
-        """One pass over the text: each slice and fold, with what `WeightedSums` gives for it."""
+        """One pass over the text: each slice and fold, with what `WeightedSums` gives for it.
+
+        Both lists have an array of rows for each slice. A slice that has none is not read.
+        """
         times = [time for time, rows in enumerate(others or words) if len(rows)]
         if not times:
             return
