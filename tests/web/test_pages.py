@@ -38,7 +38,8 @@ def test_command_python_site_and_report_give_the_same_top_20(
     ] == words
     assert ranked(read(client, f"/changes?method={method}")) == words
     write_report(explored, tmp_path / "r.html", method=method)
-    assert ranked(html.parse(tmp_path / "r.html")) == words
+    rows = html.parse(tmp_path / "r.html").xpath("//table[@class='ranking']/tbody/tr")
+    assert [row.xpath("string(th)").strip() for row in rows] == words
 
 
 @pytest.mark.parametrize(
