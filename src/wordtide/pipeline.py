@@ -2,7 +2,9 @@
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,8 @@ from typing import Any
 import polars as pl
 
 from wordtide.change.methods.catalog import METHODS
+from wordtide.charts import vega
+from wordtide.check import findings
 from wordtide.check.wording import warn_of_worst
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.slices.slicing import Slicing
@@ -52,14 +56,14 @@ def add(path: Path, sources: Sequence[Any], reading: Mapping[str, Any]) -> Study
 
 def run(path: Path, recipe: Recipe, top: int) -> Iterator[Table]:
     """Build the study, giving each question that is worth asking as soon as it can be."""
+    vega.start()  # for the report. Until the first texts are read, a core has nothing else to do.
     reading = dict(recipe.reading)
     if recipe.slicing.get("preset") == "paper":
         reading["language"] = reading.get("language") or "en"
     study = add(path, recipe.sources, reading)
     slices = study.slice(**recipe.slicing)
     yield Slices()
-    warn_of_worst(Corpus(Store(study.path)))
-    study.train(**recipe.training)
+    _train_and_check(study, recipe.training)
     if slices.is_empty():
         return
     if METHODS[study.info().facts["method"]].similarity:  # whose largest changes are all ties
@@ -67,6 +71,17 @@ def run(path: Path, recipe: Recipe, top: int) -> Iterator[Table]:
         yield Drift(top=top // 2)
     else:
         yield Drift(top=top)
+
+
+def _train_and_check(study: Study, training: Mapping[str, Any]) -> None:
+    """The check needs one core and no model, so it runs beside the training."""
+    corpus = Corpus(Store(study.path))
+    with ThreadPoolExecutor(1) as beside:
+        checking = beside.submit(copy_context().run, findings.of_corpus, corpus)
+        try:
+            study.train(**training)
+        finally:  # A finding may be why the training failed.
+            warn_of_worst(corpus, checking.result())
 
 
 def plan(study: Study, slicing: Mapping[str, Any] | None) -> Corpus:

@@ -161,6 +161,6 @@ def test_the_papers_preset_is_recorded(study_of):
 def test_cbow_takes_fewer_and_longer_steps_over_a_large_text(
     study_of, monkeypatch, asked, epochs, rate
 ):
-    monkeypatch.setattr("wordtide.embed.word2vec.settings._LARGE", 1000)
+    monkeypatch.setattr("wordtide.embed.word2vec.settings._LARGE", {3: 1000})
     info = dict(ready(study_of, **{"epochs": None} | asked).info().rows())
     assert (info["epochs"], info["learning_rate"]) == (epochs, f"{rate} to 0.0001")

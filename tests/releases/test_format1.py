@@ -12,6 +12,7 @@ from corpora import MOVER
 from polars.testing import assert_frame_equal
 
 from wordtide import Study, StudyError
+from wordtide.embed.word2vec import settings
 from wordtide.store.migrations import MIGRATIONS, Migration
 
 
@@ -52,9 +53,8 @@ def test_the_models_of_its_earlier_slicing_are_found(old):
 
 
 def test_it_can_be_added_to(old, said, monkeypatch):
-    monkeypatch.setattr(
-        "wordtide.embed.word2vec.settings._LARGE", 1
-    )  # its models outlast a new schedule
+    # Its models outlast a later schedule.
+    monkeypatch.setattr(settings, "_LARGE", settings._LARGE | {2: 1, 3: 1})
     old.add([{"id": "later", "year": 1901, "text": "The ship left the harbour."}])
     old.train(dim=24, window=5)
     assert "1 already trained" in said.text

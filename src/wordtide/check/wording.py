@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from wordtide.check.findings import of_corpus, of_texts, options_of
+from wordtide.check.findings import of_texts, options_of
 from wordtide.check.kinds.spelling import VARIANTS_FILE
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
@@ -40,10 +40,9 @@ def remedy(corpus: Corpus, row: Mapping[str, Any]) -> Message:
     return Message(Command("wordtide clean", study, *options))
 
 
-def warn_of_worst(corpus: Corpus) -> None:
-    """A warning for each of the worst findings in a study."""
-    serious = of_corpus(corpus).filter("serious")
-    for row in serious.head(WORST).iter_rows(named=True):
+def warn_of_worst(corpus: Corpus, findings: pl.DataFrame) -> None:
+    """A warning for each of the worst of a study's findings."""
+    for row in findings.filter("serious").head(WORST).iter_rows(named=True):
         warn(
             _sentence(row),
             Message("For the remedy: ", Command("wordtide check", corpus.store.name)),

@@ -19,6 +19,7 @@ from wordtide.cli.tables import table_command
 from wordtide.questions.question import Purpose
 from wordtide.questions.registry import TABLES
 from wordtide.questions.usage.label import Labelling
+from wordtide.runtime.threads import cores
 
 # The commands that ask no question. Each question joins the heading of its own purpose.
 _OTHERS: dict[Purpose, list[Subcommand]] = {
@@ -55,6 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # a last search for garbage takes a tenth of a short command
+    # With only a thread for each core, Polars makes a short call wait for other threads' long ones.
+    os.environ.setdefault("POLARS_MAX_THREADS", str(cores() + 3))
     try:
         typed = sys.argv[1:] if arguments is None else arguments
         app = application(only=typed[:1])

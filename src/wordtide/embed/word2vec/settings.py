@@ -1,5 +1,6 @@
 """Training settings, and their defaults: those of Li, Tian and Wang (2021)."""
 
+import math
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -8,7 +9,7 @@ from wordtide.runtime.messages import Message, Option
 
 NEGATIVES, SAMPLE, FIRST_RATE, LAST_RATE = 5, 1e-3, 0.025, 0.0001
 PAPER_EPOCHS = 5
-_LARGE = 5_000_000  # tokens
+_LARGE = {1: math.inf, 2: 5_000_000, 3: 2_500_000}  # tokens, by a study's rules
 _RANGES = {
     "dim": (2, 1024),
     "window": (1, 500),
@@ -56,7 +57,7 @@ class Settings:
         CBOW learns as much in 3 with longer steps. This is in a model's key, so a study keeps the
         `rules` that it began with.
         """
-        if not self.epochs and self.model == "cbow" and tokens >= _LARGE and rules > 1:
+        if not self.epochs and self.model == "cbow" and tokens >= _LARGE[rules]:
             return {"epochs": 3, "rate": 0.05}
         passes = min(30, max(PAPER_EPOCHS, round(8_000 / max(tokens, 1) ** 0.5)))
         return {"epochs": self.epochs or passes}
