@@ -166,10 +166,6 @@ def workplace(tmp_path_factory):
         for name, letter in texts.select("id", "text").iter_rows():
             (folder / "letters" / f"{name}.txt").write_text(letter)
             archive.writestr(f"{name}.txt", letter)
-    books = wordtide.Study.create(folder / "books.study")
-    books.add(texts)
-    books.slice(every=100)
-    books.train()
     return folder
 
 
@@ -251,15 +247,13 @@ def test_examples_run(page, workplace, command, tmp_path, monkeypatch):
         monkeypatch.setattr(f"wordtide.senses.like_uses.{size}", 20)
     monkeypatch.setattr("wordtide.embed.encoder.use_vectors.WIDTH", 40)
     shutil.copytree(workplace, tmp_path, dirs_exist_ok=True)
-    names = {"study": wordtide.Study.open("books.study")}
+    names = {}
     for language, code in blocks(page):
         if language == "toml":
             Path("example.toml").write_text(code, "utf-8")
             assert command("concepts demo.study --concepts example.toml").code == 0
         elif language == "python":
-            program = compile(code, page, "exec")
-            if "SLURM" not in code:
-                exec(program, names)
+            exec(compile(code, page, "exec"), names)
         for line in re.findall(r"(?:^|bin/)wordtide (.*)", code.replace("\\\n", ""), re.MULTILINE):
             name, *rest = shlex.split(line, comments=True)
             if ONLY_PARSED.search(line):
