@@ -94,9 +94,9 @@ def uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
 def _uninformative(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
     counts = corpus.store.cached_array(_capitals, corpus, documents)
     total = corpus.counts(documents)
-    lower, capital, determined, _ = counts
+    lower, capital, determined, _, _ = counts
     # "The Amazon" is a name too, unless the language gives every noun a capital.
-    names = capital > lower if capital.sum() < 0.15 * lower.sum() else _is_name(counts[None])
+    names = _is_name(counts[None]) if _capitalises_nouns(counts) else capital > lower
     headings = (lower < 0.1 * total) & (determined < 0.15 * total)
     apart = corpus.store.cached_array(_outside_prose, corpus, documents)
     ordinals = corpus.vocabulary.untagged_words.str.contains(r"^\d").to_numpy()
@@ -109,9 +109,10 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
     A word is a name if in either slice it is mostly capitalised, or much more often than in the
     other (Rose, Bill), and its capitals seldom follow an article, as those of "the Church" do.
     With or without an article, it is one if in either slice it is mostly part of a longer name,
-    as in "the Russian Federation".
+    as in "the Russian Federation" or "the League of Nations".
     """
-    lower, capital, determined, joined = counts.transpose(1, 0, 2)
+    lower, capital, determined, beside, near = counts.transpose(1, 0, 2)
+    joined = beside if any(map(_capitalises_nouns, counts)) else near
     share = capital / np.maximum(lower + capital, 1)
     bare = determined < 0.15 * capital
     mostly = (share > 0.5).any(axis=0) & (determined.sum(axis=0) < 0.15 * capital.sum(axis=0))
@@ -120,21 +121,30 @@ def _is_name(counts: np.ndarray) -> np.ndarray:
     return mostly | more_than_in_other | in_longer_names
 
 
+def _capitalises_nouns(counts: np.ndarray) -> bool:
+    """As German does, and English did. Two capitals near each other then make no name."""
+    lower, capital = counts[:2].sum(axis=1)
+    return bool(capital >= 0.15 * lower)
+
+
 def _capitals(corpus: Tokens, documents: pl.DataFrame) -> np.ndarray:
-    """Four counts of each word's uses.
+    """Five counts of each word's uses.
 
     They are those in lowercase; those with a capital within a sentence; of these, those after a
-    determiner; and those beside another such capital.
+    determiner; those beside another such capital; and those beside one or a common word away.
     """
     determiner = corpus.vocabulary.untagged_words.is_in(_DETERMINERS).to_numpy()
-    counts = np.zeros((4, len(corpus.words)), np.uint32)
+    common = _common(corpus.counts(documents))
+    counts = np.zeros((5, len(corpus.words)), np.uint32)
     parts = zip(corpus.scan(documents), corpus.scan(documents, "case"), strict=True)
     for (_, tokens), (_, case) in parts:
-        is_capital = np.pad(case == CAPITAL, 1)
-        at = np.flatnonzero(is_capital[1:-1])
+        at = np.flatnonzero(case == CAPITAL)
         determined = at[determiner[tokens[at - 1]]]
-        joined = at[is_capital[at] | is_capital[at + 2]]  # the tokens before and after
-        for row, which in zip(counts, [case == LOWER, at, determined, joined], strict=True):
+        gaps = np.diff(at)  # from each capital to the next
+        touching = gaps == 1
+        linked = touching | ((gaps == 2) & common[tokens[at[:-1] + 1]])
+        beside, near = (np.union1d(at[:-1][x], at[1:][x]) for x in (touching, linked))
+        for row, which in zip(counts, [case == LOWER, at, determined, beside, near], strict=True):
             np.add.at(row, tokens[which], np.uint32(1))
     return counts
 

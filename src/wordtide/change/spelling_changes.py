@@ -86,8 +86,9 @@ def parts_of_compounds(tokens: Tokens, sides: list[pl.DataFrame]) -> pl.Series:
     share_apart = apart / np.maximum(either_way, 1)
     respelt = (either_way.min(axis=0) >= LEAST_USES) & (np.ptp(share_apart, axis=0) > 0.5)
     parts = np.concatenate([first[respelt], second[respelt]])
-    in_compound = np.tile(apart[:, respelt], 2)
-    return tokens.words.gather(parts[(in_compound > _RIVAL_SHARE * counts[:, parts]).any(axis=0)])
+    # "May be" is as large a part of "may" as ever, although "maybe" has overtaken it.
+    in_compound = np.tile(apart[:, respelt], 2) / np.maximum(counts[:, parts], 1)
+    return tokens.words.gather(parts[np.ptp(in_compound, axis=0) > _RIVAL_SHARE])
 
 
 def _adjacent(
