@@ -190,8 +190,8 @@ def test_the_demo_gives_the_verdicts_that_the_tutorial_says(workplace):
     demo = wordtide.Study.open(workplace / "demo.study")
     tutorial_says(r"In the demo it finds nothing")
     assert demo.check().is_empty()
-    (near_the_top,) = tutorial_says(r"Near the top, \*(\w+)\*")
-    assert near_the_top in demo.drift(top=10)["word"]
+    (near_the_top,) = tutorial_says(r"Among the top twenty, \*(\w+)\*")
+    assert near_the_top in demo.drift(top=20)["word"]
 
     word, date = tutorial_says(r"\*(\w+)\* stands out, and is dated to ([\d-]+)")
     assert demo.drift(words=word).select("stands_out", "changed_in").row(0) == (True, date)
