@@ -96,6 +96,7 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
     rows = replaced(rows, "cousin", "Rose", lambda row: True)
     rows = replaced(rows, "abbey", "the Church", lambda row: True)
     rows = replaced(rows, "musket", "the Iron Duke", lambda row: True)
+    rows = replaced(rows, "cannon", "the League of Nations", lambda row: True)
     for row in rows:  # The marks of a list; enough other words keep them from the commonest.
         others = " ".join(f"filler{a}{b}" for a in "abcdefghij" for b in "klmnopqrst")
         row["text"] += f" The ship and (c) the tide. {others}." * 3 + f" {others}."
@@ -109,6 +110,7 @@ def test_misleading_words_are_flagged_but_never_hidden_from_who_asks(ready, said
         *("name", "one author", "spelling", None)
     ]
     assert [flags.get(w) for w in ("iron", "duke", "c")] == ["name", "name", "letter"]
+    assert flags.get("league") == "name"
     assert "sword" not in flags
     assert not set(flags) & set(study.drift()["word"])
     assert f"{len(flags)} flagged words set aside" in said.text

@@ -17,6 +17,7 @@ from wordtide.runtime.threads import Workers
 
 _MOST_PAIRS = 8  # of slices
 _ALIKE = 3
+_LEAST_COMPOUND_USES = 5  # in each slice, to tell how it is written there
 _RIVAL_SHARE = 0.2  # of the uses of both spellings
 
 
@@ -71,7 +72,7 @@ def parts_of_compounds(tokens: Tokens, sides: list[pl.DataFrame]) -> pl.Series:
     Where "co-operation" gives way to "cooperation", "operation" seems to lose a sense.
     """
     counts = np.array([tokens.counts(side) for side in sides])
-    common = np.flatnonzero(counts.max(axis=0) >= LEAST_USES)
+    common = np.flatnonzero(counts.max(axis=0) >= _LEAST_COMPOUND_USES)
     words = pl.DataFrame({"word": tokens.words.gather(common), "id": common})
     word, cut = pl.col("word"), pl.col("cut")
     cuts = words.with_columns(cut=pl.int_ranges(1, word.str.len_chars().cast(int) - 1))
@@ -84,7 +85,7 @@ def parts_of_compounds(tokens: Tokens, sides: list[pl.DataFrame]) -> pl.Series:
     apart = np.array([_adjacent(tokens, side, first, second) for side in sides])
     either_way = apart + counts[:, whole]
     share_apart = apart / np.maximum(either_way, 1)
-    respelt = (either_way.min(axis=0) >= LEAST_USES) & (np.ptp(share_apart, axis=0) > 0.5)
+    respelt = (either_way.min(axis=0) >= _LEAST_COMPOUND_USES) & (np.ptp(share_apart, axis=0) > 0.5)
     parts = np.concatenate([first[respelt], second[respelt]])
     # "May be" is as large a part of "may" as ever, although "maybe" has overtaken it.
     in_compound = np.tile(apart[:, respelt], 2) / np.maximum(counts[:, parts], 1)

@@ -15,7 +15,7 @@ from wordtide.runtime import disk
 from wordtide.store import checksums, file_formats
 from wordtide.store.checksums import BLOCK, Spans, fingerprint
 
-_LAYOUT = 28  # raise it when a function would give another result for the same arguments
+_LAYOUT = 29  # raise it when a function would give another result for the same arguments
 _REFUSALS = (EACCES, EBUSY, EPERM, EROFS)
 _spares: dict[Path, Path] = {}  # entries that had to be written elsewhere
 
