@@ -117,7 +117,7 @@ def test_negative_samples_follow_their_weights():
 def test_the_rarest_words_of_a_real_vocabulary_are_negative_samples_too():
     weights = (10**7 / np.arange(1, 100_001)) ** 0.75
     table = noise_table(weights, np.random.default_rng(0))
-    assert np.bincount(table) / len(table) == pytest.approx(weights / weights.sum(), rel=0.07)
+    assert np.bincount(table) / len(table) == pytest.approx(weights / weights.sum(), rel=0.13)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -26,7 +26,7 @@ from wordtide.sources.archives.limits import batches
 from wordtide.store import Entry, Store, StoredFile
 
 SHARD_BYTES = 12_000_000  # of text
-_ROW_GROUP_BYTES = 100_000  # the least that is read to show one passage
+_ROW_GROUP_BYTES = 300_000  # the least that is read to show one passage
 
 
 def file_of(shard: str, part: str) -> str:

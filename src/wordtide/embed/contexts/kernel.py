@@ -37,15 +37,6 @@ def _squared_length(_: Any, row: Any) -> Any:
 
 
 @compiled
-def append_known(tokens: Array, row_of: Array, rows: Array, n: int) -> int:
-    """Put the rows of the tokens that have one after the first n `rows`, and count them all."""
-    for token in tokens:
-        rows[np.uint64(n)] = row_of[token]
-        n += row_of[token] >= 0
-    return n
-
-
-@compiled
 def add_windows(rows: Array, vectors: Array, reach: int, spans: Array, sums: Array) -> None:
     """Add to each word's sum the vectors within `reach` of its uses, inside the `spans`."""
     for s in range(len(spans)):

@@ -40,6 +40,7 @@ class WeightedSums:
         `words` are such rows. After their sums comes one for all the `others` together.
         The documents are in the order of their units. A unit's n uses count as √n.
         """
+        from wordtide.embed.word2vec.kernel import append_known
         from wordtide.embed.word2vec.simd import matrix
 
         slots = np.full(len(self._vectors[0]), -1, np.int32)
@@ -51,7 +52,7 @@ class WeightedSums:
         places = (documents[name].to_list() for name in (SHARD, FIRST_TOKEN, "tokens"))
         for name, start, n in zip(*places, strict=True):
             ids = self._shard(name, "entries")[start : start + n]
-            ends.append(self._kernel.append_known(ids, self._row_of, rows, ends[-1]))
+            ends.append(append_known(ids, self._row_of, rows, ends[-1]))
         spans = np.array([ends[:-1], ends[1:], documents[UNIT].to_numpy()], np.int64).T.copy()
         weights = documents[WEIGHT].to_numpy().astype(np.float32)
 

@@ -11,7 +11,7 @@ from wordtide.embed.word2vec.settings import FIRST_RATE, LAST_RATE, SAMPLE, Sett
 _SEGMENT = 1000  # tokens; segments are shuffled, and no window leaves one
 _BLOCK = 192  # positions that are learnt from together, unless the window is wide
 _BATCH = 500_000  # tokens between two reports of progress
-_NOISE_PER_WORD, _LEAST_NOISE = 64, 2**17  # places in the table of negative samples
+_NOISE_PER_WORD, _LEAST_NOISE = 32, 2**17  # places in the table of negative samples
 
 
 def segments(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -48,7 +48,9 @@ class Word2Vec:
         self._outputs = simd.matrix(len(counts), settings.dim)
         self.inputs, self.outputs = self._inputs["values"], self._outputs["values"]
         rng = np.random.default_rng(settings.seed)
-        self.inputs[:] = (2 * rng.random(self.inputs.shape, np.float32) - 1) / settings.dim
+        self.inputs[:] = rng.random(self.inputs.shape, np.float32)
+        self.inputs -= 0.5
+        self.inputs *= 2 / settings.dim
         self._keep = chances_to_keep(counts)
         self._noise = noise_table(counts**0.75, rng)
 

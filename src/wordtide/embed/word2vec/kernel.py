@@ -48,6 +48,15 @@ def _below(bits: np.uint64, limit: int) -> np.uint64:
 
 
 @compiled
+def append_known(tokens: Array, row_of: Array, rows: Array, n: int) -> int:
+    """Put the rows of the tokens that have one after the first n `rows`, and count them all."""
+    for token in tokens:
+        rows[np.uint64(n)] = row_of[token]
+        n += row_of[token] >= 0
+    return n
+
+
+@compiled
 def subsample(tokens: Array, keep: Array, seed: np.uint64, words: Array) -> int:
     """Thin out frequent words into `words`, and count those that stay.
 

@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.corpus import Corpus, by_shard
 from wordtide.corpus.editing.phrases import Phrases, find_phrases
 from wordtide.corpus.editing.spellings import Spelling, find_spellings
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.vocabulary import COUNT_BY, LEMMA, LEMMA_AND_POS, Entries
 from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings
-from wordtide.private_columns import DIGEST
+from wordtide.private_columns import DIGEST, FIRST_TOKEN, SHARD
 from wordtide.runtime.errors import WordtideError, choice
 from wordtide.runtime.messages import Message, Option, joined
 from wordtide.runtime.notes_and_progress import note, progress, warn
@@ -151,15 +151,17 @@ def _packed(
     Segments are listed by their documents' digests, so the order of reading changes nothing.
     """
     from wordtide.embed.word2vec.epochs import segments
+    from wordtide.embed.word2vec.kernel import append_known
 
     row_of, parts = corpus.row_of(ids), []
     with tempfile.TemporaryFile(dir=corpus.store.cache) as file:
-        for some, tokens in corpus.scan(documents):
-            rows = row_of[tokens]
-            file.write(rows[rows >= 0].data)
-            ends = np.append(0, some["tokens"].cum_sum())
-            lengths = np.diff(ends - np.searchsorted(np.flatnonzero(rows < 0), ends))
-            parts.append(some.select(DIGEST, length=lengths))
+        for some in by_shard(documents):
+            shard = corpus.shard(some[SHARD][0])
+            rows, ends = np.empty(int(some["tokens"].sum()), np.int32), [0]
+            for start, n in some.select(FIRST_TOKEN, "tokens").iter_rows():
+                ends.append(append_known(shard[start : start + n], row_of, rows, ends[-1]))
+            file.write(rows[: ends[-1]].data)
+            parts.append(some.select(DIGEST, length=np.diff(ends)))
         file.flush()
         length = pl.col("length")
         table = pl.concat(parts).with_columns(start=length.cum_sum() - length)

@@ -139,10 +139,7 @@ def _changes(
         Timeline, words=words, method=None if METHODS[method].slow else method
     )
 
-    figures = [
-        draft.begin(pool, over_time.related(TimelineFigure, words=words[:_TIMELINE_WORDS])),
-        draft.begin(pool, drift.related(DistributionFigure)),
-    ]
+    distribution = draft.begin(pool, drift.related(DistributionFigure))
     balance = draft.begin(pool, drift.related(BalanceFigure))
     keywords = draft.begin(
         pool, drift.related(KeywordsFigure, top=None, min_count=Keywords.min_count)
@@ -150,7 +147,7 @@ def _changes(
     pair = str(drift.start), str(drift.end)
     neighbors = [draft.begin(pool, NeighborsFigure(word=word, slices=pair)) for word in words]
     # Last, so that it finds the search of the distribution in the cache.
-    figures.append(draft.begin(pool, drift.related(KSensitivityFigure)))
+    sensitivity = draft.begin(pool, drift.related(KSensitivityFigure))
     passages = retry_if_changed(
         lambda: typical_passages(models_of(draft.study), words, pair, drift.where)
     )
@@ -159,11 +156,13 @@ def _changes(
         timeline = draft.ask(over_time).value
     else:
         draft.omitted.append("Each word's own timeline: there are too many slices.")
+    # Any sooner, and it would make the index and the language's distances a second time.
+    lines = draft.begin(pool, over_time.related(TimelineFigure, words=words[:_TIMELINE_WORDS]))
 
     return {
         "table": table,
         "pair": pair,
-        "figures": [draft.placed(figure()) for figure in figures],
+        "figures": [draft.placed(figure()) for figure in (lines, distribution, sensitivity)],
         "balance": draft.placed(balance()),
         "entries": [
             {"row": row, "figure": draft.placed(figure()), "passages": passages[row["word"]]}
