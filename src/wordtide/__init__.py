@@ -8,7 +8,7 @@ from wordtide.runtime.errors import NotFoundError, StudyError, WordtideError
 if TYPE_CHECKING:
     from wordtide.study import Study
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["NotFoundError", "Study", "StudyError", "WordtideError", "__version__"]
 
 

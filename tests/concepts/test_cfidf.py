@@ -134,7 +134,8 @@ def test_a_groups_interval_is_over_its_authors_or_else_its_documents(study_of, g
     x, y, z = study.cfidf(["money"], by="unit", idf="document", **given).to_dicts()
     rates = np.array([10, 30, 20, 40, 25]) * 2 / 401
     step = stats.t.ppf(0.975, 4) * stats.sem(rates) / rates.mean() / 3
-    assert [x["low"], x["high"]] == exactly([x["cfidf"] * (1 + s) ** 3 for s in (-step, step)])
+    ends = [x["cfidf"] * (1 + s) ** 3 for s in (-step, step)]
+    assert [x["low"], x["high"]] == pytest.approx(ends, rel=1e-8)  # Student's t has nine figures
     assert (x["unit"], x["cfidf_unit"], y["low"], z["low"]) == ("x", "author", 0, None)
     assert 0 < y["high"] < x["low"]
     assert set(study.cfidf(["money"], by="author", **given)["unit"]) == {"document"}
@@ -157,7 +158,7 @@ def test_a_trend_by_group_takes_the_unit_that_is_asked_for(study_of, given):
     assert table.equals(study.cfidf(["money"], by=["slice", "side"], unit="town", **given))
     assert table["hits"].to_list() == [100, 28, 100, 28]
     step = stats.t.ppf(0.975, 1) * stats.sem([40, 60]) / 50 / 3
-    assert table["high"][0] == exactly(table["cfidf"][0] * (1 + step) ** 3)
+    assert table["high"][0] == pytest.approx(table["cfidf"][0] * (1 + step) ** 3, rel=1e-8)
     svg = chart._repr_mimebundle_()["image/svg+xml"]
     assert all(part in svg for part in (">x<", ">y<", "intervals over towns"))
     for wrong, message in [({}, "Give --by"), ({"by": "side"}, "cannot be a block")]:

@@ -1,10 +1,10 @@
 """The routes that write: what they refuse, and that a failure loses nothing."""
 
+import mmap
 import sys
 import time
 import weakref
 
-import numpy as np
 import pytest
 from corpora import QUICK, planted
 from crawling import crawl
@@ -299,18 +299,17 @@ def test_no_file_of_a_study_is_still_mapped_when_it_is_renamed(user, tmp_path, m
     study.add(planted(authors=2, sentences=60))
     study.slice(breaks=[1850])
     study.train(**QUICK)
-    mapped, load = [], np.load
+    maps = weakref.WeakSet()
 
-    def noting(*arguments, **options):
-        array = load(*arguments, **options)
-        mapped.append(weakref.ref(array))
-        return array
+    class NotedMap(mmap.mmap):
+        def __init__(self, *arguments, **options):
+            maps.add(self)
 
-    monkeypatch.setattr(np, "load", noting)
+    monkeypatch.setattr(mmap, "mmap", NotedMap)
     user.get(f"{STUDY}/api/timeline?words=ship").raise_for_status()
-    assert any(array() is not None for array in mapped)
+    assert len(maps) > 0
     user.post(f"{STUDY}/rename", data={"name": "b"}, follow_redirects=False)
-    assert [array().filename for array in mapped if array() is not None] == []
+    assert len(maps) == 0
 
 
 def test_a_missing_extra_gives_its_install_line(user, monkeypatch):
