@@ -215,6 +215,7 @@ class Study:
         takes back the annotations of some columns.
         """
         from wordtide.corpus.editing.annotating.annotate import annotate
+        from wordtide.embed.word2vec.training import train_where_copies_moved
         from wordtide.sources import ReadOptions
 
         options = ReadOptions(
@@ -223,9 +224,11 @@ class Study:
             date_column=date_column,
             author_column=author_column,
         )
-        with self._state.store.writing() as store:
-            Corpus(store).require_documents()
+        with self._state.store.writing() as store, workers() as pool:
+            before = Models(Corpus(store.reopened()))
+            before.corpus.require_documents()
             annotate(store, table, names(on), pattern, names(forget), options)
+            train_where_copies_moved(before, Models(Corpus(store.reopened())), pool)
 
     def remove(self, *ids: str, where: Where = None) -> None:
         """Take out the documents with these ids, or those that meet the conditions."""

@@ -106,6 +106,32 @@ def test_reprints_change_neither_models_nor_scores(tmp_path, said):
         study.drift()
 
 
+@pytest.mark.parametrize("joint", [False, True])
+def test_dates_that_make_a_copy_the_original_leave_a_trained_study_ready(tmp_path, said, joint):
+    """The two slices keep their documents, but the shared passage moves from one to the other."""
+    rows = [row | {"half": "ab"[n % 2], "year": 1900} for n, row in enumerate(ROWS)]
+    rows[0] |= {"text": f"{rows[0]['text']} {MENU}", "year": 1800}
+    rows[1] |= {"text": f"{MENU} {rows[1]['text']}"}
+
+    def trained(name):
+        study = wordtide.Study.create(tmp_path / name)
+        study.add(rows)
+        study.slice(by="half")
+        study.train(**QUICK, joint=joint)
+        return study
+
+    corrected = trained("corrected")
+    corrected.annotate(pl.DataFrame({"id": [rows[2]["id"]], "year": [1850]}))
+    assert "again" not in said.text
+    corrected.annotate(pl.DataFrame({"id": [rows[1]["id"]], "year": [1700]}))
+    assert "Training 3 models again" in said.text
+
+    rows[1]["year"], rows[2]["year"] = 1700, 1850
+    right_from_the_start = trained("right")
+    for ask in (lambda study: study.drift(all=True), lambda study: study.neighbors(MOVER)):
+        assert_frame_equal(ask(corrected), ask(right_from_the_start))
+
+
 def test_counts_and_passages_keep_their_copies_and_mark_them(littered, cut):
     words = littered.words()
     assert words.filter(word="login").row(0) == ("login", 27, 27)

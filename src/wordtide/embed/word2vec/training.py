@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.corpus import Corpus, by_shard, text_key
 from wordtide.corpus.editing.phrases import Phrases, find_phrases
 from wordtide.corpus.editing.spellings import Spelling, find_spellings
 from wordtide.corpus.tagging import coverage
@@ -65,6 +65,33 @@ def train(corpus: Corpus, settings: Settings, pool: Workers) -> None:
     _describe(models, plans, len(_missing(corpus.store, plans)))
     train_missing(corpus.store, plans, pool)
     corpus.store.commit(training=asdict(models.settings), entries=asdict(corpus.entries))
+
+
+def train_where_copies_moved(before: Models, after: Models, pool: Workers) -> None:
+    """After new dates, replace the models that still have their documents but not their copies.
+
+    A copied passage counts in the earliest document that holds it, which may now be another.
+    """
+    old, new = before.corpus, after.corpus
+    if not old.store.manifest["models"] or not new.has_copies:
+        return
+    if text_key(old.kept) != text_key(new.kept):
+        return  # a filter on the dates now keeps other documents, so training is due anyway
+    labels = [None, *(label for label in new.usable_slices if label in old.usable_slices)]
+    outdated = [
+        after.plan(label)
+        for label in labels
+        if before.has(label)
+        and not after.has(label)
+        and text_key(old.of(label)) == text_key(new.of(label))
+        and after.can_learn(label)
+    ]
+    if outdated:
+        note(
+            "The new dates change which copy of a passage is the earliest. "
+            f"Training {counted(len(outdated), 'model')} again."
+        )
+        train_missing(new.store, outdated, pool)
 
 
 def train_missing(store: Store, plans: list[Plan], pool: Workers) -> None:
