@@ -7,6 +7,7 @@ from lxml import html
 
 import wordtide
 from wordtide.change.methods.context_test import fold_sums
+from wordtide.charts import vega
 from wordtide.concepts.cfidf import PASSAGE
 from wordtide.embed.contexts import word_features
 from wordtide.embed.word2vec import epochs, simd
@@ -105,7 +106,8 @@ def test_figures_are_laid_out_for_paper(explored, written):
         assert float(svg.get("height").removesuffix("mm")) < 297 - 2 * 18
 
 
-def test_the_same_study_gives_the_same_bytes(explored, tmp_path):
+def test_the_same_study_gives_the_same_bytes(explored, tmp_path, monkeypatch):
+    monkeypatch.setattr(draft.Draft, "_cached_svg", lambda self, spec: vega.draw(spec))
     paths = [tmp_path / "a.html", tmp_path / "b.html"]
     for path in paths:
         write_report(explored, path, top=1, method="jaccard", concepts={"sea": ["ship"]})
@@ -113,6 +115,21 @@ def test_the_same_study_gives_the_same_bytes(explored, tmp_path):
     text = paths[0].read_text("utf-8")
     assert "Khodak" not in text
     assert str(explored.path.parent) not in text
+
+
+def test_a_second_report_draws_only_the_figures_that_are_new(explored, written, monkeypatch):
+    first = written(explored, words=[MOVER])
+    drawn = []
+    draw = vega.draw
+    monkeypatch.setattr(vega, "draw", lambda spec: drawn.append(spec) or draw(spec))
+    assert html.tostring(written(explored, words=[MOVER])) == html.tostring(first)
+    assert not drawn
+
+    page = written(explored, words=[MOVER, "sail"])
+    assert "“sail”" in page.find_class("entry")[-1].xpath("string(.//figure//svg)")
+    titles = " ".join(spec["description"] for spec in drawn)
+    assert "neighbours of “sail”" in titles
+    assert f"neighbours of “{MOVER}”" not in titles
 
 
 def test_periods_are_written_out(tmp_path, written):

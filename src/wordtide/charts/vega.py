@@ -10,7 +10,9 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,9 +20,12 @@ from typing import Any
 from wordtide.runtime.errors import CannotDrawError, reason
 from wordtide.runtime.messages import Command, Message
 
+Drawer = Callable[[dict[str, Any]], str]
+
 # The engine reserves 64 GiB of addresses as it starts, and aborts its process if it cannot.
 _ENGINE_GIB = 65
 _starting, _calling = threading.Lock(), threading.Lock()
+_drawer: ContextVar[Drawer] = ContextVar("drawer")
 
 
 def start() -> None:
@@ -31,7 +36,22 @@ def start() -> None:
 
 def to_svg(spec: dict[str, Any]) -> str:
     """Draw a Vega-Lite specification. It may load nothing from the network."""
+    return _drawer.get(draw)(spec)
+
+
+def draw(spec: dict[str, Any]) -> str:
+    """`to_svg`, always afresh."""
     return _call("vegalite_to_svg", vl_spec=spec, allowed_base_urls=[])
+
+
+@contextmanager
+def drawing_by(drawer: Drawer) -> Iterator[None]:
+    """Within this, `to_svg` asks the `drawer`, which may remember what `draw` gave before."""
+    token = _drawer.set(drawer)
+    try:
+        yield
+    finally:
+        _drawer.reset(token)
 
 
 def javascript() -> str:

@@ -1,14 +1,18 @@
 """A report in the making: its answers, its figures, and what there was no room for."""
 
+import importlib.metadata
+import json
 import re
 from collections.abc import Callable
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from wordtide import charts
+from wordtide.charts import vega
 from wordtide.questions.answers import Answer, attempt
 from wordtide.questions.drawing import table_of
 from wordtide.questions.question import Figure, Question
@@ -17,7 +21,7 @@ from wordtide.runtime.messages import Message
 from wordtide.runtime.notes_and_progress import warn
 from wordtide.runtime.threads import Workers
 from wordtide.runtime.wording import counted
-from wordtide.study import Study
+from wordtide.study import Study, models_of
 
 # With every list and every piece of the user's text cut short, the rest is well under 3 MB.
 FIGURE_BYTES = 5_000_000
@@ -74,6 +78,22 @@ class Draft:
         return replace(figure, value=Drawn(title, svg, table))
 
     def _drawn(self, figure: Figure) -> Drawn:
-        chart = figure.drawn_from(self.study)
-        svg = charts.render(chart, "svg").decode()
+        with vega.drawing_by(self._cached_svg):
+            chart = figure.drawn_from(self.study)
+            svg = charts.render(chart, "svg").decode()
         return Drawn(chart.description, svg, table_of(chart))
+
+    def _cached_svg(self, spec: dict[str, Any]) -> str:
+        """Drawing is most of a report's time, and a second report has most of the same figures."""
+        store = models_of(self.study).store
+        return store.cached_table(_drawing, json.dumps(spec), _vega_version()).item()
+
+
+def _drawing(spec: str, vega_version: str) -> pl.DataFrame:
+    """The version is there for the cache's key."""
+    return pl.DataFrame({"svg": [vega.draw(json.loads(spec))]})
+
+
+@cache
+def _vega_version() -> str:
+    return importlib.metadata.version("vl-convert-python")

@@ -139,13 +139,14 @@ def _changes(
         Timeline, words=words, method=None if METHODS[method].slow else method
     )
 
+    pair = str(drift.start), str(drift.end)
+    # First, since they are quick to compute and slow to draw: Vega has work from the start.
+    neighbors = [draft.begin(pool, NeighborsFigure(word=word, slices=pair)) for word in words]
     distribution = draft.begin(pool, drift.related(DistributionFigure))
     balance = draft.begin(pool, drift.related(BalanceFigure))
     keywords = draft.begin(
         pool, drift.related(KeywordsFigure, top=None, min_count=Keywords.min_count)
     )
-    pair = str(drift.start), str(drift.end)
-    neighbors = [draft.begin(pool, NeighborsFigure(word=word, slices=pair)) for word in words]
     # Last, so that it finds the search of the distribution in the cache.
     sensitivity = draft.begin(pool, drift.related(KSensitivityFigure))
     passages = retry_if_changed(
