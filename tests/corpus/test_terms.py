@@ -162,6 +162,9 @@ def test_phrases_become_entries(joined, phrases):
     assert len(study.passages("horse")) == text.count("horse")
     assert study.drift()["word"][0] == "iron horse"
     assert "iron horse" in study.neighbors("ship", slice=1900, k=14)["neighbor"]
+    near = study.neighbors("iron horse", k=3)
+    assert set(near.filter(slice="1800")["neighbor"]) <= set(WORDS["farm"])
+    assert set(near.filter(slice="1900")["neighbor"]) <= {*WORDS["sea"], "harbor"}
 
 
 @pytest.mark.parametrize("auto", [True, False])

@@ -183,7 +183,7 @@ def _packed(
     row_of, parts = corpus.row_of(ids), []
     with tempfile.TemporaryFile(dir=corpus.store.cache) as file:
         for some in by_shard(documents):
-            shard = corpus.shard(some[SHARD][0])
+            shard = corpus.shard(some[SHARD][0], "entries")
             rows, ends = np.empty(int(some["tokens"].sum()), np.int32), [0]
             for start, n in some.select(FIRST_TOKEN, "tokens").iter_rows():
                 ends.append(append_known(shard[start : start + n], row_of, rows, ends[-1]))
