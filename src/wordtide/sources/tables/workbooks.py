@@ -35,12 +35,14 @@ def workbook(file: File, context: ReaderContext) -> Iterator[pl.DataFrame]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     data = file.whole()
-    merges = workbook_size.check_and_find_merges(data)
+    ods_merges = workbook_size.check_and_find_merges(data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets, size = {}, 0
     for about in (s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
-        sheet = book.get_sheet_by_name(about.name)
-        cells = _cells(sheet, sheet.merged_cell_ranges or merges.get(about.name, []))
+        # Calamine knows the merged cells of Excel's formats. For an .ods, asking is an error.
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=not ods_merges)
+        merges = ods_merges.get(about.name, []) if ods_merges else sheet.merged_cell_ranges
+        cells = _cells(sheet, merges)
         size += sum(sum(map(len, row)) for row in cells)
         limits.check_expansion(len(data), size, limits.PACKAGE_ALLOWANCE)
         if top := list(itertools.islice(filter(filled, cells), HEADER_WITHIN)):
