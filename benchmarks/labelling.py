@@ -17,6 +17,7 @@ from urllib.parse import urlencode
 from measures import serving
 from playwright.sync_api import Page, sync_playwright
 
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -73,7 +74,7 @@ def main() -> None:
         copy = Path(folder, "copy.study")
         shutil.copytree(arguments.study, copy, ignore=shutil.ignore_patterns("labels"))
         with serving(copy) as (site, key):
-            system = shutil.which("chromium") or shutil.which("chromium-browser")
+            system = next(filter(None, map(shutil.which, BROWSERS)), None)
             page = playwright.chromium.launch(executable_path=system, args=QUIET).new_page()
             page.request.get(key, max_redirects=0)
             measure(page, f"{site}/label?{urlencode({'word': arguments.word})}", arguments.labels)

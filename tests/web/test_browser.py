@@ -114,6 +114,7 @@ def test_chosen_columns_outlast_other_files_and_a_reload_leaves_none_of_an_uploa
     def choose(*names):
         text = b"text,Sent\nA ship.,1851\n"
         files = [{"name": name, "mimeType": "text/csv", "buffer": text} for name in names]
+        page.wait_for_load_state()  # A page's fields can be found before its script has run.
         page.set_input_files(".drop input >> nth=0", files)
 
     page.goto(key)
@@ -122,6 +123,7 @@ def test_chosen_columns_outlast_other_files_and_a_reload_leaves_none_of_an_uploa
     page.select_option("[name=date_column]", "Sent")
     choose("b.csv")
     expect(page.locator("[data-label=Year]")).to_have_text(["1851", "1851"])
+    page.wait_for_load_state()
     page.get_by_label("Remove b.csv").click()
     expect(page.locator("[data-label=Year]")).to_have_text(["1851"])
 
