@@ -173,7 +173,7 @@ def test_the_demo_gives_a_full_ranking_and_a_report(workplace):
     ranking = wordtide.Study.open(workplace / "demo.study").drift()
     assert (ranking["q"] < 0.05).sum() > 100
     standing = set(ranking.filter("stands_out")["word"])
-    assert {"issues", "uniform", "energy"} <= standing
+    assert {"issues", "uniform", "want"} <= standing
     assert not {"year", "years", "two", "men"} & standing
     assert ranking["stands_out"].head(20).all()
     assert "Democratic" in (workplace / "demo.study/report.html").read_text("utf-8")
@@ -193,12 +193,24 @@ def test_the_demo_gives_the_verdicts_that_the_tutorial_says(workplace):
     (near_the_top,) = tutorial_says(r"Among the top twenty, \*(\w+)\*")
     assert near_the_top in demo.drift(top=20)["word"]
 
-    word, date = tutorial_says(r"\*(\w+)\* stands out, and is dated to ([\d-]+)")
+    word, date = tutorial_says(r"\*(\w+)\* stands out, and most likely changed in ([\w-]+)")
     assert demo.drift(words=word).select("stands_out", "changed_in").row(0) == (True, date)
     word, flag = tutorial_says(r"\*(\w+)\* does not stand out, .*? the flag `(\w+)`")
     verdict = demo.drift(words=word)
     assert verdict.select("stands_out", "changed_in", "flag").row(0) == (False, None, flag)
     assert verdict["q"][0] < 0.01
+    (word,) = tutorial_says(r"\*(\w+)\* has a low `q`, but its score lies near the line")
+    score, q = demo.drift(words=word).select("score", "q").row(0)
+    assert q < 0.01
+    assert score == pytest.approx(demo.drift().filter("stands_out")["score"].min(), abs=0.15)
+
+
+def test_a_range_of_dates_that_reaches_the_present_is_worded_so(workplace, caplog):
+    caplog.set_level("INFO", "wordtide")
+    demo = wordtide.Study.open(workplace / "demo.study")
+    dated = demo.drift().filter(changed_earliest="1850-1899", changed_latest="1981-now")
+    demo.timeline(dated["word"][0])
+    assert "between 1850 and now, most likely around" in caplog.text
 
 
 def test_the_demo_gives_the_evidence_that_the_tutorial_says(workplace):
@@ -209,14 +221,15 @@ def test_the_demo_gives_the_evidence_that_the_tutorial_says(workplace):
         assert beside.filter(collocate=word)["count"].to_list() == [int(before), int(after)]
 
     toward, against = tutorial_says(r"--with (\S+) --against (\S+)")
-    early, late = map(int, tutorial_says(r"courage before (\d+), and nearer to fuel after (\d+)"))
+    early, late = tutorial_says(r"courage in ([\w-]+), and nearer to fuel in ([\w-]+)")
     leaning = demo.associate("energy", toward=toward, against=against)
-    leaning = leaning.join(demo.slices().select("slice", "start"), on="slice")
-    assert leaning.filter(pl.col("start") < early)["high"].max() < 0
-    assert leaning.filter(pl.col("start") > late)["low"].min() > 0
+    assert leaning.filter(slice=early)["high"].item() < 0 < leaning.filter(slice=late)["low"].item()
 
-    tutorial_says(r"no party led that change")
-    assert "led" not in demo.spread("energy", by="party")["role"]
+    (start,) = tutorial_says(r"energy --by party --from (\S+)")
+    tutorial_says(r"both parties took up the later use, and that no party led that change")
+    parties = demo.spread("energy", by="party", start=start)
+    assert set(parties.drop_nulls("adopted_in")["party"]) == {"Democratic", "Republican"}
+    assert "led" not in parties["role"]
     assert demo.spread("year", by="party")["adopted_in"].count() == 0
 
 

@@ -13,7 +13,7 @@ from wordtide.compare.thresholds import SIGNIFICANT
 Row = Mapping[str, Any]
 Name = tuple[str, ...]
 _MOST_NAMED = 6
-_YEARS = re.compile(r"^(\d{3,4})-(\d{3,4})$")  # the name of a slice of several years
+_YEARS = re.compile(r"^(\d{3,4})-(\d{3,4}|now)$")  # the name of a slice of several years
 
 
 def date_range(row: Row) -> str:
