@@ -3,7 +3,8 @@
     python benchmarks/encoding.py book.txt
 
 The uses are words drawn from the text, each with a full window on both sides. Their lengths are
-then nearly equal, which is the best case for padding.
+then nearly equal, which is the best case for padding. The vectors differ only for a use of over 128
+subwords, which the plain loop reads whole.
 """
 
 import argparse
