@@ -57,6 +57,7 @@ def test_from_seeds_to_a_ternary_plot_to_downloads_and_passages(page, explored, 
     before = ternary.locator("a path").first.get_attribute("transform")
 
     page.locator("#size-1").get_by_role("link", name="cut by a threshold").click()
+    page.wait_for_url("**threshold=**")  # and so for the page's script
     page.get_by_label("Threshold of sea").fill("0.5")
     page.wait_for_url("**threshold=sea%3D0.5")
     sea = {"seeds": ["ship", "sail"], "threshold": 0.5}
@@ -120,6 +121,8 @@ def test_chosen_columns_outlast_other_files_and_a_reload_leaves_none_of_an_uploa
     page.goto(key)
     page.goto("/add")
     choose("a.csv")
+    page.locator("[name=date_column]").wait_for()
+    page.wait_for_load_state()  # The script resets the form when it starts.
     page.select_option("[name=date_column]", "Sent")
     choose("b.csv")
     expect(page.locator("[data-label=Year]")).to_have_text(["1851", "1851"])

@@ -34,6 +34,7 @@ def test_values_are_ticked_and_dates_are_typed(page, explored):
     expect(page.locator(".values :checked")).to_have_count(2)
     expect(page.get_by_label("Up to and including")).to_have_value("1900")
     assert "--where year=1850..1901" in page.locator(".takeaway code").text_content()
+    page.wait_for_load_state()  # A page's buttons can be found before its script has run.
     page.get_by_label("Remove the condition on Author").click()
     later = explored.passages("ship", where="year=1850..")
     expect(page.locator("#total")).to_contain_text(f"{len(later):,} uses")
