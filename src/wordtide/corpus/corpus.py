@@ -365,7 +365,7 @@ class Corpus:
         spans = uncounted_spans(Shards(self.store), self.copied_spans, documents)
         return without_spans(documents, spans)
 
-    def shard(self, name: str, part: str = "tokens") -> np.ndarray:
+    def shard(self, name: str, part: str) -> np.ndarray:
         """An array with a value for each of a shard's tokens.
 
         The `part` is "tokens", their ids with spellings merged; "entries", with phrases joined

@@ -36,7 +36,7 @@ def positions(corpus: Corpus, shard: str, words: np.ndarray) -> np.ndarray:
         order = corpus.store.cached_array(_index, _shard(corpus, shard), spans=(low, high))
         found += [order[a:b] for a, b in zip(low.tolist(), high.tolist(), strict=True)]
     if not is_indexed.all():
-        found.append(_scan(corpus.shard(shard), ids[~is_indexed]))
+        found.append(_scan(corpus.shard(shard, "tokens"), ids[~is_indexed]))
     return np.sort(np.concatenate(found))
 
 
