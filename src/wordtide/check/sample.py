@@ -11,10 +11,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.shards import read_texts
 from wordtide.corpus.tagging.usual_lemmas import usual_entries
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, bounds_of
+from wordtide.corpus.tokens import by_shard
 from wordtide.private_columns import DIGEST
 
 READ = 3_000_000  # tokens, in whose texts a finding's matches are counted

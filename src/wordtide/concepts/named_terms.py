@@ -11,9 +11,10 @@ import polars as pl
 
 from wordtide.concepts.definition import Concept
 from wordtide.concepts.mean_contexts import Blend
-from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import terms, uses
 from wordtide.corpus.search.uses import starts_and_ends
+from wordtide.corpus.tokens import by_shard
 from wordtide.embed.vectors import Vectors
 from wordtide.private_columns import ROW
 from wordtide.runtime.errors import NotFoundError, WordtideError

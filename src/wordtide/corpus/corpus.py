@@ -9,92 +9,42 @@ import numpy as np
 import polars as pl
 
 from wordtide.argument_types import Label, Where
+from wordtide.corpus import counting
 from wordtide.corpus.cleaning.rules import Cleaning
-from wordtide.corpus.cleaning.texts import UNTOUCHED
 from wordtide.corpus.columns import annotations, value_variants
 from wordtide.corpus.columns.selection import conditions, matching
 from wordtide.corpus.copies.reading import Shards
 from wordtide.corpus.copies.setting import ONCE, setting_of
 from wordtide.corpus.copies.spans import copied_spans, uncounted_spans
-from wordtide.corpus.copies.stretches import stretches, without_spans
+from wordtide.corpus.copies.stretches import without_spans
 from wordtide.corpus.shards import file_of, read_texts
 from wordtide.corpus.slices.choose_slicing import make_slicing
 from wordtide.corpus.slices.order import is_sequence
 from wordtide.corpus.slices.periods import Breaks, Periods, label_key
 from wordtide.corpus.slices.slice_errors import SliceErrors
 from wordtide.corpus.slices.slicing import Slicing
+from wordtide.corpus.stored_documents import stored_documents
 from wordtide.corpus.tagging import usual_lemmas
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer, places
-from wordtide.corpus.tokens import Tokens, token_places
-from wordtide.corpus.vocabulary import FILLER, FORM, LEMMA, Entries, Vocabulary
+from wordtide.corpus.tokens import Tokens, by_shard, token_places
+from wordtide.corpus.vocabulary import FORM, LEMMA, Entries, Vocabulary
 from wordtide.dates.years import ESTIMATE
 from wordtide.private_columns import (
-    ANNOTATION_DIGEST,
-    BLOCK_COUNT,
-    CLEANED,
-    DAY,
-    DIGEST,
-    FIRST_BLOCK,
     FIRST_TOKEN,
     KEPT,
     NAMED_AUTHOR,
-    ORIGIN,
     OWN_ID,
-    REPAIRED,
     ROW,
     SET_ASIDE,
     SHARD,
-    WORDS_ASIDE,
 )
 from wordtide.runtime.errors import NotFoundError, WordtideError, closest, most_alike
 from wordtide.runtime.messages import Command, Message, did_you_mean
 from wordtide.sources.problems import ProblemLog, with_outcomes
-from wordtide.store import MANIFEST, Store, StoredFile, fingerprint
+from wordtide.store import MANIFEST, Store, StoredFile
 
-# The columns that every stored document has. Those of the user's come after them.
-SCHEMA = pl.Schema(
-    {
-        "id": pl.String,
-        "title": pl.String,
-        "author": pl.String,
-        "year": pl.Int32,
-        "date_source": pl.String,
-        "tokens": pl.Int64,
-        "folder": pl.String,
-        "source": pl.String,
-        ORIGIN: pl.String,
-        OWN_ID: pl.String,
-        DIGEST: pl.String,
-        SHARD: pl.String,
-        FIRST_TOKEN: pl.Int64,
-        FIRST_BLOCK: pl.Int64,
-        BLOCK_COUNT: pl.Int64,
-        DAY: pl.Int32,
-        REPAIRED: pl.String,
-        CLEANED: pl.String,
-        WORDS_ASIDE: pl.Int64,
-    }
-)
-# Where a document is stored, and in what state.
-PLACE = ["tokens", SHARD, FIRST_TOKEN, FIRST_BLOCK, BLOCK_COUNT, *UNTOUCHED]
 LEAST_TOKENS = 100  # a slice with fewer is not analysed
 _NO_AUTHOR = r"^(?i)\W*(various( authors)?|anonymous|anon|unknown( author)?|n/a)?\W*$"
-
-
-def stored_documents(store: Store) -> pl.DataFrame:
-    """The documents as they were read, with their annotations still in columns apart."""
-    table = store.documents()
-    if table is None:
-        return pl.DataFrame(schema=SCHEMA)
-    return table if CLEANED in table.columns else table.with_columns(**UNTOUCHED)
-
-
-def text_key(documents: pl.DataFrame) -> str:
-    """A name for these documents' texts, whatever their ids, order or shards."""
-    digests = documents[DIGEST] + documents[CLEANED]
-    if ANNOTATION_DIGEST in documents.columns:
-        digests = digests + documents[ANNOTATION_DIGEST].fill_null("")
-    return fingerprint(digests.sort().str.join().item())
 
 
 class Corpus:
@@ -408,7 +358,7 @@ class Corpus:
     def sparse_counts(self, documents: pl.DataFrame, joined: bool = True) -> np.ndarray:
         """`counts` in two rows: the ids that occur, in order, and their counts."""
         part = "tokens" if self.entries.phrases and not joined else "entries"
-        return self.store.cached_array(_counts, self.tokens, token_places(documents), part)
+        return self.store.cached_array(counting.counts, self.tokens, token_places(documents), part)
 
     @cached_property
     def word_counts(self) -> np.ndarray:
@@ -418,7 +368,7 @@ class Corpus:
     @cached_property
     def stored_counts(self) -> np.ndarray:
         """How often each row of `analyses` occurs in the kept documents."""
-        return self.store.cached_array(_stored_counts, self.tokens, token_places(self.kept))
+        return self.store.cached_array(counting.stored_counts, self.tokens, token_places(self.kept))
 
     def count(self, word: str, documents: pl.DataFrame) -> int:
         id_ = self.ids([word])[0]
@@ -439,30 +389,5 @@ class Corpus:
         return document
 
 
-def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
-    """The documents of each shard, or their stretches, in the order in which they lie there."""
-    return stretches(documents).sort(SHARD, FIRST_BLOCK, FIRST_TOKEN).partition_by(SHARD)
-
-
 def _entries(file: StoredFile, vocabulary: Vocabulary, ends: np.ndarray) -> np.ndarray:
     return vocabulary.joined(vocabulary.merged(file.array()), ends)
-
-
-def _counts(tokens: Tokens, documents: pl.DataFrame, part: str) -> np.ndarray:
-    """Two rows: the ids that occur, and their counts. Most words are absent from any one slice."""
-    total = _tally(tokens, documents, part, len(tokens.words))
-    total[(tokens.words == FILLER).arg_true()] = 0
-    ids = np.flatnonzero(total)
-    return np.array([ids, total[ids]], np.min_scalar_type(max(len(total), total.max(initial=0))))
-
-
-def _stored_counts(tokens: Tokens, documents: pl.DataFrame) -> np.ndarray:
-    assert tokens.vocabulary.analyses is not None
-    return _tally(tokens, documents, "stored", len(tokens.vocabulary.analyses))
-
-
-def _tally(tokens: Tokens, documents: pl.DataFrame, part: str, size: int) -> np.ndarray:
-    total = np.zeros(size, np.int64)
-    for _, ids in tokens.scan(documents, part):
-        np.add.at(total, ids, 1)  # bincount would walk the whole vocabulary for each shard
-    return total

@@ -23,6 +23,11 @@ def token_places(documents: pl.DataFrame, *columns: str) -> pl.DataFrame:
     return stretches(documents.drop(unwanted)).select(names)
 
 
+def by_shard(documents: pl.DataFrame) -> list[pl.DataFrame]:
+    """The documents of each shard, or their stretches, in the order in which they lie there."""
+    return stretches(documents).sort(SHARD, FIRST_BLOCK, FIRST_TOKEN).partition_by(SHARD)
+
+
 @dataclass(frozen=True, eq=False)
 class Tokens:
     """Some methods of `Corpus`. A shard never changes, so they depend on the vocabulary alone."""

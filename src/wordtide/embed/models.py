@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.copies.stretches import stretches_key
-from wordtide.corpus.corpus import Corpus, text_key
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.terms import apart_from_copies, parse
+from wordtide.corpus.stored_documents import text_key
 from wordtide.corpus.vocabulary import FORM, Entries
 from wordtide.embed.vectors import StoredValues, Vectors
 from wordtide.embed.word2vec.settings import PAPER_EPOCHS, Settings

@@ -7,8 +7,9 @@ from itertools import islice
 import polars as pl
 
 from wordtide.corpus.cleaning.rules import Cleaning
-from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.shards import read_sources, read_texts
+from wordtide.corpus.tokens import by_shard
 from wordtide.runtime.notes_and_progress import progress
 from wordtide.runtime.threads import Workers
 

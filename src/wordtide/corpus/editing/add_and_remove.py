@@ -14,12 +14,13 @@ from wordtide.corpus.columns import annotations
 from wordtide.corpus.columns.selection import matching
 from wordtide.corpus.copies.marks import find_and_describe
 from wordtide.corpus.copies.setting import checked_setting
-from wordtide.corpus.corpus import Corpus, stored_documents
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.digests import digests
 from wordtide.corpus.editing import annotating_words, duplicates, merging, problem_table
 from wordtide.corpus.editing.recognising import Recogniser
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
+from wordtide.corpus.stored_documents import stored_documents
 from wordtide.corpus.tagging import coverage
 from wordtide.corpus.tagging.spacy_tagger import Tagger
 from wordtide.corpus.tokenizing.patterns import UNSPACED, UNSPLIT

@@ -10,9 +10,10 @@ from wordtide.corpus.cleaning import effects
 from wordtide.corpus.cleaning.rules import PASSAGE, PATTERN, Cleaning, Step
 from wordtide.corpus.cleaning.wording import described
 from wordtide.corpus.copies.setting import setting_of
-from wordtide.corpus.corpus import Corpus, stored_documents
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.editing import problem_table
 from wordtide.corpus.editing.writer import Writer
+from wordtide.corpus.stored_documents import stored_documents
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
 from wordtide.output.result import Result
 from wordtide.private_columns import SET_ASIDE

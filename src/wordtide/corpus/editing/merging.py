@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from wordtide.corpus.columns.selection import public
-from wordtide.corpus.corpus import PLACE
+from wordtide.corpus.stored_documents import PLACE
 from wordtide.dates.years import ESTIMATE
 from wordtide.private_columns import (
     ANNOTATION_DIGEST,

@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from wordtide import sources
-from wordtide.corpus.corpus import SCHEMA, stored_documents
 from wordtide.corpus.editing import merging
 from wordtide.corpus.editing.add_and_remove import Joining, identified
 from wordtide.corpus.editing.problem_table import days_of
 from wordtide.corpus.editing.recognising import Likeness, Recogniser
+from wordtide.corpus.stored_documents import SCHEMA, stored_documents
 from wordtide.private_columns import LIKENESS, ORIGIN, RESEMBLES, WRITTEN_DATE
 from wordtide.runtime.messages import Message, Option
 from wordtide.runtime.notes_and_progress import note, warn, watching

@@ -10,9 +10,10 @@ import polars as pl
 from wordtide.corpus import shards
 from wordtide.corpus.cleaning.rules import Cleaning
 from wordtide.corpus.columns.selection import natural
-from wordtide.corpus.corpus import PLACE, SCHEMA, by_shard, stored_documents
 from wordtide.corpus.editing.growing_vocabulary import GrowingVocabulary
+from wordtide.corpus.stored_documents import PLACE, SCHEMA, stored_documents
 from wordtide.corpus.tokenizing.tokenizer import Tokenizer
+from wordtide.corpus.tokens import by_shard
 from wordtide.private_columns import ANNOTATION, SHARD
 from wordtide.runtime.threads import Workers
 from wordtide.store import Store

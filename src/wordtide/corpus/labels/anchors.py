@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from wordtide.corpus.cleaning.rules import repair
-from wordtide.corpus.corpus import PLACE, Corpus
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.labels.changed_texts import find_again, successors
 from wordtide.corpus.search.quoting import quote, quote_one
 from wordtide.corpus.shards import read_blocks, read_excerpts, read_texts
+from wordtide.corpus.stored_documents import PLACE
 from wordtide.private_columns import (
     BLOCK_COUNT,
     DIGEST,

@@ -10,12 +10,13 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus, by_shard
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search.quoting import quote
 from wordtide.corpus.search.uses import USES
 from wordtide.corpus.shards import Excerpt, read_blocks, read_excerpts
 from wordtide.corpus.tokenizing.patterns import UNSPACED
 from wordtide.corpus.tokenizing.tokenizer import bounds_of, tokens_among
+from wordtide.corpus.tokens import by_shard
 from wordtide.corpus.vocabulary import leftmost
 from wordtide.private_columns import (
     BLOCK_COUNT,

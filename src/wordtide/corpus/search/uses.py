@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import PLACE, Corpus, by_shard
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.search import index
+from wordtide.corpus.stored_documents import PLACE
+from wordtide.corpus.tokens import by_shard
 from wordtide.corpus.vocabulary import leftmost
 from wordtide.private_columns import (
     CHARACTERS_AFTER,

@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wordtide.corpus.corpus import Corpus, by_shard, text_key
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.editing.phrases import Phrases, find_phrases
 from wordtide.corpus.editing.spellings import Spelling, find_spellings
+from wordtide.corpus.stored_documents import text_key
 from wordtide.corpus.tagging import coverage
+from wordtide.corpus.tokens import by_shard
 from wordtide.corpus.vocabulary import COUNT_BY, LEMMA, LEMMA_AND_POS, Entries
 from wordtide.embed.models import POOLED_TOKENS, Models, Plan, file_of
 from wordtide.embed.word2vec.settings import FIRST_RATE, Settings

@@ -19,9 +19,11 @@ from wordtide.concepts import toml_files
 from wordtide.corpus.columns.annotations import SET
 from wordtide.corpus.columns.selection import column, conditions, names, parsed, public
 from wordtide.corpus.copies.setting import setting_of
-from wordtide.corpus.corpus import PLACE, SCHEMA, Corpus, by_shard, stored_documents
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.labels.reading import Labels, files_of
 from wordtide.corpus.shards import read_contents
+from wordtide.corpus.stored_documents import PLACE, SCHEMA, stored_documents
+from wordtide.corpus.tokens import by_shard
 from wordtide.embed.models import Models
 from wordtide.output.table_files import as_file
 from wordtide.private_columns import ANNOTATION, DIGEST, ORIGIN

@@ -7,11 +7,12 @@ import polars as pl
 
 from wordtide.corpus.columns.annotations import SET, annotated_columns, applied
 from wordtide.corpus.columns.selection import public
-from wordtide.corpus.corpus import Corpus, stored_documents
+from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.editing import problem_table
 from wordtide.corpus.editing.annotating.annotation_table import facts_from_table
 from wordtide.corpus.editing.writer import Writer, stored_tokenizer
 from wordtide.corpus.slices import later_documents
+from wordtide.corpus.stored_documents import stored_documents
 from wordtide.dates import months
 from wordtide.private_columns import DAY, ORIGIN, OWN_ID, WHY_UNDATED, WRITTEN_DATE
 from wordtide.runtime.errors import NotFoundError, WordtideError
